@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.25)
+project(shaderd VERSION 0.1.0 LANGUAGES C)
+
+option(SHADERD_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(SHADERD_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+
+# Contraction would make folded constants depend on the C compiler.
+add_compile_options(-Wall -Wextra -ffp-contract=off $<$<BOOL:${SHADERD_WERROR}>:-Werror>)
+add_compile_definitions(_GNU_SOURCE SHADERD_VERSION="${PROJECT_VERSION}")
+if(SHADERD_SANITIZE)
+    add_compile_options(-g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(PkgConfig REQUIRED)
+include(GNUInstallDirs)
+enable_testing()
+
+add_subdirectory(codegen)

@@ -1,0 +1,94 @@
+/*
+ * The compiler's only public header: SPIR-V in, an AMD code object out.
+ *
+ * The output is a pure function of the request. The compiler does no I/O and has no globals; a Codegen owns all of
+ * its memory and serves one thread.
+ */
+#ifndef CODEGEN_COMPILE_H
+#define CODEGEN_COMPILE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    CODEGEN_ABI_VERSION = 1, /* of docs/abi.md */
+    CODEGEN_DEFAULT_WAVE = 32,
+    CODEGEN_MESSAGE_SIZE = 320,
+};
+
+typedef enum {
+    CODEGEN_OK,
+    CODEGEN_INVALID_REQUEST, /* an unknown target or entry point, a constant of the wrong size */
+    CODEGEN_INVALID_SPIRV,
+    CODEGEN_UNSUPPORTED,
+    CODEGEN_LIMIT,
+    CODEGEN_INTERNAL,
+} CodegenStatus;
+
+/* The value of one specialization constant. */
+typedef struct {
+    uint32_t id;
+    uint32_t size; /* in bytes: the width of the constant's type, and 4 for a boolean */
+    uint64_t bits;
+} CodegenSpec;
+
+typedef struct {
+    const void *spirv; /* of any alignment and either byte order */
+    size_t spirv_size; /* in bytes */
+    const char *entry; /* may be NULL if the module has one entry point */
+    unsigned wave;     /* 32 or 64; 0 for the default */
+    const CodegenSpec *specs;
+    size_t spec_count;
+} CodegenStage;
+
+typedef enum {
+    CODEGEN_EMIT_OBJECT, /* the ELF */
+    CODEGEN_EMIT_ASM,    /* its code, in LLVM's syntax */
+    CODEGEN_EMIT_IR,     /* the scalar IR that selection reads */
+    CODEGEN_EMIT_MIR,    /* the machine IR that register allocation reads */
+} CodegenEmit;
+
+/* A zero asks for the default. */
+typedef struct {
+    uint32_t nodes;   /* IR nodes after inlining and unrolling: 2 million */
+    uint32_t nesting; /* of control flow: 1,023 */
+    size_t memory;    /* in bytes: 512 MiB */
+} CodegenLimits;
+
+/* For tests and for hunting faults. All zeros in normal use. */
+typedef struct {
+    uint32_t disabled; /* bit i turns off codegen_optimisation_name(i) */
+    uint16_t max_vgprs, max_sgprs; /* spill beyond these; raised to the least that the allocator can work with */
+    bool validate;                 /* check both IRs between passes */
+} CodegenDebug;
+
+typedef struct {
+    const char *target;
+    const CodegenStage *stages;
+    size_t stage_count;
+    CodegenEmit emit;
+    CodegenLimits limits;
+    CodegenDebug debug;
+} CodegenRequest;
+
+typedef struct {
+    CodegenStatus status;
+    char message[CODEGEN_MESSAGE_SIZE]; /* the cause of a failure, in printable ASCII */
+    const uint8_t *data;                /* valid until the next call on the same Codegen */
+    size_t size;
+} CodegenResult;
+
+typedef struct Codegen Codegen;
+
+/* Returns NULL when out of memory. */
+Codegen *codegen_create(void);
+void codegen_destroy(Codegen *codegen);
+
+CodegenStatus codegen_compile(Codegen *codegen, const CodegenRequest *request, CodegenResult *result);
+
+/* Each returns NULL past the last one. */
+const char *codegen_target_name(size_t index);
+const char *codegen_optimisation_name(size_t index);
+
+#endif
