@@ -25,3 +25,4 @@ include(GNUInstallDirs)
 enable_testing()
 
 add_subdirectory(codegen)
+add_subdirectory(tests)
