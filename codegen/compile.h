@@ -91,4 +91,29 @@ CodegenStatus codegen_compile(Codegen *codegen, const CodegenRequest *request, C
 const char *codegen_target_name(size_t index);
 const char *codegen_optimisation_name(size_t index);
 
+/*
+ * Rewrites a stage into the form that all stages of the same meaning share: native byte order, the wave size filled
+ * in, no name for a module's only entry point, and in order of id just those specs that change a constant. This is
+ * quick, and safe on any bytes. The stage may then point into `scratch`, which is aligned to 8 and has the size that
+ * codegen_canonical_scratch gives. Returns NULL, or a spec whose id is given twice.
+ */
+size_t codegen_canonical_scratch(const CodegenStage *stage);
+const CodegenSpec *codegen_canonicalise(CodegenStage *stage, void *scratch);
+
+typedef enum {
+    CODEGEN_SPEC_ABSENT,
+    CODEGEN_SPEC_BOOL,
+    CODEGEN_SPEC_INT,
+    CODEGEN_SPEC_UINT,
+    CODEGEN_SPEC_FLOAT,
+} CodegenSpecKind;
+
+typedef struct {
+    CodegenSpecKind kind;
+    uint32_t size; /* as in CodegenSpec */
+} CodegenSpecType;
+
+/* The type of the module's specialization constant with that id. */
+CodegenSpecType codegen_spec_type(const void *spirv, size_t spirv_size, uint32_t id);
+
 #endif
