@@ -38,3 +38,4 @@ function(shaderd_spirv target)
     add_custom_target(${target} DEPENDS ${modules})
 endfunction()
 
+add_subdirectory(shaders)
