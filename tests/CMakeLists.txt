@@ -39,3 +39,4 @@ function(shaderd_spirv target)
 endfunction()
 
 add_subdirectory(shaders)
+add_subdirectory(bench)
