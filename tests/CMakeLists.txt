@@ -16,6 +16,8 @@ function(shaderd_suite name)
     endif()
     add_dependencies(suites test-${name})
     add_test(NAME ${name} COMMAND test-${name})
+    # Criterion counts a test as passed before the leak check at its exit.
+    set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "ERROR: LeakSanitizer" TIMEOUT 900)
 endfunction()
 
 # shaderd_spirv(TARGET file...)

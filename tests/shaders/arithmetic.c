@@ -33,7 +33,9 @@ SHADER_TEST(arithmetic, division_is_exact)
     static const int32_t signed_divisors[] = {2, 3, 7, 16, 1000, INT32_MAX, -2, -3, -16, -641};
     uint32_t a = s->in.a, b = s->in.b ? s->in.b : 5, small = s->in.c % 13 + 1;
     script_line(s, "uint divisor = b != 0u ? b : 5u, small = c % 13u + 1u;");
-    expect_uint(s, "uvec4(a / divisor, a % divisor, a / small, a % small)", a / b, a % b, a / small, a % small);
+    uint32_t quotients[] = {a / b, a / small};
+    expect_uint(s, "uvec4(a / divisor, a % divisor, a / small, a % small)", quotients[0], a % b, quotients[1],
+                a % small);
     int32_t signed_b = b == ~0u ? -2 : (int32_t)b, quotient = (int32_t)a / signed_b;
     expect_int(s, "int(a) / (divisor == ~0u ? -2 : int(divisor))", quotient);
     for (size_t i = 0; i < COUNT(divisors); i++) {

@@ -215,7 +215,7 @@ WAVE_TEST(votes_and_ballots)
                 __builtin_popcountll(mask & lanes_below(wave->lane)));
     expect_uint(s, "uvec2(subgroupBallotFindLSB(mask), subgroupBallotFindMSB(mask))", __builtin_ctzll(mask),
                 63 - __builtin_clzll(mask));
-    expect_bool(s, "subgroupBallotBitExtract(mask, c % gl_SubgroupSize)", mask >> s->in.c % wave->size & 1);
+    expect_bool(s, "subgroupBallotBitExtract(mask, c % gl_SubgroupSize)", mask >> (s->in.c & (wave->size - 1)) & 1);
 }
 
 /* Reading an inactive lane is undefined, so the shader keeps only what came from an active one. */

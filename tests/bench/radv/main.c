@@ -57,7 +57,7 @@ static _Noreturn void usage(void)
 
 static bool is_second(const char *value, const char *first, const char *second)
 {
-    if (strcmp(value, first) && strcmp(value, second))
+    if (strcmp(value, first) != 0 && strcmp(value, second) != 0)
         usage();
     return !strcmp(value, second);
 }

@@ -57,10 +57,10 @@ static Bytes read_file(Path path)
     cr_assert(file, "cannot read %s", path.text);
     Bytes bytes = {0};
     char block[4096];
-    do
-        bytes_append(&bytes, block, fread(block, 1, sizeof block, file));
-    while (!feof(file) && !ferror(file));
+    for (size_t size; (size = fread(block, 1, sizeof block, file)) > 0;)
+        bytes_append(&bytes, block, size);
     fclose(file);
+    cr_assert(bytes.size > 0, "%s is empty", path.text);
     return bytes;
 }
 
@@ -136,10 +136,11 @@ Bytes tools_optimise(Bytes module, const char *environment)
 
 static Bytes find_code(Bytes elf)
 {
-    const Elf64_Ehdr *header = (const Elf64_Ehdr *)elf.data;
-    const Elf64_Shdr *sections = (const Elf64_Shdr *)(elf.data + header->e_shoff);
-    for (unsigned i = 0; i < header->e_shnum; i++)
-        if (!strcmp(elf.data + sections[header->e_shstrndx].sh_offset + sections[i].sh_name, ".text"))
+    Elf64_Ehdr header;
+    memcpy(&header, need(elf.data), sizeof header);
+    const Elf64_Shdr *sections = (const Elf64_Shdr *)(elf.data + header.e_shoff);
+    for (unsigned i = 0; i < header.e_shnum; i++)
+        if (!strcmp(elf.data + sections[header.e_shstrndx].sh_offset + sections[i].sh_name, ".text"))
             return (Bytes){elf.data + sections[i].sh_offset, sections[i].sh_size};
     cr_assert_fail("an object has no .text");
     abort();
