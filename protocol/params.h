@@ -1,0 +1,53 @@
+/*
+ * The parameters of each method. Reading is strict, since a key that we ignored might have been meant to change the
+ * code: an unknown or repeated key is an error, and so is a value of another type.
+ */
+#ifndef PROTOCOL_PARAMS_H
+#define PROTOCOL_PARAMS_H
+
+#include "protocol/message.h"
+
+enum { RPC_MAX_STAGES = 2 };
+
+/* The first value of each is the default. */
+typedef enum { RPC_DESCRIPTOR, RPC_POINTER, RPC_BUFFERS_COUNT } RpcBuffers;
+typedef enum { RPC_OBJECT, RPC_ASM, RPC_EMIT_COUNT } RpcEmit;
+typedef enum { RPC_NORMAL, RPC_URGENT, RPC_BACKGROUND, RPC_PRIORITY_COUNT } RpcPriority;
+
+extern const char *const rpc_buffers_names[RPC_BUFFERS_COUNT];
+extern const char *const rpc_emit_names[RPC_EMIT_COUNT];
+extern const char *const rpc_priority_names[RPC_PRIORITY_COUNT];
+
+typedef struct {
+    uint32_t id;
+    uint32_t size; /* 1 to 8 bytes */
+    uint64_t bits;
+} RpcSpec;
+
+typedef struct {
+    const void *spirv;
+    size_t spirv_size;
+    const char *entry; /* NULL if left out */
+    unsigned wave;     /* 0 if left out */
+    const RpcSpec *specs;
+    size_t spec_count;
+} RpcStage;
+
+typedef struct {
+    const char *target;
+    RpcStage stages[RPC_MAX_STAGES];
+    size_t stage_count;
+    RpcBuffers buffers;
+    RpcEmit emit;
+    RpcPriority priority;
+    bool skip_cache;
+} RpcCompile;
+
+void rpc_write_compile(Buffer *out, uint64_t id, const RpcCompile *compile);
+
+/* The outcome points into `params` and `zone`. */
+bool rpc_read_compile(const msgpack_object *params, msgpack_zone *zone, RpcCompile *compile, RpcError *error);
+bool rpc_read_get(const msgpack_object *params, uint8_t key[RPC_KEY_SIZE], RpcError *error);
+bool rpc_read_nothing(const msgpack_object *params, RpcError *error);
+
+#endif
