@@ -1,0 +1,43 @@
+/*
+ * Keys, through OpenSSL's low-level calls. Its EVP interface would load providers at start, and allocate for each hash.
+ */
+#define OPENSSL_API_COMPAT 10101
+
+#include "cache/key.h"
+
+#include <endian.h>
+#include <string.h>
+
+void cache_key_begin(CacheKeyBuilder *builder)
+{
+    SHA256_Init(&builder->hash);
+}
+
+void cache_key_add_number(CacheKeyBuilder *builder, uint64_t number)
+{
+    uint64_t little_endian = htole64(number);
+    SHA256_Update(&builder->hash, &little_endian, sizeof little_endian);
+}
+
+void cache_key_add_text(CacheKeyBuilder *builder, const char *text)
+{
+    cache_key_add_number(builder, text ? strlen(text) : UINT64_MAX);
+    if (text)
+        SHA256_Update(&builder->hash, text, strlen(text));
+}
+
+void cache_key_add_digest_of(CacheKeyBuilder *builder, const void *data, size_t size)
+{
+    CacheKeyBuilder inner;
+    cache_key_begin(&inner);
+    SHA256_Update(&inner.hash, data, size);
+    CacheKey digest = cache_key_finish(&inner);
+    SHA256_Update(&builder->hash, digest.bytes, sizeof digest.bytes);
+}
+
+CacheKey cache_key_finish(CacheKeyBuilder *builder)
+{
+    CacheKey key;
+    SHA256_Final(key.bytes, &builder->hash);
+    return key;
+}

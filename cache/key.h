@@ -1,0 +1,32 @@
+/*
+ * Keys: the SHA-256 of a sequence of fields. Text carries its length, so two sequences never run together.
+ */
+#ifndef CACHE_KEY_H
+#define CACHE_KEY_H
+
+#include <openssl/sha.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { CACHE_KEY_SIZE = SHA256_DIGEST_LENGTH };
+
+typedef struct {
+    uint8_t bytes[CACHE_KEY_SIZE];
+} CacheKey;
+
+typedef struct {
+    SHA256_CTX hash;
+} CacheKeyBuilder;
+
+void cache_key_begin(CacheKeyBuilder *builder);
+void cache_key_add_number(CacheKeyBuilder *builder, uint64_t number);
+
+/* NULL differs from every string, the empty one too. */
+void cache_key_add_text(CacheKeyBuilder *builder, const char *text);
+
+/* Adds the data's SHA-256, so that a key can be made from a module's digest alone. */
+void cache_key_add_digest_of(CacheKeyBuilder *builder, const void *data, size_t size);
+
+CacheKey cache_key_finish(CacheKeyBuilder *builder);
+
+#endif
