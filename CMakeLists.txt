@@ -25,4 +25,7 @@ include(GNUInstallDirs)
 enable_testing()
 
 add_subdirectory(codegen)
+add_subdirectory(protocol)
+add_subdirectory(cache)
+add_subdirectory(daemon)
 add_subdirectory(tests)

@@ -1,0 +1,25 @@
+pkg_check_modules(LIBUV REQUIRED IMPORTED_TARGET libuv)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+
+# The compiler's identity. The list of names changes when a file goes away, which no file's own time would show.
+file(GLOB_RECURSE codegen_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/codegen/*)
+list(FILTER codegen_sources INCLUDE REGEX "/[^/.][^/]*\\.(c|h|def|inc|txt)$")
+file(CONFIGURE OUTPUT codegen_sources.txt CONTENT "${codegen_sources}" @ONLY)
+add_custom_command(OUTPUT source_hash.c VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DLIST_FILE=codegen_sources.txt -DOUTPUT=source_hash.c
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/source_hash.cmake
+    DEPENDS ${codegen_sources} ${CMAKE_CURRENT_BINARY_DIR}/codegen_sources.txt source_hash.cmake)
+
+# What shaderd and shaderctl have in common.
+add_library(program STATIC arguments.c identity.c log.c paths.c source_hash.c)
+target_link_libraries(program PUBLIC protocol PkgConfig::ZSTD m)
+
+add_library(daemon STATIC
+    channel.c connection.c jobs.c listener.c pool.c request.c server.c service.c settings.c store.c worker.c)
+target_link_libraries(daemon PUBLIC program cache codegen PkgConfig::LIBUV)
+
+add_executable(shaderd main.c)
+target_link_libraries(shaderd PRIVATE daemon)
+install(TARGETS shaderd)
+
+add_subdirectory(shaderctl)

@@ -1,0 +1,25 @@
+/*
+ * Lines for people, on standard error.
+ */
+#include "daemon/log.h"
+
+#include "protocol/error.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { LINE_SIZE = 2048 };
+
+void log_line(const char *format, ...)
+{
+    char raw[LINE_SIZE], line[LINE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(raw, sizeof raw, format, arguments);
+    va_end(arguments);
+
+    rpc_escape(line, sizeof line, raw, strlen(raw));
+    fprintf(stderr, "%s: %s\n", program_invocation_short_name, line);
+}

@@ -1,0 +1,10 @@
+/*
+ * Lines for people, on standard error.
+ */
+#ifndef DAEMON_LOG_H
+#define DAEMON_LOG_H
+
+/* Writes "PROGRAM: text" as one line, whatever bytes the arguments hold. */
+__attribute__((format(printf, 1, 2))) void log_line(const char *format, ...);
+
+#endif

@@ -1,0 +1,43 @@
+/*
+ * shaderd: the daemon, and with --worker one of its compiler processes.
+ */
+#include "daemon/arguments.h"
+#include "daemon/identity.h"
+#include "daemon/log.h"
+#include "daemon/server.h"
+#include "daemon/worker.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Were one of the standard streams closed, a socket or the database would get its number, and the log's lines. */
+static void fill_standard_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_RDWR);
+}
+
+int main(int argc, char **argv)
+{
+    Settings settings;
+    RpcError error;
+
+    if (!settings_parse(&settings, argv + (argc > 0), &error)) {
+        log_line("%s; see --help", error.message);
+        return EXIT_USAGE;
+    }
+    switch (settings.mode) {
+    case MODE_HELP: settings_print_help(); return EXIT_SUCCESS;
+    case MODE_VERSION: identity_print_version("shaderd"); return EXIT_SUCCESS;
+    case MODE_WORK: return worker_run(&settings);
+    case MODE_SERVE: break;
+    }
+
+    fill_standard_streams();
+    if (settings_choose_paths(&settings, &error) && server_run(&settings, &error))
+        return EXIT_SUCCESS;
+    log_line("%s", error.message);
+    return EXIT_FAILURE;
+}

@@ -1,0 +1,167 @@
+/*
+ * The methods. Each one replies, or hands its ticket to a job, or returns false with an error.
+ */
+#include "daemon/service.h"
+
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    Ticket ticket;
+    const msgpack_object *params;
+    const InboxMessage *message;
+} Call;
+
+static bool call_compile(Service *service, const Call *call, RpcError *error)
+{
+    Request request;
+    if (!request_read(call->params, call->message->zone, service->settings->max_module_size, &request, error))
+        return false;
+    CacheKey key = request_key(&request, service->identity);
+    jobs_compile(&service->jobs, call->ticket, &key, &request, call->message);
+    return true;
+}
+
+static bool call_get(Service *service, const Call *call, RpcError *error)
+{
+    CacheKey key;
+    if (!rpc_read_get(call->params, key.bytes, error))
+        return false;
+    jobs_get(&service->jobs, call->ticket, &key);
+    return true;
+}
+
+/* For a method without parameters, whose result is a map. */
+static bool begin_map(const Call *call, size_t size, msgpack_packer *packer, RpcError *error)
+{
+    if (!rpc_read_nothing(call->params, error))
+        return false;
+    *packer = rpc_begin_reply(call->ticket.caller->replies, call->ticket.id);
+    msgpack_pack_map(packer, size);
+    return true;
+}
+
+static bool call_hello(Service *service, const Call *call, RpcError *error)
+{
+    static const char *const features[] = {"compute", "asm"};
+    msgpack_packer packer;
+    if (!begin_map(call, 7, &packer, error))
+        return false;
+
+    pack_uint_field(&packer, "protocol", RPC_PROTOCOL_VERSION);
+    pack_uint_field(&packer, "abi", CODEGEN_ABI_VERSION);
+    pack_text_field(&packer, "version", SHADERD_VERSION);
+    pack_text_field(&packer, "compiler", service->identity);
+
+    size_t target_count = 0;
+    while (codegen_target_name(target_count))
+        target_count++;
+    pack_text(&packer, "targets");
+    msgpack_pack_array(&packer, target_count);
+    for (size_t i = 0; i < target_count; i++)
+        pack_text(&packer, codegen_target_name(i));
+
+    pack_text(&packer, "features");
+    msgpack_pack_array(&packer, sizeof features / sizeof *features);
+    for (size_t i = 0; i < sizeof features / sizeof *features; i++)
+        pack_text(&packer, features[i]);
+
+    pack_text(&packer, "limits");
+    settings_pack_limits(service->settings, &packer);
+    return true;
+}
+
+static void pack_worker_pids(const Pool *pool, msgpack_packer *packer)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < pool->options.size; i++)
+        count += pool_pid(pool, i) != 0;
+
+    msgpack_pack_array(packer, count);
+    for (size_t i = 0; i < pool->options.size; i++)
+        if (pool_pid(pool, i))
+            msgpack_pack_int(packer, pool_pid(pool, i));
+}
+
+static bool call_stats(Service *service, const Call *call, RpcError *error)
+{
+    const Jobs *jobs = &service->jobs;
+    const struct {
+        const char *key;
+        uint64_t value;
+    } figures[] = {
+        {"compiles", jobs->compiles},
+        {"hits", jobs->replies[RPC_MEMORY] + jobs->replies[RPC_DISK]},
+        {"memory_hits", jobs->replies[RPC_MEMORY]},
+        {"disk_hits", jobs->replies[RPC_DISK]},
+        {"errors", jobs->errors},
+        {"cache_bytes", jobs->store.disk_bytes},
+        {"cache_problems", jobs->store.disk_problems},
+        {"memory_bytes", jobs->store.memory.bytes},
+        {"memory_entries", jobs->store.memory.table.count},
+        {"connections", service->connections},
+        {"jobs", jobs->count},
+        {"queued", jobs->pool.queued},
+        {"workers_replaced", jobs->pool.replaced},
+        {"pid", (uint64_t)getpid()},
+    };
+    const size_t count = sizeof figures / sizeof *figures;
+
+    msgpack_packer packer;
+    if (!begin_map(call, count + 1, &packer, error))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        pack_uint_field(&packer, figures[i].key, figures[i].value);
+    pack_text(&packer, "worker_pids");
+    pack_worker_pids(&jobs->pool, &packer);
+    return true;
+}
+
+static bool call_stop(Service *service, const Call *call, RpcError *error)
+{
+    msgpack_packer packer;
+    service->stopping = begin_map(call, 0, &packer, error);
+    return service->stopping;
+}
+
+static bool dispatch(Service *service, Caller *caller, const InboxMessage *message, RpcError *error)
+{
+    static const struct {
+        const char *name;
+        bool (*run)(Service *service, const Call *call, RpcError *error);
+    } methods[] = {
+        {"get", call_get}, {"compile", call_compile}, {"hello", call_hello}, {"stats", call_stats}, {"stop", call_stop},
+    };
+
+    RpcCall call;
+    if (!rpc_read_call(&message->object, &call, error))
+        return false;
+    if (service->stopping)
+        return RPC_FAIL(error, RPC_BUSY, "the daemon is stopping");
+
+    for (size_t i = 0; i < sizeof methods / sizeof *methods; i++)
+        if (pack_is_text(&call.method, methods[i].name))
+            return methods[i].run(service, &(Call){{caller, call.id}, &call.params, message}, error);
+
+    char name[64];
+    rpc_escape(name, sizeof name, call.method.via.str.ptr, call.method.via.str.size);
+    return RPC_FAIL(error, RPC_INVALID_REQUEST, "unknown method \"%s\"", name);
+}
+
+bool service_init(Service *service, uv_loop_t *loop, const Settings *settings)
+{
+    *service = (Service){.settings = settings};
+    identity_format(service->identity);
+    return jobs_init(&service->jobs, loop, settings);
+}
+
+bool service_call(Service *service, Caller *caller, const InboxMessage *message, RpcError *error)
+{
+    return rpc_is_notification(&message->object) || dispatch(service, caller, message, error);
+}
+
+void service_refuse(Service *service, Caller *caller, const uint64_t *id, const RpcError *error)
+{
+    rpc_write_error(caller->replies, id, error);
+    service->jobs.errors++;
+}

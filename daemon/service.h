@@ -1,0 +1,26 @@
+/*
+ * The methods of docs/protocol.md.
+ */
+#ifndef DAEMON_SERVICE_H
+#define DAEMON_SERVICE_H
+
+#include "daemon/identity.h"
+#include "daemon/jobs.h"
+
+typedef struct {
+    const Settings *settings;
+    char identity[IDENTITY_SIZE];
+    Jobs jobs;
+    size_t connections;
+    bool stopping; /* by a signal or by "stop"; from then on every call is refused */
+} Service;
+
+bool service_init(Service *service, uv_loop_t *loop, const Settings *settings);
+
+/* Replies once, now or later, or else returns the error to refuse the message with. A notification gets nothing. */
+bool service_call(Service *service, Caller *caller, const InboxMessage *message, RpcError *error);
+
+/* Replies with an error. `id` is NULL if there is none to give. */
+void service_refuse(Service *service, Caller *caller, const uint64_t *id, const RpcError *error);
+
+#endif

@@ -1,0 +1,29 @@
+/*
+ * shaderctl's commands, and the command line that they share.
+ */
+#ifndef DAEMON_SHADERCTL_COMMAND_H
+#define DAEMON_SHADERCTL_COMMAND_H
+
+#include "daemon/shaderctl/link.h"
+#include "daemon/shaderctl/spec.h"
+
+typedef struct {
+    Link link;
+    const char *files[RPC_MAX_STAGES];
+    size_t file_count;
+    bool json;
+
+    /* Of "compile". */
+    RpcCompile request; /* without its stages */
+    const char *entry, *output;
+    unsigned wave;
+    SpecText *specs;
+    size_t spec_count;
+} CommandLine;
+
+bool command_compile(CommandLine *line, RpcError *error);
+bool command_inspect(CommandLine *line, RpcError *error);
+bool command_stats(CommandLine *line, RpcError *error);
+bool command_stop(CommandLine *line, RpcError *error);
+
+#endif

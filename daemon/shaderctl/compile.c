@@ -1,0 +1,107 @@
+/*
+ * shaderctl compile.
+ */
+#include "daemon/log.h"
+#include "daemon/shaderctl/command.h"
+#include "daemon/shaderctl/files.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+typedef struct {
+    Buffer modules[RPC_MAX_STAGES];
+    RpcSpec *specs; /* room for every --spec, for each stage */
+    Buffer call, contents;
+} Scratch;
+
+static CodegenSpecType type_in(const RpcStage *stage, uint32_t id)
+{
+    return codegen_spec_type(stage->spirv, stage->spirv_size, id);
+}
+
+/* A stage gets those --spec that its module has. */
+static bool read_stage(const CommandLine *line, const char *path, Buffer *module, RpcSpec *specs, RpcStage *stage,
+                       RpcError *error)
+{
+    if (files_are_same(path, line->output))
+        return RPC_FAIL(error, RPC_INVALID_REQUEST, "the output would overwrite the input, %s", path);
+    if (!files_read(path, module, error))
+        return false;
+
+    *stage = (RpcStage){
+        .spirv = module->data, .spirv_size = module->size, .entry = line->entry, .wave = line->wave, .specs = specs};
+    for (size_t i = 0; i < line->spec_count; i++) {
+        CodegenSpecType type = type_in(stage, line->specs[i].id);
+        if (type.kind != CODEGEN_SPEC_ABSENT &&
+            !spec_convert(&line->specs[i], type, &specs[stage->spec_count++], error))
+            return false;
+    }
+    return true;
+}
+
+static void warn_of_unused_specs(const CommandLine *line)
+{
+    for (size_t i = 0; i < line->spec_count; i++) {
+        bool used = false;
+        for (size_t stage = 0; stage < line->request.stage_count; stage++)
+            used |= type_in(&line->request.stages[stage], line->specs[i].id).kind != CODEGEN_SPEC_ABSENT;
+        if (!used)
+            log_line("warning: --spec %s has no effect: the shader has no such constant", line->specs[i].text);
+    }
+}
+
+static bool write_output(const char *path, const RpcResult *result, Buffer *contents, RpcError *error)
+{
+    const char *extension = strrchr(path, '.');
+    if (!files_decompress(result->binary, result->binary_size, contents, error))
+        return false;
+    if (extension && strcasecmp(extension, ".zst") == 0)
+        return files_write(path, result->binary, result->binary_size, error);
+    return files_write(path, contents->data, contents->size, error);
+}
+
+static bool compile(CommandLine *line, Scratch *scratch, RpcError *error)
+{
+    const char *name = line->files[0];
+    RpcCompile *request = &line->request;
+
+    request->stage_count = line->file_count;
+    for (size_t i = 0; i < line->file_count; i++)
+        if (!read_stage(line, line->files[i], &scratch->modules[i], scratch->specs + i * line->spec_count,
+                        &request->stages[i], error))
+            return false;
+
+    msgpack_object value;
+    RpcResult result;
+    rpc_write_compile(&scratch->call, 1, request);
+    if (!link_call(&line->link, &scratch->call, &value, error) || !rpc_read_result(&value, &result, error)) {
+        if (line->link.client.fd < 0)
+            return false;
+        return RPC_FAIL(error, error->code, "%s: %s: %s", name, rpc_code_names[error->code], error->message);
+    }
+    warn_of_unused_specs(line);
+    if (!write_output(line->output, &result, &scratch->contents, error))
+        return false;
+
+    if (result.source == RPC_COMPILED)
+        log_line("%s: compiled for %s in %.0f us; %zu bytes, %zu compressed", name, request->target, result.compile_us,
+                 scratch->contents.size, result.binary_size);
+    else
+        log_line("%s: from the %s cache; %zu bytes, %zu compressed", name, rpc_source_names[result.source],
+                 scratch->contents.size, result.binary_size);
+    return true;
+}
+
+bool command_compile(CommandLine *line, RpcError *error)
+{
+    Scratch scratch = {.specs = calloc(line->spec_count * RPC_MAX_STAGES + 1, sizeof(RpcSpec))};
+    bool done = scratch.specs ? compile(line, &scratch, error) : RPC_FAIL(error, RPC_INTERNAL, "out of memory");
+
+    for (size_t i = 0; i < RPC_MAX_STAGES; i++)
+        buffer_free(&scratch.modules[i]);
+    buffer_free(&scratch.call);
+    buffer_free(&scratch.contents);
+    free(scratch.specs);
+    return done;
+}

@@ -1,0 +1,22 @@
+/*
+ * Whole files, in and out. The path "-" is standard input or output.
+ */
+#ifndef DAEMON_SHADERCTL_FILES_H
+#define DAEMON_SHADERCTL_FILES_H
+
+#include "protocol/buffer.h"
+#include "protocol/error.h"
+
+bool files_read(const char *path, Buffer *contents, RpcError *error);
+
+/* A regular file is replaced whole or not at all. A device, a FIFO or an open descriptor is written to. */
+bool files_write(const char *path, const uint8_t *data, size_t size, RpcError *error);
+
+bool files_are_same(const char *a, const char *b);
+
+bool files_is_compressed(const uint8_t *data, size_t size);
+
+/* Exactly one zstd frame. */
+bool files_decompress(const uint8_t *frame, size_t size, Buffer *contents, RpcError *error);
+
+#endif

@@ -1,0 +1,249 @@
+/*
+ * shaderctl: reads the command line, and runs one command.
+ */
+#include "daemon/arguments.h"
+#include "daemon/identity.h"
+#include "daemon/log.h"
+#include "daemon/shaderctl/command.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum {
+    SERVER,
+    TIMEOUT,
+    HELP,
+    VERSION,
+    OUTPUT,
+    TARGET,
+    WAVE,
+    BUFFERS,
+    ENTRY,
+    SPEC,
+    EMIT,
+    PRIORITY,
+    NO_CACHE,
+    JSON,
+    FLAG_COUNT,
+} Flag;
+
+#define FLAGS(first, last) ((2U << (last)) - (1U << (first)))
+
+static const Option options[FLAG_COUNT] = {
+    [SERVER] = {"server", "ADDRESS", "unix:PATH or tcp:HOST:PORT (default: your own daemon, started on demand)", 0},
+    [TIMEOUT] = {"timeout", "TIME", "how long to wait for the daemon; 0 is for ever", 0},
+    [HELP] = {"help", NULL, "print this help", 'h'},
+    [VERSION] = {"version", NULL, "print the versions and the compiler's identity", 0},
+    [OUTPUT] = {"output", "OUT", "the file to write, compressed if it ends in .zst; - is standard output", 'o'},
+    [TARGET] = {"target", "NAME", "the GPU", 0},
+    [WAVE] = {"wave", "32|64", "lanes in a wave (default: 32)", 0},
+    [BUFFERS] = {"buffers", "descriptor|pointer", "how the code reaches buffers", 0},
+    [ENTRY] = {"entry", "NAME", "the entry point (default: the module's only one)", 0},
+    [SPEC] = {"spec", "ID=VALUE", "a specialization constant, such as 0=64, 1=0xff, 2=0.5 or 3=true; may repeat", 0},
+    [EMIT] = {"emit", "object|asm", "an ELF, or LLVM's assembly, for which -o is optional", 0},
+    [PRIORITY] = {"priority", "NAME", "urgent, normal or background", 0},
+    [NO_CACHE] = {"no-cache", NULL, "neither read nor write the cache", 0},
+    [JSON] = {"json", NULL, "print JSON", 0},
+};
+
+static const char *const defaults[FLAG_COUNT] = {
+    [TIMEOUT] = "2m", [TARGET] = "gfx1030", [BUFFERS] = "descriptor", [EMIT] = "object", [PRIORITY] = "normal"};
+
+static const unsigned common_flags = FLAGS(SERVER, VERSION);
+
+typedef struct {
+    const char *name, *synopsis, *help;
+    bool (*run)(CommandLine *line, RpcError *error);
+    size_t least_files, most_files;
+    unsigned flags; /* beyond the common ones */
+} Command;
+
+static const Command commands[] = {
+    {"compile", " SHADER.spv -o OUT", "Compile a SPIR-V compute shader to an AMD code object.", command_compile, 1,
+     RPC_MAX_STAGES, FLAGS(OUTPUT, NO_CACHE)},
+    {"inspect", " OUT", "Describe a code object, compressed or not.", command_inspect, 1, 1, 1U << JSON},
+    {"stats", "", "Print the daemon's counters.", command_stats, 0, 0, 1U << JSON},
+    {"stop", "", "Stop the daemon, and wait until its cache is on disk.", command_stop, 0, 0, 0},
+};
+enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
+
+typedef struct {
+    CommandLine line;
+    const Command *command;
+    unsigned given; /* flags */
+} Invocation;
+
+static void print_flags(unsigned flags)
+{
+    for (Flag flag = 0; flag < FLAG_COUNT; flag++)
+        if (flags >> flag & 1)
+            arguments_print_option(&options[flag], defaults[flag]);
+}
+
+static void print_help(const Command *only)
+{
+    puts("Usage: shaderctl [--server ADDRESS] COMMAND [OPTION]...");
+    print_flags(common_flags);
+    for (const Command *command = commands; command < commands + COMMAND_COUNT; command++)
+        if (!only || command == only) {
+            printf("\nshaderctl %s%s\n  %s\n", command->name, command->synopsis, command->help);
+            print_flags(command->flags);
+        }
+    puts("\nExit status: 0 done, 1 failed, 2 wrong usage.");
+}
+
+static bool choose(Flag flag, const char *text, const char *const *names, size_t count, size_t *index, RpcError *error)
+{
+    for (*index = 0; *index < count; ++*index)
+        if (strcmp(text, names[*index]) == 0)
+            return true;
+    rpc_set_error(error, RPC_INVALID_REQUEST, "--%s cannot be \"%s\"; the choices are", options[flag].name, text);
+    for (size_t i = 0; i < count; i++)
+        rpc_list_in_error(error, i, names[i]);
+    return false;
+}
+
+static bool add_spec(CommandLine *line, const char *text, RpcError *error)
+{
+    SpecText *spec = &line->specs[line->spec_count];
+    if (!spec_parse(text, spec, error))
+        return false;
+    for (size_t i = 0; i < line->spec_count; i++)
+        if (line->specs[i].id == spec->id)
+            return RPC_FAIL(error, RPC_INVALID_REQUEST, "--spec %u is given twice", spec->id);
+    line->spec_count++;
+    return true;
+}
+
+static bool set_flag(CommandLine *line, Flag flag, const char *text, RpcError *error)
+{
+    static const char *const waves[] = {"32", "64"};
+    static const Range timeouts = {QUANTITY_MILLISECONDS, 0, UINT32_MAX};
+    size_t index = 0;
+    bool valid = true;
+
+    switch (flag) {
+    case SERVER: line->link.is_named = true; return address_parse(text, &line->link.address, error);
+    case TIMEOUT: return arguments_read_quantity(&options[flag], text, &timeouts, &line->link.timeout_ms, error);
+    case SPEC: return add_spec(line, text, error);
+    case OUTPUT: line->output = text; break;
+    case TARGET: line->request.target = text; break;
+    case ENTRY: line->entry = text; break;
+    case NO_CACHE: line->request.skip_cache = true; break;
+    case JSON: line->json = true; break;
+    case WAVE:
+        valid = choose(flag, text, waves, sizeof waves / sizeof *waves, &index, error);
+        line->wave = 32U << index;
+        break;
+    case BUFFERS:
+        valid = choose(flag, text, rpc_buffers_names, RPC_BUFFERS_COUNT, &index, error);
+        line->request.buffers = (RpcBuffers)index;
+        break;
+    case EMIT:
+        valid = choose(flag, text, rpc_emit_names, RPC_EMIT_COUNT, &index, error);
+        line->request.emit = (RpcEmit)index;
+        break;
+    case PRIORITY:
+        valid = choose(flag, text, rpc_priority_names, RPC_PRIORITY_COUNT, &index, error);
+        line->request.priority = (RpcPriority)index;
+        break;
+    default: break;
+    }
+    return valid;
+}
+
+static bool add_operand(Invocation *invocation, const char *text, RpcError *error)
+{
+    CommandLine *line = &invocation->line;
+
+    if (!invocation->command) {
+        for (size_t i = 0; i < COMMAND_COUNT; i++)
+            if (strcmp(text, commands[i].name) == 0)
+                invocation->command = &commands[i];
+        return invocation->command || RPC_FAIL(error, RPC_INVALID_REQUEST, "unknown command \"%s\"", text);
+    }
+    if (line->file_count == invocation->command->most_files)
+        return RPC_FAIL(error, RPC_INVALID_REQUEST, "unexpected argument \"%s\"", text);
+    line->files[line->file_count++] = text;
+    return true;
+}
+
+static bool check_command(Invocation *invocation, RpcError *error)
+{
+    const Command *command = invocation->command;
+    CommandLine *line = &invocation->line;
+
+    if (!command)
+        return RPC_FAIL(error, RPC_INVALID_REQUEST, "a command is missing");
+    unsigned foreign = invocation->given & ~(command->flags | common_flags);
+    if (foreign)
+        return RPC_FAIL(error, RPC_INVALID_REQUEST, "%s has no option --%s", command->name,
+                        options[__builtin_ctz(foreign)].name);
+    if (line->file_count < command->least_files)
+        return RPC_FAIL(error, RPC_INVALID_REQUEST, "%s needs a file", command->name);
+
+    if (!line->output && line->request.emit == RPC_ASM)
+        line->output = "-";
+    if (!line->output && command->flags >> OUTPUT & 1)
+        return RPC_FAIL(error, RPC_INVALID_REQUEST, "%s needs -o OUT", command->name);
+    return true;
+}
+
+static bool parse(Invocation *invocation, char *const *words, RpcError *error)
+{
+    for (Flag flag = 0; flag < FLAG_COUNT; flag++)
+        if (defaults[flag] && !set_flag(&invocation->line, flag, defaults[flag], error))
+            return false;
+
+    Arguments rest = {.next = words};
+    const char *text;
+    for (int flag; (flag = arguments_next(&rest, options, FLAG_COUNT, &text, error)) != ARGUMENTS_END;) {
+        if (flag == ARGUMENTS_WRONG)
+            return false;
+        if (flag != ARGUMENTS_OPERAND)
+            invocation->given |= 1U << flag;
+        if (!(flag == ARGUMENTS_OPERAND ? add_operand(invocation, text, error)
+                                        : set_flag(&invocation->line, (Flag)flag, text, error)))
+            return false;
+    }
+    return invocation->given & FLAGS(HELP, VERSION) || check_command(invocation, error);
+}
+
+static bool run(Invocation *invocation, RpcError *error)
+{
+    if (invocation->given >> HELP & 1)
+        print_help(invocation->command);
+    else if (invocation->given >> VERSION & 1)
+        identity_print_version("shaderctl");
+    else if (!invocation->command->run(&invocation->line, error))
+        return false;
+
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return RPC_FAIL(error, RPC_INTERNAL, "cannot write to standard output: %s", strerror(errno));
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    Invocation invocation = {.line.specs = calloc((size_t)argc + 1, sizeof(SpecText))};
+    RpcError error = {RPC_INTERNAL, "out of memory"};
+    int status = EXIT_SUCCESS;
+
+    /* A limit on the size of files should fail the write, so that we can clean up after it. */
+    signal(SIGXFSZ, SIG_IGN);
+    client_init(&invocation.line.link.client, -1);
+
+    if (invocation.line.specs && !parse(&invocation, argv + (argc > 0), &error)) {
+        log_line("%s; see --help", error.message);
+        status = EXIT_USAGE;
+    } else if (!invocation.line.specs || !run(&invocation, &error)) {
+        log_line("%s", error.message);
+        status = EXIT_FAILURE;
+    }
+    client_close(&invocation.line.link.client);
+    free(invocation.line.specs);
+    return status;
+}
