@@ -40,5 +40,6 @@ function(shaderd_spirv target)
     add_custom_target(${target} DEPENDS ${modules})
 endfunction()
 
+add_subdirectory(sim)
 add_subdirectory(shaders)
 add_subdirectory(bench)

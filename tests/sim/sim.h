@@ -10,7 +10,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-enum { SIM_MESSAGE_SIZE = 400 };
+enum { SIM_MESSAGE_SIZE = 512 };
 
 typedef enum {
     SIM_STORAGE_BUFFER,
@@ -84,7 +84,7 @@ typedef struct {
     size_t resource_count;
     const void *push;
     size_t push_size;
-    uint64_t budget; /* the most wave instructions to run; 0 for 200 million */
+    uint64_t budget; /* the most wave instructions to run; 0 for 50 million */
     FILE *trace;     /* if set, gets each instruction and the values that it wrote */
 } SimJob;
 

@@ -1,0 +1,11 @@
+# The library does not link the compiler: only the runner knows both.
+file(GLOB sources CONFIGURE_DEPENDS *.c isa/*.c core/*.c host/*.c)
+add_library(sim STATIC ${sources})
+target_include_directories(sim PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(sim PUBLIC PkgConfig::MSGPACK m)
+
+add_executable(shaderd-sim runner/job.c runner/main.c)
+target_link_libraries(shaderd-sim PRIVATE sim codegen)
+
+file(GLOB suite CONFIGURE_DEPENDS suite/*.c)
+shaderd_suite(sim SOURCES ${suite} runner/job.c LIBRARIES sim)

@@ -1,0 +1,136 @@
+/* Buffer instructions and scalar loads. Offsets are summed in 64 bits: one that wraps in the shader does not here. */
+#include "tests/sim/core/format.h"
+#include "tests/sim/core/units.h"
+
+#include <inttypes.h>
+
+typedef enum { CHECK_INDEX_AND_OFFSET, CHECK_INDEX, CHECK_NOTHING, CHECK_BYTES } Bounds;
+
+typedef struct {
+    uint64_t address;
+    uint32_t stride, records, selects, format;
+    Bounds bounds;
+} Buffer;
+
+static Buffer read_descriptor(Wave *wave, const Instruction *instruction)
+{
+    const uint32_t *d = &wave->sgprs[instruction->sources[SOURCE_BASE].code];
+    if (field(d[3], 31, 30) != 0 || !bit(d[3], 24))
+        sim_fail(wave->machine, "%08x %08x %08x %08x is not a buffer descriptor", d[0], d[1], d[2], d[3]);
+    if (bit(d[1], 31) || bit(d[3], 23))
+        sim_fail(wave->machine, "swizzled buffers are not modelled");
+    return (Buffer){
+        .address = d[0] | (uint64_t)field(d[1], 15, 0) << 32,
+        .stride = field(d[1], 29, 16),
+        .records = d[2],
+        .selects = field(d[3], 11, 0),
+        .format = field(d[3], 18, 12),
+        .bounds = (Bounds)field(d[3], 29, 28),
+    };
+}
+
+void sim_run_scalar_memory(Wave *wave, const Instruction *instruction)
+{
+    int64_t offset = (int64_t)sim_read_scalar(wave, &instruction->sources[SOURCE_SCALAR]) + instruction->offset;
+    if (offset < 0)
+        sim_fail(wave->machine, "the offsets of a scalar load add up to %" PRId64 ", which is negative", offset);
+
+    uint64_t base, limit = UINT64_MAX;
+    if (instruction->op->flags & BUFFERED) {
+        Buffer buffer = read_descriptor(wave, instruction);
+        base = buffer.address;
+        limit = (uint64_t)buffer.records * (buffer.stride ? buffer.stride : 1);
+    } else {
+        base = sim_read_scalar(wave, &instruction->sources[SOURCE_BASE]);
+    }
+
+    /* The low two bits of the base and of the offset are ignored. */
+    const Operand *result = &instruction->results[0];
+    for (unsigned i = 0; i < result->count; i++) {
+        uint64_t at = (uint64_t)offset / 4 * 4 + 4 * i;
+        wave->sgprs[result->code + i] = 0;
+        if (at + 4 <= limit)
+            sim_load_scalar(wave, sim_span(wave, base / 4 * 4 + at, 4), &wave->sgprs[result->code + i]);
+    }
+}
+
+typedef struct {
+    uint64_t index, offset, scalar_offset;
+} Position;
+
+static bool in_bounds(Wave *wave, const Buffer *buffer, Position at, unsigned size)
+{
+    switch (buffer->bounds) {
+    case CHECK_INDEX_AND_OFFSET: return at.index < buffer->records && at.offset < buffer->stride;
+    case CHECK_INDEX: return at.index < buffer->records;
+    case CHECK_NOTHING: return buffer->records != 0;
+    default: break;
+    }
+    /* The ISA guide takes soffset into the check, and Mesa does not. Code must be right either way. */
+    bool inside = at.offset + size <= buffer->records;
+    if (inside && at.offset + at.scalar_offset + size > buffer->records)
+        sim_fail(wave->machine, "only soffset takes the access out of bounds, and it may not be checked");
+    return inside;
+}
+
+static uint64_t address_of(const Buffer *buffer, Position at)
+{
+    return buffer->address + at.index * buffer->stride + at.offset + at.scalar_offset;
+}
+
+/* `data` holds the lane's data on entry, and its result on return. */
+static void transfer_raw(Wave *wave, const Instruction *instruction, unsigned lane, const Buffer *buffer, Position at,
+                         Texel *data)
+{
+    unsigned piece = sim_piece_size(instruction->op);
+    for (unsigned i = 0; i * piece < instruction->op->detail; i++, at.offset += 4) {
+        uint32_t *dword = &data->channels[i];
+        if (in_bounds(wave, buffer, at, piece))
+            *dword = sim_transfer(wave, instruction, lane, sim_span(wave, address_of(buffer, at), piece), *dword);
+        else
+            *dword = 0;
+    }
+}
+
+static void transfer_formatted(Wave *wave, const Instruction *instruction, const Buffer *buffer, Position at,
+                               Texel *data)
+{
+    const Format *format = sim_format(wave->machine, buffer->format);
+    bool inside = in_bounds(wave, buffer, at, format->size);
+
+    if (instruction->op->action == DO_LOAD) {
+        Texel texel = inside ? sim_load_texel(wave, format, address_of(buffer, at)) : (Texel){0};
+        *data = sim_select_channels(format, buffer->selects, texel);
+    } else if (inside) {
+        sim_store_texel(wave, format, address_of(buffer, at), *data);
+    }
+}
+
+void sim_run_buffer(Wave *wave, const Instruction *instruction)
+{
+    uint64_t exec = sim_exec(wave);
+    if (instruction->op->action == DO_NOTHING || exec == 0)
+        return;
+
+    const Operand *sources = instruction->sources;
+    Buffer buffer = read_descriptor(wave, instruction);
+    for (unsigned lane = 0; lane < wave->size; lane++) {
+        if (!bit(exec, lane))
+            continue;
+        uint32_t address[2] = {0};
+        sim_read_lane(wave, &sources[SOURCE_ADDRESS], lane, address);
+        Position at = {
+            .index = instruction->has_index ? address[0] : 0,
+            .offset = (uint64_t)address[instruction->has_index] + instruction->offset,
+            .scalar_offset = sim_read_scalar(wave, &sources[SOURCE_SCALAR]),
+        };
+
+        Texel data = {0};
+        sim_read_lane(wave, &sources[SOURCE_DATA], lane, data.channels);
+        if (instruction->op->flags & FORMATTED)
+            transfer_formatted(wave, instruction, &buffer, at, &data);
+        else
+            transfer_raw(wave, instruction, lane, &buffer, at, &data);
+        sim_write_lane(wave, &instruction->results[0], lane, data.channels);
+    }
+}

@@ -1,0 +1,65 @@
+/* Global and scratch instructions. Neither has a bounds check in the hardware, so a stray access is an error. */
+#include "tests/sim/core/access.h"
+#include "tests/sim/core/units.h"
+
+#include <inttypes.h>
+
+/* A 32-bit offset is unsigned, whichever register it comes from. */
+static uint64_t address_of(const Wave *wave, const Instruction *instruction, unsigned lane)
+{
+    uint32_t halves[2] = {0};
+    sim_read_lane(wave, &instruction->sources[SOURCE_ADDRESS], lane, halves);
+    return sim_read_scalar(wave, &instruction->sources[SOURCE_BASE]) + (halves[0] | (uint64_t)halves[1] << 32) +
+           (uint64_t)(int64_t)instruction->offset;
+}
+
+void sim_run_global(Wave *wave, const Instruction *instruction)
+{
+    unsigned piece = sim_piece_size(instruction->op);
+    for (unsigned lane = 0; lane < wave->size; lane++) {
+        if (!bit(sim_exec(wave), lane))
+            continue;
+        uint64_t address = address_of(wave, instruction, lane);
+        uint32_t data[4] = {0};
+        sim_read_lane(wave, &instruction->sources[SOURCE_DATA], lane, data);
+        for (unsigned i = 0; i * piece < instruction->op->detail; i++)
+            data[i] = sim_transfer(wave, instruction, lane, sim_span(wave, address + 4 * i, piece), data[i]);
+        sim_write_lane(wave, &instruction->results[0], lane, data);
+    }
+}
+
+void sim_run_scratch(Wave *wave, const Instruction *instruction)
+{
+    const Opcode *op = instruction->op;
+    uint32_t size = wave->program->scratch_size;
+
+    if (size == 0)
+        sim_fail(wave->machine, "the kernel declares no scratch");
+    if ((wave->flat_scratch[0] | (uint64_t)wave->flat_scratch[1] << 32) != wave->scratch_address)
+        sim_fail(wave->machine, "FLAT_SCRATCH is not the flat scratch init plus the wave's offset");
+    if (instruction->sources[SOURCE_ADDRESS].count > 0 && instruction->offset < 0 && instruction->offset % 4 != 0)
+        sim_fail(wave->machine, "gfx10 miscomputes a negative scratch offset that is no multiple of 4");
+
+    for (unsigned lane = 0; lane < wave->size; lane++) {
+        if (!bit(sim_exec(wave), lane))
+            continue;
+        uint64_t offset = address_of(wave, instruction, lane);
+        if (offset > size || op->detail > size - offset)
+            sim_fail(wave->machine, "scratch offset %" PRId64 " in lane %u runs past the %u declared bytes",
+                     (int64_t)offset, lane, size);
+        if (offset % sim_piece_size(op) != 0)
+            sim_fail(wave->machine, "scratch offset %" PRIu64 " in lane %u is misaligned", offset, lane);
+
+        uint8_t *bytes = wave->scratch + (size_t)lane * size + offset;
+        uint32_t data[4] = {0};
+        if (op->action == DO_STORE) {
+            sim_read_lane(wave, &instruction->sources[SOURCE_DATA], lane, data);
+            memcpy(bytes, data, op->detail);
+        } else {
+            memcpy(data, bytes, op->detail);
+            if (op->flags & SIGNED)
+                data[0] = (uint32_t)sign_extend(data[0], 8 * op->detail);
+            sim_write_lane(wave, &instruction->results[0], lane, data);
+        }
+    }
+}

@@ -1,0 +1,97 @@
+/* Which registers are still waiting for a load. On gfx10.3 a load occupies only the lanes that it writes. */
+#include "tests/sim/core/waits.h"
+
+#include "tests/sim/bits.h"
+
+/* Results of one queue arrive in order, so one may overwrite another without a wait. */
+typedef enum { QUEUE_NONE, QUEUE_LOAD, QUEUE_SAMPLE, QUEUE_STORE, QUEUE_LDS } Queue;
+
+static const Counter counters[] = {
+    [QUEUE_LOAD] = COUNTER_VM, [QUEUE_SAMPLE] = COUNTER_VM, [QUEUE_STORE] = COUNTER_VS, [QUEUE_LDS] = COUNTER_LGKM};
+
+static Queue queue_of(const Instruction *instruction)
+{
+    Action action = instruction->op->action;
+    if (instruction->unit < UNIT_LDS || action == DO_NOTHING)
+        return QUEUE_NONE;
+    if (instruction->unit == UNIT_LDS)
+        return QUEUE_LDS;
+    if (instruction->results[0].count == 0)
+        return QUEUE_STORE;
+    return action == DO_SAMPLE || action == DO_GATHER ? QUEUE_SAMPLE : QUEUE_LOAD;
+}
+
+static _Noreturn void fail_early(Machine *machine, unsigned code, const char *verb, Counter counter)
+{
+    char name[16];
+    sim_print_register(code, 1, name, sizeof name);
+    sim_fail(machine, "%s %s before its load is waited for (%s)", verb, name,
+             counter == COUNTER_VM ? "vmcnt"
+             : code < OPERAND_VGPR ? "lgkmcnt(0)"
+                                   : "lgkmcnt");
+}
+
+static void check_operand(Machine *machine, const Waits *waits, const Operand *operand, uint64_t lanes, Queue allowed,
+                          const char *verb)
+{
+    if (operand->code == OPERAND_VCCZ && waits->pending_sgprs[OPERAND_VCC])
+        fail_early(machine, OPERAND_VCC, verb, COUNTER_LGKM);
+
+    for (unsigned code = operand->code; code < operand->code + operand->count; code++) {
+        if (code < SCALAR_REGISTER_COUNT && waits->pending_sgprs[code])
+            fail_early(machine, code, verb, COUNTER_LGKM);
+        if (!is_vgpr(operand))
+            continue;
+
+        const PendingVgpr *vgpr = &waits->vgprs[code - OPERAND_VGPR];
+        if (vgpr->newest[COUNTER_VM] <= waits->retired[COUNTER_VM] &&
+            vgpr->newest[COUNTER_LGKM] <= waits->retired[COUNTER_LGKM])
+            continue;
+        for (unsigned lane = 0; lane < 64; lane++) {
+            Queue queue = vgpr->queues[lane];
+            if (bit(lanes, lane) && queue != allowed && vgpr->tickets[lane] > waits->retired[counters[queue]])
+                fail_early(machine, code, verb, counters[queue]);
+        }
+    }
+}
+
+static void occupy(PendingVgpr *vgpr, uint64_t lanes, Queue queue, uint32_t ticket)
+{
+    vgpr->newest[counters[queue]] = ticket;
+    for (unsigned lane = 0; lane < 64; lane++)
+        if (bit(lanes, lane)) {
+            vgpr->tickets[lane] = ticket;
+            vgpr->queues[lane] = queue;
+        }
+}
+
+void sim_issue(Machine *machine, Waits *waits, const Instruction *instruction, uint64_t exec)
+{
+    Queue queue = queue_of(instruction);
+    Action action = instruction->op->action;
+    bool crosses_lanes = instruction->shuffle.present || action == DO_READ_LANE || action == DO_WRITE_LANE;
+    uint64_t lanes = crosses_lanes ? UINT64_MAX : exec;
+
+    for (unsigned i = 0; i < instruction->source_count; i++)
+        check_operand(machine, waits, &instruction->sources[i], lanes, QUEUE_NONE, "reads");
+    for (unsigned i = 0; i < COUNT_OF(instruction->results); i++)
+        check_operand(machine, waits, &instruction->results[i], lanes, queue, "overwrites");
+
+    const Operand *result = &instruction->results[0];
+    if (instruction->unit == UNIT_SCALAR_MEMORY)
+        memset(&waits->pending_sgprs[result->code], true, result->count);
+    if (queue != QUEUE_NONE) {
+        uint32_t ticket = ++waits->issued[counters[queue]];
+        for (unsigned i = 0; i < result->count; i++)
+            occupy(&waits->vgprs[result->code - OPERAND_VGPR + i], exec, queue, ticket);
+    }
+}
+
+void sim_wait(Waits *waits, Counter counter, unsigned outstanding)
+{
+    /* Scalar loads share lgkmcnt but return in any order: they neither hurry LDS nor retire before it reaches 0. */
+    waits->retired[counter] =
+        (uint32_t)greatest(waits->retired[counter], (int64_t)waits->issued[counter] - outstanding);
+    if (counter == COUNTER_LGKM && outstanding == 0)
+        memset(waits->pending_sgprs, false, sizeof waits->pending_sgprs);
+}

@@ -1,0 +1,120 @@
+/* Packs descriptors field by field, as docs/abi.md lays them out. */
+#include "tests/sim/host/descriptors.h"
+
+#include "tests/sim/bits.h"
+
+enum { SELECT_X001 = 01004, SELECT_XYZW = 07654, RAW_BUFFER = 0x31016fac, RESOURCE_ALIGNMENT = 256 };
+
+typedef struct {
+    uint32_t code, size, selects;
+} HostFormat;
+
+static const HostFormat formats[SIM_FORMAT_COUNT] = {
+    [SIM_R32UI] = {20, 4, SELECT_X001},    [SIM_R32I] = {21, 4, SELECT_X001},
+    [SIM_R32F] = {22, 4, SELECT_X001},     [SIM_D32F] = {22, 4, SELECT_X001},
+    [SIM_RGBA8] = {56, 4, SELECT_XYZW},    [SIM_RGBA32UI] = {75, 16, SELECT_XYZW},
+    [SIM_RGBA32I] = {76, 16, SELECT_XYZW}, [SIM_RGBA32F] = {77, 16, SELECT_XYZW},
+};
+
+bool sim_is_writable(SimResourceType type)
+{
+    return type == SIM_STORAGE_BUFFER || type == SIM_STORAGE_TEXEL_BUFFER || type == SIM_STORAGE_IMAGE;
+}
+
+static _Noreturn void reject(Machine *machine, const SimResource *resource, const char *problem)
+{
+    sim_fail(machine, "set %u binding %u: %s", resource->set, resource->binding, problem);
+}
+
+static HostFormat format_of(Machine *machine, const SimResource *resource)
+{
+    if (resource->format >= SIM_FORMAT_COUNT)
+        reject(machine, resource, "unknown format");
+    return formats[resource->format];
+}
+
+static uint64_t map_data(Machine *machine, const SimResource *resource)
+{
+    if (!resource->data && resource->size > 0)
+        reject(machine, resource, "it has a size but no data");
+
+    char name[48];
+    snprintf(name, sizeof name, "set %u binding %u", resource->set, resource->binding);
+    bool writable = sim_is_writable(resource->type);
+    return sim_map(machine, resource->data, resource->size, RESOURCE_ALIGNMENT, writable, name)->address;
+}
+
+void sim_describe_buffer(Machine *machine, const SimResource *resource, uint32_t descriptor[4])
+{
+    uint64_t address = map_data(machine, resource);
+    descriptor[0] = (uint32_t)address;
+    descriptor[1] = (uint32_t)(address >> 32);
+    descriptor[2] = (uint32_t)resource->size;
+    descriptor[3] = RAW_BUFFER;
+
+    if (resource->type == SIM_STORAGE_TEXEL_BUFFER || resource->type == SIM_UNIFORM_TEXEL_BUFFER) {
+        HostFormat format = format_of(machine, resource);
+        descriptor[1] |= format.size << 16;
+        descriptor[2] /= format.size;
+        descriptor[3] = format.selects | format.code << 12 | 1 << 24 | 1 << 28;
+    }
+}
+
+static SimImage checked_shape(Machine *machine, const SimResource *resource)
+{
+    SimImage image = resource->image;
+    uint32_t *counts[] = {&image.width, &image.height, &image.depth, &image.layers, &image.levels, &image.samples};
+    static const uint32_t limits[] = {16384, 16384, 8192, 8192, 15, 16};
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        *counts[i] += *counts[i] == 0;
+        if (*counts[i] > limits[i])
+            reject(machine, resource, "the image is larger than a descriptor can say");
+    }
+
+    bool can_multisample = (image.dim == SIM_2D || image.dim == SIM_2D_ARRAY) && image.levels == 1;
+    if (image.dim >= SIM_DIM_COUNT || (image.samples > 1 && !can_multisample) || image.samples & (image.samples - 1))
+        reject(machine, resource, "no image has that shape");
+
+    uint64_t texels = 0;
+    for (unsigned level = 0; level < image.levels; level++)
+        texels += (uint64_t)(greatest(image.width >> level, 1) * greatest(image.height >> level, 1) *
+                             greatest(image.depth >> level, 1) * image.layers * image.samples);
+    if (texels * format_of(machine, resource).size != resource->size)
+        reject(machine, resource, "the size of the data does not match the image");
+    return image;
+}
+
+static uint32_t image_type(const SimImage *image, bool storage)
+{
+    enum { TYPE_1D = 8, TYPE_2D, TYPE_3D, TYPE_CUBE, TYPE_1D_ARRAY, TYPE_2D_ARRAY, TYPE_MSAA, TYPE_MSAA_ARRAY };
+    static const uint32_t types[SIM_DIM_COUNT] = {TYPE_1D,       TYPE_2D,       TYPE_3D,  TYPE_CUBE,
+                                                  TYPE_1D_ARRAY, TYPE_2D_ARRAY, TYPE_CUBE};
+    if (image->samples > 1)
+        return image->dim == SIM_2D ? TYPE_MSAA : TYPE_MSAA_ARRAY;
+    return storage && types[image->dim] == TYPE_CUBE ? TYPE_2D_ARRAY : types[image->dim];
+}
+
+void sim_describe_image(Machine *machine, const SimResource *resource, uint32_t descriptor[8])
+{
+    SimImage image = checked_shape(machine, resource);
+    HostFormat format = format_of(machine, resource);
+    uint64_t address = map_data(machine, resource) >> 8;
+    uint32_t last_level = image.samples > 1 ? (uint32_t)__builtin_ctz(image.samples) : image.levels - 1;
+
+    descriptor[0] = (uint32_t)address;
+    descriptor[1] = (uint32_t)(address >> 32) | format.code << 20 | (image.width - 1) << 30;
+    descriptor[2] = (image.width - 1) >> 2 | (image.height - 1) << 14 | UINT32_C(1) << 31;
+    descriptor[3] = format.selects | last_level << 16 | image_type(&image, resource->type == SIM_STORAGE_IMAGE) << 28;
+    descriptor[4] = (image.dim == SIM_3D ? image.depth : image.layers) - 1;
+    descriptor[5] = last_level << 4;
+    descriptor[6] = descriptor[7] = 0;
+}
+
+void sim_describe_sampler(const SimSampler *sampler, uint32_t descriptor[4])
+{
+    enum { CLAMP_ALL_TO_EDGE = 0222, NO_LOD_LIMIT = 0xfff };
+    descriptor[0] = (sampler->repeat ? 0 : CLAMP_ALL_TO_EDGE) | sampler->compare % 8 << 12;
+    descriptor[1] = NO_LOD_LIMIT << 12;
+    descriptor[2] = sampler->linear << 20 | sampler->linear << 22 | (sampler->linear_mipmap ? 2 : 1) << 26;
+    descriptor[3] = 0;
+}

@@ -1,0 +1,200 @@
+/* SMEM, DS, MUBUF, global, scratch and MIMG. */
+#include "tests/sim/isa/decoder.h"
+#include "tests/sim/isa/integers.h"
+
+const DimShape sim_dims[8] = {
+    [DIM_1D] = {"1D", 1, false, false},
+    [DIM_2D] = {"2D", 2, false, false},
+    [DIM_3D] = {"3D", 3, false, false},
+    [DIM_CUBE] = {"CUBE", 2, true, false},
+    [DIM_1D_ARRAY] = {"1D_ARRAY", 1, true, false},
+    [DIM_2D_ARRAY] = {"2D_ARRAY", 2, true, false},
+    [DIM_MSAA] = {"2D_MSAA", 2, false, true},
+    [DIM_MSAA_ARRAY] = {"2D_MSAA_ARRAY", 2, true, true},
+};
+
+static Operand vgprs(Decoder *decoder, uint32_t word, unsigned low, unsigned count)
+{
+    return sim_registers(decoder, OPERAND_VGPR + field(word, low + 7, low), count);
+}
+
+static unsigned data_dwords(const Opcode *op)
+{
+    return op->flags & FORMATTED ? op->detail : (op->detail + 3) / 4;
+}
+
+static void forbid_bits(Decoder *decoder, uint32_t set)
+{
+    sim_require(decoder, set == 0, "reserved bits are set, or those of a mode that is not modelled");
+}
+
+void sim_decode_smem(Decoder *decoder, uint32_t word)
+{
+    Instruction *instruction = decoder->instruction;
+    const Opcode *op = sim_take_opcode(decoder, UNIT_SCALAR_MEMORY, sim_smem, "SMEM", field(word, 25, 18));
+    uint32_t high = sim_next_word(decoder);
+
+    forbid_bits(decoder, (word & 0x2a000) | field(high, 24, 21));
+    sim_require(decoder, field(word, 12, 6) < OPERAND_M0, "a scalar load cannot write M0 or EXEC");
+    instruction->results[0] = sim_registers(decoder, field(word, 12, 6), data_dwords(op));
+    instruction->sources[SOURCE_BASE] = sim_registers(decoder, 2 * field(word, 5, 0), op->flags & BUFFERED ? 4 : 2);
+    instruction->sources[SOURCE_SCALAR] = sim_registers(decoder, field(high, 31, 25), 1);
+    instruction->offset = (int32_t)sign_extend(high, 21);
+    sim_require(decoder, instruction->offset >= 0 || !(op->flags & BUFFERED), "the offset is negative");
+}
+
+void sim_decode_ds(Decoder *decoder, uint32_t word)
+{
+    Instruction *instruction = decoder->instruction;
+    const Opcode *op = sim_take_opcode(decoder, UNIT_LDS, sim_ds, "DS", field(word, 25, 18));
+    uint32_t high = sim_next_word(decoder);
+    unsigned dwords = data_dwords(op);
+
+    forbid_bits(decoder, field(word, 17, 16));
+    instruction->offset = (int32_t)field(word, 15, 0);
+    if (op->flags & PAIRED) {
+        unsigned scale = op->detail * (op->flags & STRIDE_64 ? 64 : 1);
+        instruction->offset = (int32_t)(field(word, 7, 0) * scale);
+        instruction->offset2 = (int32_t)(field(word, 15, 8) * scale);
+    }
+
+    /* A swizzle has no address, and keeps its data in that field. */
+    instruction->sources[op->action == DO_SWIZZLE ? SOURCE_DATA : SOURCE_ADDRESS] = vgprs(decoder, high, 0, 1);
+    if (op->action != DO_LOAD && op->action != DO_SWIZZLE)
+        instruction->sources[SOURCE_DATA] = vgprs(decoder, high, 8, dwords);
+    if (op->flags & TWO_DATA)
+        instruction->sources[SOURCE_DATA2] = vgprs(decoder, high, 16, dwords);
+    if (op->action == DO_ATOMIC ? op->flags & RETURNS : op->action != DO_STORE)
+        instruction->results[0] = vgprs(decoder, high, 24, op->flags & PAIRED ? 2 * dwords : dwords);
+}
+
+/* The data and result of a vector memory instruction, whose fields start at bits `data` and `result` of `high`. */
+static void take_data(Decoder *decoder, uint32_t high, unsigned data, unsigned result, unsigned dwords, bool glc,
+                      bool dlc)
+{
+    Instruction *instruction = decoder->instruction;
+    const Opcode *op = instruction->op;
+    bool writes = op->action == DO_STORE || op->action == DO_ATOMIC;
+
+    sim_require(decoder, !(writes && dlc), "dlc on a store or an atomic can hang gfx10.3");
+    if (writes)
+        instruction->sources[SOURCE_DATA] = vgprs(decoder, high, data, dwords);
+    if (op->flags & TWO_DATA)
+        instruction->sources[SOURCE_DATA2] = sim_registers(decoder, instruction->sources[SOURCE_DATA].code + 1, 1);
+    if (!writes || (op->action == DO_ATOMIC && glc))
+        instruction->results[0] = vgprs(decoder, high, result, dwords);
+}
+
+void sim_decode_mubuf(Decoder *decoder, uint32_t word)
+{
+    Instruction *instruction = decoder->instruction;
+    const Opcode *op = sim_take_opcode(decoder, UNIT_BUFFER, sim_vmem, "MUBUF", field(word, 25, 18));
+    uint32_t high = sim_next_word(decoder);
+
+    forbid_bits(decoder, field(word, 17, 16) | bit(high, 21) | bit(high, 23));
+    if (op->action == DO_NOTHING)
+        return;
+
+    instruction->offset = (int32_t)field(word, 11, 0);
+    instruction->has_offset = bit(word, 12);
+    instruction->has_index = bit(word, 13);
+    instruction->sources[SOURCE_ADDRESS] = vgprs(decoder, high, 0, instruction->has_index + instruction->has_offset);
+    instruction->sources[SOURCE_BASE] = sim_registers(decoder, 4 * field(high, 20, 16), 4);
+    sim_require(decoder, field(high, 31, 24) != OPERAND_LITERAL, "soffset cannot be a literal");
+    instruction->sources[SOURCE_SCALAR] = sim_source(decoder, field(high, 31, 24), 'u');
+    take_data(decoder, high, 8, 8, data_dwords(op), bit(word, 14), bit(word, 15));
+}
+
+void sim_decode_flat(Decoder *decoder, uint32_t word)
+{
+    enum { SCRATCH = 1, GLOBAL = 2, NO_ADDRESS = 0x7f };
+    Instruction *instruction = decoder->instruction;
+    unsigned segment = field(word, 15, 14);
+    sim_require(decoder, segment == SCRATCH || segment == GLOBAL, "unknown instruction: flat addressing");
+
+    Unit unit = segment == SCRATCH ? UNIT_SCRATCH : UNIT_GLOBAL;
+    const Opcode *op = sim_take_opcode(decoder, unit, sim_vmem, "FLAT", field(word, 25, 18));
+    uint32_t high = sim_next_word(decoder);
+    bool exists = op->action == DO_ATOMIC ? segment == GLOBAL : op->action != DO_NOTHING && !(op->flags & FORMATTED);
+    sim_require(decoder, exists, "unknown instruction: this segment has no such opcode");
+    forbid_bits(decoder, bit(word, 13) | bit(high, 23));
+
+    /* Global takes a 64-bit address from either side. Scratch takes an offset from one side at most. */
+    unsigned scalar = field(high, 22, 16);
+    if (scalar == OPERAND_NULL)
+        instruction->sources[SOURCE_ADDRESS] = vgprs(decoder, high, 0, segment == GLOBAL ? 2 : 1);
+    else if (segment == GLOBAL || scalar != NO_ADDRESS)
+        instruction->sources[SOURCE_BASE] = sim_registers(decoder, scalar, segment == GLOBAL ? 2 : 1);
+    if (scalar != OPERAND_NULL && segment == GLOBAL)
+        instruction->sources[SOURCE_ADDRESS] = vgprs(decoder, high, 0, 1);
+
+    instruction->offset = (int32_t)sign_extend(word, 12);
+    take_data(decoder, high, 8, 24, data_dwords(op), bit(word, 16), bit(word, 12));
+}
+
+static unsigned image_address_count(const Opcode *op, const DimShape *shape)
+{
+    if (op->action == DO_QUERY)
+        return 1;
+    return count_ones(op->flags & (HAS_OFFSET | HAS_REFERENCE | HAS_LEVEL | HAS_MIN_LEVEL)) +
+           shape->axes * (op->flags & HAS_GRADIENTS ? 3 : 1) + shape->layered + shape->multisampled;
+}
+
+/* With NSA, each further word names four more registers; without, they follow the first. */
+static void take_image_address(Decoder *decoder, unsigned first, unsigned extra_words)
+{
+    Instruction *instruction = decoder->instruction;
+    unsigned count = image_address_count(instruction->op, &sim_dims[instruction->dim]);
+    if (extra_words > 0 && extra_words != (count + 2) / 4)
+        sim_fail(decoder->machine, "%u NSA word(s) do not fit an address of %u dwords", extra_words, count);
+
+    uint32_t names = 0;
+    for (unsigned i = 0; i < count; i++) {
+        if (extra_words > 0 && i > 0)
+            names = i % 4 == 1 ? sim_next_word(decoder) : names >> 8;
+        unsigned number = extra_words > 0 && i > 0 ? names & 0xff : first + i;
+        instruction->sources[SOURCE_ADDRESS + i] = sim_registers(decoder, OPERAND_VGPR + number, 1);
+    }
+}
+
+static unsigned image_data_dwords(Decoder *decoder)
+{
+    const Opcode *op = decoder->instruction->op;
+    unsigned dmask = decoder->instruction->dmask;
+
+    sim_require(decoder, dmask != 0, "dmask is 0");
+    if (op->action == DO_GATHER) {
+        sim_require(decoder, count_ones(dmask) == 1, "a gather's dmask must name one channel");
+        return 4;
+    }
+    if (op->action == DO_ATOMIC) {
+        sim_require(decoder, dmask == (op->flags & TWO_DATA ? 3 : 1), "dmask does not fit a 32-bit atomic");
+        return 1;
+    }
+    return count_ones(dmask);
+}
+
+void sim_decode_mimg(Decoder *decoder, uint32_t word)
+{
+    Instruction *instruction = decoder->instruction;
+    const Opcode *op = sim_take_opcode(decoder, UNIT_IMAGE, sim_mimg, "MIMG", field(word, 24, 18) | bit(word, 0) << 7);
+    uint32_t high = sim_next_word(decoder);
+    bool samples = op->action == DO_SAMPLE || op->action == DO_GATHER;
+
+    forbid_bits(decoder, bit(word, 6) | field(word, 17, 14) | field(high, 31, 26));
+    instruction->dim = (Dim)field(word, 5, 3);
+    instruction->dmask = field(word, 11, 8);
+    instruction->unnormalised = bit(word, 12);
+
+    const DimShape *shape = &sim_dims[instruction->dim];
+    bool needs_levels = samples || (op->flags & HAS_LEVEL && op->action != DO_QUERY);
+    sim_require(decoder, !(shape->multisampled && needs_levels), "a multisampled image has no levels to read");
+    sim_require(decoder, op->action != DO_GATHER || shape->axes == 2, "a gather needs two axes");
+    sim_require(decoder, instruction->unnormalised || (op->action != DO_STORE && op->action != DO_ATOMIC),
+                "an image store or atomic needs unorm");
+
+    take_image_address(decoder, field(high, 7, 0), field(word, 2, 1));
+    instruction->sources[SOURCE_BASE] = sim_registers(decoder, 4 * field(high, 20, 16), 8);
+    instruction->sources[SOURCE_SCALAR] = sim_registers(decoder, 4 * field(high, 25, 21), samples ? 4 : 0);
+    take_data(decoder, high, 8, 8, image_data_dwords(decoder), bit(word, 13), bit(word, 7));
+}

@@ -1,0 +1,43 @@
+/* What the parts of the gfx10.3 decoder share. */
+#ifndef TESTS_SIM_ISA_DECODER_H
+#define TESTS_SIM_ISA_DECODER_H
+
+#include "tests/sim/bits.h"
+#include "tests/sim/isa/instruction.h"
+
+typedef struct {
+    Machine *machine;
+    const uint8_t *bytes;
+    size_t size;
+    unsigned wave_size;
+    Instruction *instruction;
+    bool has_literal;
+    uint32_t literal;
+} Decoder;
+
+uint32_t sim_next_word(Decoder *decoder);
+const Opcode *sim_take_opcode(Decoder *decoder, Unit unit, const Opcode *table, const char *encoding, unsigned code);
+void sim_require(Decoder *decoder, bool condition, const char *problem);
+
+/* `count` registers from an operand code, which must name registers. */
+Operand sim_registers(Decoder *decoder, unsigned code, unsigned count);
+
+/* An ALU operand of a type from Opcode.types. A literal is read from after the words that were taken so far. */
+Operand sim_result(Decoder *decoder, unsigned code, char type);
+Operand sim_source(Decoder *decoder, unsigned code, char type);
+
+static inline const char *source_types(const Opcode *op)
+{
+    return strchr(op->types, ':') + 1;
+}
+
+void sim_decode_scalar(Decoder *decoder, uint32_t word);
+void sim_decode_short_vector(Decoder *decoder, uint32_t word);
+void sim_decode_vop3(Decoder *decoder, uint32_t word);
+void sim_decode_smem(Decoder *decoder, uint32_t word);
+void sim_decode_ds(Decoder *decoder, uint32_t word);
+void sim_decode_mubuf(Decoder *decoder, uint32_t word);
+void sim_decode_flat(Decoder *decoder, uint32_t word);
+void sim_decode_mimg(Decoder *decoder, uint32_t word);
+
+#endif

@@ -1,0 +1,128 @@
+/* The instruction set as tables: one row an opcode, with its operands and its meaning. */
+#ifndef TESTS_SIM_ISA_OPCODES_H
+#define TESTS_SIM_ISA_OPCODES_H
+
+#include "tests/sim/isa/floats.h"
+
+#include <stddef.h>
+
+typedef union {
+    uint64_t q;
+    int64_t l;
+    uint32_t u;
+    int32_t i;
+    float f;
+} Value;
+
+/* What an operation sees besides its sources. */
+typedef struct {
+    FloatMode mode;
+    unsigned lane;
+    bool flag; /* SCC, or the lane's bit of a mask source; on return, its bit of a second result */
+} Alu;
+
+/* An integer result is exact, as a signed 64-bit number: carries and saturation follow from it. */
+typedef uint64_t Compute(Value a, Value b, Value c, Alu *alu);
+
+#define DEFINE_COMPUTE(name, expression)                      \
+    static uint64_t name(Value a, Value b, Value c, Alu *alu) \
+    {                                                         \
+        (void)a, (void)b, (void)c, (void)alu;                 \
+        return (uint64_t)(expression);                        \
+    }
+
+typedef enum {
+    DO_COMPUTE,
+    DO_NOTHING,
+
+    DO_END,
+    DO_BRANCH_IF, /* `detail` is the operand code of the condition */
+    DO_BRANCH_UNLESS,
+    DO_JUMP, /* saves the next address if it has a result, and goes to its source if it has one */
+    DO_BARRIER,
+    DO_WAIT,
+    DO_WAIT_FOR, /* `detail` is the Counter */
+    DO_CLAUSE,
+    DO_SET_REGISTER,
+    DO_SET_DENORMALS,
+
+    DO_READ_LANE, /* the first active one, without a second source */
+    DO_WRITE_LANE,
+    DO_PERMUTE_ROW, /* `detail` is 16 to read from the other row */
+    DO_SWAP,
+
+    DO_LOAD, /* `detail` is bytes; channels if FORMATTED */
+    DO_STORE,
+    DO_ATOMIC, /* `compute` takes the old value and the data */
+    DO_PULL,
+    DO_PUSH,
+    DO_SWIZZLE,
+    DO_SAMPLE,
+    DO_GATHER,
+    DO_QUERY,
+} Action;
+
+typedef enum { COUNTER_VM, COUNTER_VS, COUNTER_LGKM, COUNTER_EXP, COUNTER_COUNT } Counter;
+
+enum {
+    /* ALU */
+    ACCUMULATES = 1 << 0,     /* the last source is the destination */
+    RELATIVE_SOURCE = 1 << 1, /* M0 is added to the register number */
+    RELATIVE_RESULT = 1 << 2,
+
+    /* Scalar ALU. With none of the SCC rules, SCC is kept. */
+    SCC_NONZERO = 1 << 3,
+    SCC_CARRY = 1 << 4,
+    SCC_OVERFLOW = 1 << 5,
+    SCC_FIRST = 1 << 6,   /* the first source won outright */
+    SAVES_EXEC = 1 << 7,  /* the second source is EXEC, which gets the result; the destination gets the old EXEC */
+    WRITES_EXEC = 1 << 8, /* both get the result; a vector comparison writes only EXEC */
+
+    /* Vector ALU */
+    SATURATES = 1 << 9, /* an integer operation that takes `clamp` */
+    FLUSHES = 1 << 10,  /* denormals, whatever the mode */
+    ONE_SCALAR = 1 << 11,
+    LITERAL_FACTOR = 1 << 12,
+    LITERAL_ADDEND = 1 << 13,
+    IMPLICIT_VCC = 1 << 14, /* even in VOP3 */
+
+    /* Memory */
+    SIGNED = 1 << 15,
+    FORMATTED = 1 << 16,
+    BUFFERED = 1 << 17, /* a scalar load through a descriptor */
+    RETURNS = 1 << 18,  /* an LDS atomic; the others return with `glc` */
+    TWO_DATA = 1 << 19,
+    PAIRED = 1 << 20, /* two LDS addresses */
+    STRIDE_64 = 1 << 21,
+
+    /* Images: the parts of the address besides the coordinates */
+    HAS_OFFSET = 1 << 22,
+    HAS_REFERENCE = 1 << 23,
+    HAS_GRADIENTS = 1 << 24,
+    HAS_LEVEL = 1 << 25,
+    HAS_MIN_LEVEL = 1 << 26,
+};
+
+/*
+ * `types` of an ALU row lists the results, a colon, and the sources:
+ *
+ *     u, i   32-bit integers        f   float                        m   lane mask
+ *     q, l   64-bit integers        h   half, computed as a float    b   raw float: takes modifiers, is never flushed
+ */
+typedef struct {
+    uint16_t code;
+    const char *name;
+    const char *types;
+    Action action;
+    uint32_t flags;
+    Compute *compute;
+    unsigned detail;
+} Opcode;
+
+/* Each table ends with a row that has no name. */
+extern const Opcode sim_sop1[], sim_sop2[], sim_sopk[], sim_sopc[], sim_sopp[];
+extern const Opcode sim_vop[]; /* by VOP3 number: VOPC from 0, VOP2 from 0x100, VOP1 from 0x180 */
+extern const Opcode sim_smem[], sim_ds[], sim_mimg[];
+extern const Opcode sim_vmem[]; /* buffer, global and scratch, named without their prefix */
+
+#endif

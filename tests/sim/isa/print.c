@@ -1,0 +1,96 @@
+/* Instructions as text, for errors and traces. Implicit operands are shown too. */
+#include "tests/sim/bits.h"
+#include "tests/sim/isa/instruction.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+typedef struct {
+    char *text;
+    size_t size;
+    unsigned operands;
+} Line;
+
+__attribute__((format(printf, 2, 3))) static void append(Line *line, const char *format, ...)
+{
+    size_t used = strlen(line->text);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line->text + used, line->size - used, format, arguments);
+    va_end(arguments);
+}
+
+void sim_print_register(unsigned code, unsigned count, char *text, size_t size)
+{
+    static const char *const names[OPERAND_VGPR] = {
+        [OPERAND_VCC] = "vcc_lo", [OPERAND_VCC + 1] = "vcc_hi", [OPERAND_M0] = "m0",
+        [OPERAND_NULL] = "null",  [OPERAND_EXEC] = "exec_lo",   [OPERAND_EXEC + 1] = "exec_hi",
+        [OPERAND_VCCZ] = "vccz",  [OPERAND_EXECZ] = "execz",    [OPERAND_SCC] = "scc",
+    };
+    char kind = code >= OPERAND_VGPR ? 'v' : 's';
+    unsigned number = code % OPERAND_VGPR;
+
+    if (count == 2 && (code == OPERAND_VCC || code == OPERAND_EXEC))
+        snprintf(text, size, "%s", code == OPERAND_VCC ? "vcc" : "exec");
+    else if (code < OPERAND_VGPR && names[code])
+        snprintf(text, size, "%s", names[code]);
+    else if (count == 1)
+        snprintf(text, size, "%c%u", kind, number);
+    else
+        snprintf(text, size, "%c[%u:%u]", kind, number, number + count - 1);
+}
+
+static void append_operand(Line *line, const Operand *operand)
+{
+    if (operand->count == 0)
+        return;
+
+    char name[32];
+    if (operand->code == OPERAND_CONSTANT || operand->code == OPERAND_LITERAL)
+        snprintf(name, sizeof name, operand->constant < 10 ? "%" PRIu64 : "0x%" PRIx64, operand->constant);
+    else
+        sim_print_register(operand->code, operand->count, name, sizeof name);
+
+    const char *bar = operand->absolute ? "|" : "";
+    append(line, "%s%s%s%s%s", line->operands++ ? ", " : " ", operand->negate ? "-" : "", bar, name, bar);
+    if (operand->width % 32 != 0)
+        append(line, ".bits[%d:%d]", operand->shift + operand->width - 1, operand->shift);
+}
+
+static void append_modifiers(Line *line, const Instruction *instruction)
+{
+    static const char *const omods[] = {"", " mul:2", " mul:4", " div:2"};
+    append(line, "%s%s%s%s%s", instruction->has_index ? " idxen" : "", instruction->has_offset ? " offen" : "",
+           instruction->clamp ? " clamp" : "", omods[instruction->omod],
+           instruction->shuffle.present && instruction->op->action == DO_COMPUTE ? " dpp" : "");
+    if (instruction->op->flags & PAIRED)
+        append(line, " offsets:%d,%d", instruction->offset, instruction->offset2);
+    else if (instruction->offset != 0)
+        append(line, " offset:%d", instruction->offset);
+    if (instruction->unit == UNIT_IMAGE)
+        append(line, " dmask:0x%x dim:%s", instruction->dmask, sim_dims[instruction->dim].name);
+}
+
+void sim_print(const Instruction *instruction, char *text, size_t size)
+{
+    static const char *const prefixes[UNIT_IMAGE + 1] = {
+        [UNIT_BUFFER] = "buffer_", [UNIT_GLOBAL] = "global_", [UNIT_SCRATCH] = "scratch_"};
+    const char *prefix = prefixes[instruction->unit];
+    const Operand *sources = instruction->sources;
+    Line line = {.text = text, .size = size};
+
+    snprintf(text, size, "%s%s", prefix ? prefix : "", instruction->op->name);
+    append_operand(&line, &instruction->results[0]);
+    append_operand(&line, &instruction->results[1]);
+
+    /* The address comes first, except after the data of a buffer or an image. */
+    unsigned before = instruction->unit == UNIT_BUFFER || instruction->unit == UNIT_IMAGE ? SOURCE_BASE : 0;
+    for (unsigned i = 0; i < before; i++)
+        append_operand(&line, &sources[i]);
+    for (unsigned i = SOURCE_ADDRESS; i < MAX_SOURCES; i++)
+        append_operand(&line, &sources[i]);
+    for (unsigned i = before; i < SOURCE_ADDRESS; i++)
+        append_operand(&line, &sources[i]);
+    append_modifiers(&line, instruction);
+}
