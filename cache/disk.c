@@ -138,6 +138,8 @@ static int ensure_open(CacheDisk *disk)
 /* Damage shows as nearly any error, so this lists those that have another cause. */
 static bool means_damage(const CacheDisk *disk, int code)
 {
+    char path[PATH_MAX];
+
     switch (code) {
     case SQLITE_BUSY:
     case SQLITE_CANTOPEN:
@@ -148,7 +150,8 @@ static bool means_damage(const CacheDisk *disk, int code)
     case SQLITE_PROTOCOL:
     case SQLITE_TOOBIG: return false;
     /* A damaged header can claim a future format, which SQLite will not write. */
-    case SQLITE_READONLY: return sqlite3_db_readonly(disk->database, "main") == 0 && access(disk->folder, W_OK) == 0;
+    case SQLITE_READONLY:
+        return access(path_of(disk, FILE_DATABASE, path), W_OK) == 0 && access(disk->folder, W_OK) == 0;
     default: return true;
     }
 }
