@@ -1,0 +1,163 @@
+"""What the end-to-end tests share: private daemons, a plain client, and requests.
+
+BUILD_DIR names the build folder. No test asserts a time: PATIENCE only turns a hang into a failure.
+"""
+
+import os
+import signal
+import socket
+import struct
+import subprocess
+import tempfile
+import time
+import unittest
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import msgpack
+import zstandard
+
+Map = dict[str, Any]
+
+BUILD = Path(os.environ["BUILD_DIR"])
+PATIENCE = 60
+
+
+def shader_path(name: str) -> Path:
+    return BUILD / "spirv" / f"service_{name}.spv"
+
+
+def shader(name: str) -> bytes:
+    return shader_path(name).read_bytes()
+
+
+def spec(constant: int, value: float, layout: str = "<I") -> Map:
+    return {"id": constant, "data": struct.pack(layout, value)}
+
+
+def request(name: str = "plain", stage: Map | None = None, **fields: Any) -> Map:
+    return {"target": "gfx1030", "stages": [{"spirv": shader(name), **(stage or {})}], **fields}
+
+
+def variant(number: int, **fields: Any) -> Map:
+    """A request with a key of its own."""
+    return request("specs", {"spec": [spec(0, 100 + number)]}, **fields)
+
+
+def decompress(frame: bytes) -> bytes:
+    return bytes(zstandard.ZstdDecompressor().decompress(frame))
+
+
+def wait_until(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError("the condition never held")
+        time.sleep(0.005)
+
+
+def process_state(pid: int) -> str:
+    """The letter of proc(5), and Z also for a process that is gone."""
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0]
+    except OSError:
+        return "Z"
+
+
+class Client:
+    def __init__(self, address: Path | tuple[str, int]) -> None:
+        self.socket = socket.socket(socket.AF_UNIX if isinstance(address, Path) else socket.AF_INET)
+        self.socket.settimeout(PATIENCE)
+        self.unpacker = msgpack.Unpacker()
+        try:
+            self.socket.connect(str(address) if isinstance(address, Path) else address)
+        except OSError:
+            self.socket.close()
+            raise
+
+    def send(self, *messages: Any) -> None:
+        self.socket.sendall(b"".join(m if isinstance(m, bytes) else msgpack.packb(m) for m in messages))
+
+    def receive(self) -> Any:
+        """The next reply, or None at the end of the stream."""
+        while (reply := next(self.unpacker, None)) is None:
+            if not (data := self.socket.recv(1 << 16)):
+                return None
+            self.unpacker.feed(data)
+        return reply
+
+    def exchange(self, method: str, params: Map) -> tuple[Any, Any]:
+        self.send([0, 77, method, [params]])
+        kind, reply_id, error, result = self.receive()
+        assert (kind, reply_id) == (1, 77) and (error is None) != (result is None), (kind, reply_id, error)
+        return error, result
+
+    def call(self, method: str, params: Map | None = None) -> Any:
+        error, result = self.exchange(method, params or {})
+        assert error is None, error
+        return result
+
+    def compile(self, params: Map) -> Any:
+        return self.call("compile", params)
+
+    def pause_workers(self) -> list[int]:
+        """From now on compiles stay in flight, for as long as the test needs."""
+        pids: list[int] = self.call("stats")["worker_pids"]
+        for pid in pids:
+            os.kill(pid, signal.SIGSTOP)
+        wait_until(lambda: all(process_state(pid) == "T" for pid in pids))
+        return pids
+
+
+def resume(pids: list[int]) -> None:
+    for pid in pids:
+        os.kill(pid, signal.SIGCONT)
+
+
+class ServiceTest(unittest.TestCase):
+    """Gives a test a folder and at most one daemon at a time, which must exit cleanly: sanitizers report that way."""
+
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="shaderd-")))
+        self.socket, self.cache, self.log = self.folder / "socket", self.folder / "cache", self.folder / "log"
+        self.daemon: subprocess.Popen[bytes] | None = None
+        self.addCleanup(self.stop)
+
+    def command(self, *flags: str) -> list[str]:
+        return [str(BUILD / "shaderd"), "--listen", f"unix:{self.socket}", "--cache-dir", str(self.cache),
+                "--workers", "2", *flags]
+
+    def start(self, *flags: str) -> Client:
+        """Starts or restarts the daemon, and connects."""
+        self.stop()
+        with self.log.open("wb") as log:
+            daemon = self.daemon = subprocess.Popen(self.command(*flags), stderr=log)
+        wait_until(lambda: b"listening" in self.log.read_bytes() or daemon.poll() is not None)
+        self.assertIsNone(daemon.poll(), self.log.read_text())
+        return self.connect()
+
+    def connect(self, address: Path | tuple[str, int] | None = None) -> Client:
+        client = Client(address or self.socket)
+        self.addCleanup(client.socket.close)
+        return client
+
+    def stop(self, by: signal.Signals | None = signal.SIGTERM) -> None:
+        """With None, waits for the daemon to exit by itself."""
+        daemon, self.daemon = self.daemon, None
+        if daemon:
+            try:
+                if by:
+                    daemon.send_signal(by)
+                self.assertEqual(daemon.wait(PATIENCE), -by if by == signal.SIGKILL else 0, self.log.read_text())
+            finally:
+                daemon.kill()
+            self.assertNotRegex(self.log.read_text(), "Sanitizer|runtime error")
+
+    def assert_error(self, error: Any, code: str, text: str = "") -> None:
+        self.assertIsNotNone(error, f"wanted {code}: {text}")
+        self.assertEqual(error["code"], code, error)
+        self.assertIn(text, error["message"])
+
+    def assert_refused(self, client: Client, params: Map, code: str, text: str = "") -> None:
+        self.assert_error(client.exchange("compile", params)[0], code, text)

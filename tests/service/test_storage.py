@@ -1,0 +1,88 @@
+"""The disk cache, across restarts and after damage."""
+
+import shutil
+import signal
+
+from harness import ServiceTest, request, variant, wait_until
+
+
+class Storage(ServiceTest):
+    def folder_bytes(self) -> int:
+        return sum(file.stat().st_size for file in self.cache.iterdir())
+
+    def test_after_a_restart_nothing_is_compiled_and_the_bytes_are_the_same(self) -> None:
+        for by in signal.SIGTERM, signal.SIGINT, None:
+            with self.subTest(by):
+                shutil.rmtree(self.cache, ignore_errors=True)
+                client = self.start()
+                client.send(*([0, i, "compile", [variant(i)]] for i in range(50)))
+                first = {reply[1]: reply[3] for reply in (client.receive() for _ in range(50))}
+                if by is None:
+                    client.call("stop")
+                self.stop(by)
+
+                client = self.start()
+                self.assertEqual(client.call("get", {"key": first[0]["key"]})["source"], "disk")
+                for i in range(1, 50):
+                    self.assertEqual(client.compile(variant(i)), {**first[i], "source": "disk", "compile_us": 0})
+                self.assertEqual(client.compile(variant(1))["source"], "memory")
+                self.assertEqual(client.call("stats")["compiles"], 0)
+                self.stop()
+
+    def test_the_cap_holds_and_an_entry_in_use_survives_it(self) -> None:
+        cap = 128 << 10
+        client = self.start("--cache-size", "128K")
+        written = count = 0
+        while written < 4 * cap:
+            written += len(client.compile(variant(count))["binary"])
+            client.compile(variant(0))
+            count += 1
+        wait_until(lambda: client.call("stats")["cache_bytes"] <= cap)
+        self.stop()
+        self.assertLessEqual(self.folder_bytes(), cap)
+
+        client = self.start("--cache-size", "128K")
+        sources = [client.compile(variant(i))["source"] for i in (0, count - 1, 1)]
+        self.assertEqual(sources, ["disk", "disk", "compiled"])
+
+    def test_without_a_memory_tier_nothing_compiles_twice(self) -> None:
+        client = self.start("--memory-cache-size", "0")
+        for i in range(30):
+            self.assertEqual(client.compile(variant(i))["binary"], client.compile(variant(i))["binary"])
+        self.assertEqual(client.call("stats")["compiles"], 30)
+        wait_until(lambda: client.call("stats")["memory_bytes"] == 0)
+
+    def test_without_a_disk_tier_no_file_is_made(self) -> None:
+        client = self.start("--cache-size", "0")
+        self.assertEqual([client.compile(request())["source"] for _ in range(2)], ["compiled", "memory"])
+        self.assertFalse(self.cache.exists())
+
+    def test_a_damaged_cache_costs_one_compile(self) -> None:
+        binary = self.start().compile(request())["binary"]
+        for name, damage in {
+            "entry": lambda data: data.replace(binary[20:40], bytes(20)),
+            "junk": lambda data: b"junk" * 5000,
+            "cut": lambda data: data[:5000],
+            "zeros": lambda data: data[:4096] + bytes(len(data) - 4096),
+        }.items():
+            with self.subTest(name):
+                self.stop()
+                (database,) = self.cache.iterdir()
+                database.write_bytes(damage(database.read_bytes()))
+                for source in "compiled", "disk":
+                    result = self.start().compile(request())
+                    self.assertEqual([result["source"], result["binary"]], [source, binary])
+
+    def test_a_folder_that_cannot_be_made_leaves_the_memory_tier_and_a_message(self) -> None:
+        self.cache.write_text("mine")
+        client = self.start()
+        self.assertEqual([client.compile(request())["source"] for _ in range(2)], ["compiled", "memory"])
+        self.assertIn("Not a directory", self.log.read_text())
+        self.assertEqual(self.cache.read_text(), "mine")
+
+    def test_a_folder_that_is_deleted_comes_back(self) -> None:
+        client = self.start()
+        client.compile(request())
+        self.cache.rename(self.folder / "elsewhere")
+        client.compile(variant(0))
+        self.assertEqual(self.start().compile(variant(0))["source"], "disk")
