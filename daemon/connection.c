@@ -29,7 +29,7 @@ struct Connection {
     Channel channel;
     Caller caller;
     Phase phase;
-    bool admitted; /* if not, it has until its first request for a place to come free */
+    bool admitted; /* if not, a place must come free before its first request or its deadline */
     bool woken;
     uint64_t deadline; /* 0 for none */
     TAILQ_ENTRY(Connection) in_all, in_woken;
@@ -42,37 +42,6 @@ static void wake(Caller *caller)
         return;
     connection->woken = true;
     TAILQ_INSERT_TAIL(&connection->owner->woken, connection, in_woken);
-}
-
-static void on_sweep(uv_timer_t *timer)
-{
-    Connections *connections = CONTAINER_OF(timer, Connections, sweeper);
-    bool any_deadline = false;
-
-    for (Connection *each = TAILQ_FIRST(&connections->all); each; each = TAILQ_NEXT(each, in_all)) {
-        if (each->deadline > uv_now(timer->loop))
-            any_deadline = true;
-        else if (each->deadline)
-            channel_close(&each->channel);
-    }
-    if (!any_deadline)
-        uv_timer_stop(timer);
-}
-
-static void set_deadline(Connection *connection)
-{
-    uv_timer_t *sweeper = &connection->owner->sweeper;
-    connection->deadline = uv_now(sweeper->loop) + LINGER_MS;
-    if (!uv_is_active((uv_handle_t *)sweeper))
-        uv_timer_start(sweeper, on_sweep, SWEEP_MS, SWEEP_MS);
-}
-
-static bool has_room(const Connection *connection)
-{
-    const Settings *settings = connection->owner->service->settings;
-    return connection->caller.in_flight < settings->max_in_flight &&
-           connection->caller.bytes_in_flight < settings->max_message.bytes &&
-           channel_backlog(&connection->channel) < MOST_BACKLOG;
 }
 
 /* Counts the connection against the limit, if there is a place for it. */
@@ -96,6 +65,56 @@ static void refuse(Connection *connection, const InboxMessage *message, const Rp
         connection->phase = PHASE_FINISHING;
 }
 
+static void turn_away(Connection *connection, const InboxMessage *message)
+{
+    RpcError error;
+    rpc_set_error(&error, RPC_LIMIT, "the daemon already has %" PRIu64 " connections (max-connections)",
+                  connection->owner->service->settings->max_connections);
+    refuse(connection, message, &error, true);
+}
+
+static void expire(Connection *connection)
+{
+    connection->deadline = 0;
+    if (connection->phase != PHASE_SERVING) {
+        channel_close(&connection->channel);
+    } else if (connection->channel.state == CHANNEL_OPEN && !admit(connection)) {
+        turn_away(connection, &(InboxMessage){0});
+        wake(&connection->caller);
+    }
+}
+
+static void on_sweep(uv_timer_t *timer)
+{
+    Connections *connections = CONTAINER_OF(timer, Connections, sweeper);
+    bool any_deadline = false;
+
+    for (Connection *each = TAILQ_FIRST(&connections->all); each; each = TAILQ_NEXT(each, in_all)) {
+        if (each->deadline > uv_now(timer->loop))
+            any_deadline = true;
+        else if (each->deadline)
+            expire(each);
+    }
+    if (!any_deadline)
+        uv_timer_stop(timer);
+}
+
+static void set_deadline(Connection *connection)
+{
+    uv_timer_t *sweeper = &connection->owner->sweeper;
+    connection->deadline = uv_now(sweeper->loop) + LINGER_MS;
+    if (!uv_is_active((uv_handle_t *)sweeper))
+        uv_timer_start(sweeper, on_sweep, SWEEP_MS, SWEEP_MS);
+}
+
+static bool has_room(const Connection *connection)
+{
+    const Settings *settings = connection->owner->service->settings;
+    return connection->caller.in_flight < settings->max_in_flight &&
+           connection->caller.bytes_in_flight < settings->max_message.bytes &&
+           channel_backlog(&connection->channel) < MOST_BACKLOG;
+}
+
 /* Returns false when no whole message is left. */
 static bool take_message(Connection *connection)
 {
@@ -115,13 +134,10 @@ static bool take_message(Connection *connection)
         return false;
     }
 
-    if (!admit(connection)) {
-        rpc_set_error(&error, RPC_LIMIT, "the daemon already has %" PRIu64 " connections (max-connections)",
-                      service->settings->max_connections);
-        refuse(connection, &message, &error, true);
-    } else if (status != INBOX_MESSAGE || !service_call(service, &connection->caller, &message, &error)) {
+    if (!admit(connection))
+        turn_away(connection, &message);
+    else if (status != INBOX_MESSAGE || !service_call(service, &connection->caller, &message, &error))
         refuse(connection, &message, &error, status == INBOX_BROKEN);
-    }
     return true;
 }
 

@@ -218,7 +218,7 @@ bool jobs_finish(Jobs *jobs)
     if (jobs->count > 0 || !store_flush(&jobs->store))
         return false;
     pool_close(&jobs->pool);
-    store_free(&jobs->store);
+    store_close(&jobs->store);
     return true;
 }
 

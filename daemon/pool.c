@@ -27,7 +27,8 @@ struct Worker {
     bool overran;
 };
 
-static const RpcPriority by_urgency[RPC_PRIORITY_COUNT] = {RPC_URGENT, RPC_NORMAL, RPC_BACKGROUND};
+/* The place of each priority's queue. */
+static const size_t ranks[RPC_PRIORITY_COUNT] = {[RPC_URGENT] = 0, [RPC_NORMAL] = 1, [RPC_BACKGROUND] = 2};
 static const RpcError stopping = {RPC_BUSY, "the daemon is stopping"};
 
 static void on_event(Channel *channel);
@@ -36,16 +37,16 @@ static void on_timer(uv_timer_t *timer);
 static void enqueue(Pool *pool, Task *task, bool first)
 {
     if (first)
-        TAILQ_INSERT_HEAD(&pool->queues[task->priority], task, link);
+        TAILQ_INSERT_HEAD(&pool->queues[ranks[task->priority]], task, link);
     else
-        TAILQ_INSERT_TAIL(&pool->queues[task->priority], task, link);
+        TAILQ_INSERT_TAIL(&pool->queues[ranks[task->priority]], task, link);
     task->queued = true;
     pool->queued++;
 }
 
 static Task *dequeue(Pool *pool, Task *task)
 {
-    TAILQ_REMOVE(&pool->queues[task->priority], task, link);
+    TAILQ_REMOVE(&pool->queues[ranks[task->priority]], task, link);
     task->queued = false;
     pool->queued--;
     return task;
@@ -54,8 +55,8 @@ static Task *dequeue(Pool *pool, Task *task)
 static Task *take_next(Pool *pool)
 {
     for (size_t i = 0; i < RPC_PRIORITY_COUNT; i++)
-        if (!TAILQ_EMPTY(&pool->queues[by_urgency[i]]))
-            return dequeue(pool, TAILQ_FIRST(&pool->queues[by_urgency[i]]));
+        if (!TAILQ_EMPTY(&pool->queues[i]))
+            return dequeue(pool, TAILQ_FIRST(&pool->queues[i]));
     return NULL;
 }
 
@@ -67,11 +68,13 @@ static void fail_queued(Pool *pool, const RpcError *error)
 
 static void dispatch(Pool *pool)
 {
-    for (size_t i = 0; i < pool->options.size && pool->queued > 0; i++) {
+    for (size_t i = 0; i < pool->options.size; i++) {
         Worker *worker = &pool->workers[i];
         if (!worker->pid || worker->task)
             continue;
         Task *task = worker->task = take_next(pool);
+        if (!task)
+            return;
         channel_send(&worker->channel, task->message, task->size);
         uv_timer_start(&worker->timer, on_timer, worker->channel.error ? 0 : pool->options.time_limit_ms, 0);
     }
@@ -288,10 +291,7 @@ void pool_submit(Pool *pool, Task *task)
 
 void pool_promote(Pool *pool, Task *task, RpcPriority priority)
 {
-    size_t rank = 0;
-    while (by_urgency[rank] != task->priority && by_urgency[rank] != priority)
-        rank++;
-    if (by_urgency[rank] == task->priority)
+    if (ranks[priority] >= ranks[task->priority])
         return;
 
     bool queued = task->queued;

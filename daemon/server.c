@@ -76,8 +76,10 @@ static void stop_listening(Server *server)
 
 static void close_handles(Server *server)
 {
-    for (size_t i = 0; i < SIGNAL_COUNT; i++)
+    for (size_t i = 0; i < SIGNAL_COUNT; i++) {
         uv_close((uv_handle_t *)&server->signals[i], NULL);
+        signal(stop_signals[i], SIG_IGN); /* a late one must not spoil the exit status */
+    }
     uv_close((uv_handle_t *)&server->timer, NULL);
     uv_close((uv_handle_t *)&server->before_sleep, NULL);
 }

@@ -12,6 +12,7 @@
 enum {
     MOST_WAITING_BYTES = 64 << 20, /* behind a disk slower than that, entries stay in memory only */
     MOST_WAITING_USES = 1024,      /* fewer than these wait for a write that is needed anyway */
+    GATHER_MS = 10,                /* a commit costs as much as a compile, so entries share one */
     QUIET_MS = 60 * 1000,
 };
 
@@ -42,11 +43,17 @@ static void write_batch(uv_work_t *work)
     store->measured_bytes = cache_disk_bytes(store->writer.disk);
 }
 
+static void on_gathered(uv_timer_t *timer)
+{
+    start_writes(CONTAINER_OF(timer, Store, gathering));
+}
+
 static void write_if_due(Store *store)
 {
     const Buffer *waiting = &store->waiting_changes;
-    if (store->waiting_bytes > 0 || change_count(waiting) >= MOST_WAITING_USES || waiting->failed)
-        start_writes(store);
+    bool due = store->waiting_bytes > 0 || change_count(waiting) >= MOST_WAITING_USES || waiting->failed;
+    if (due && !store->writer.busy && !uv_is_active((uv_handle_t *)&store->gathering))
+        uv_timer_start(&store->gathering, on_gathered, GATHER_MS, 0);
 }
 
 static void after_writes(uv_work_t *work, int status)
@@ -74,21 +81,29 @@ static void start_writes(Store *store)
     store->writer.busy = true;
     buffer_swap(&store->waiting_changes, &store->running_changes);
     store->waiting_bytes = 0;
-    store->batch++;
+    store->epoch++;
+    uv_timer_stop(&store->gathering);
     uv_queue_work(store->loop, &store->writer.work, write_batch, after_writes);
 }
 
-/* Tells the disk of a use, or gives it the entry to store. */
+/*
+ * Gives the disk an entry to store, or tells it of a use. Only a new entry can push another out, so one use is enough
+ * from one new entry to the next.
+ */
 static void note_change(Store *store, CacheEntry *entry, bool is_new)
 {
-    if (!store->writer.disk || (!is_new && entry->stamp == store->batch))
+    Buffer *waiting = &store->waiting_changes;
+    if (!store->writer.disk || (!is_new && entry->stamp == store->epoch) ||
+        store->waiting_bytes + waiting->size >= MOST_WAITING_BYTES)
         return;
-    buffer_append(&store->waiting_changes, &(CacheChange){entry->node.key, is_new ? entry : NULL}, sizeof(CacheChange));
-    entry->stamp = store->batch;
-    if (is_new && !store->waiting_changes.failed) {
+
+    buffer_append(waiting, &(CacheChange){entry->node.key, is_new ? entry : NULL}, sizeof(CacheChange));
+    if (is_new && !waiting->failed) {
         entry->pinned = true;
         store->waiting_bytes += sizeof *entry + entry->size;
+        store->epoch++;
     }
+    entry->stamp = store->epoch;
     write_if_due(store);
 }
 
@@ -136,6 +151,7 @@ bool store_init(Store *store, uv_loop_t *loop, const char *folder, uint64_t disk
     *store = (Store){.loop = loop, .folder = folder, .done = done};
     STAILQ_INIT(&store->waiting_reads);
     STAILQ_INIT(&store->running_reads);
+    uv_timer_init(loop, &store->gathering);
     if (!cache_memory_init(&store->memory, memory_size))
         return false;
     if (disk_size == 0)
@@ -158,14 +174,14 @@ bool store_flush(Store *store)
     return !store->reader.busy && !store->writer.busy;
 }
 
-void store_free(Store *store)
+void store_close(Store *store)
 {
     cache_disk_destroy(store->reader.disk);
     cache_disk_destroy(store->writer.disk);
     buffer_free(&store->waiting_changes);
     buffer_free(&store->running_changes);
     cache_memory_free(&store->memory);
-    *store = (Store){0};
+    uv_close((uv_handle_t *)&store->gathering, NULL);
 }
 
 const CacheEntry *store_find(Store *store, const CacheKey *key)
@@ -192,7 +208,7 @@ void store_put(Store *store, const CacheKey *key, const void *data, size_t size)
     if (!entry)
         return;
     entry = cache_memory_adopt(&store->memory, entry);
-    if (!entry->pinned && store->waiting_bytes < MOST_WAITING_BYTES)
+    if (!entry->pinned)
         note_change(store, entry, true);
     cache_memory_trim(&store->memory);
 }

@@ -39,7 +39,8 @@ typedef struct {
     STAILQ_HEAD(, StoreRead) waiting_reads, running_reads;
     Buffer waiting_changes, running_changes; /* of CacheChange */
     uint64_t waiting_bytes;                  /* of the entries in waiting_changes */
-    uint64_t batch;                          /* numbers waiting_changes; an entry in it has this as its stamp */
+    uint64_t epoch;                          /* an entry with this stamp has had its use noted */
+    uv_timer_t gathering;
 
     char read_problem[CACHE_PROBLEM_SIZE]; /* belongs to the reader's thread */
     uint64_t measured_bytes;               /* belongs to the writer's thread */
@@ -51,10 +52,9 @@ typedef struct {
 bool store_init(Store *store, uv_loop_t *loop, const char *folder, uint64_t disk_size, uint64_t memory_size,
                 StoreDone *done);
 
-/* Starts to write all that is unwritten. Returns true when nothing is, and no work is under way: then it can be freed.
- */
+/* Starts to write all that is unwritten. Returns true once no work is left: then the store can be closed. */
 bool store_flush(Store *store);
-void store_free(Store *store);
+void store_close(Store *store);
 
 /* From memory. The entry is valid until the next call on the store. */
 const CacheEntry *store_find(Store *store, const CacheKey *key);

@@ -87,6 +87,9 @@ class Client:
             self.unpacker.feed(data)
         return reply
 
+    def receive_all(self) -> list[Any]:
+        return list(iter(self.receive, None))
+
     def exchange(self, method: str, params: Map) -> tuple[Any, Any]:
         self.send([0, 77, method, [params]])
         kind, reply_id, error, result = self.receive()

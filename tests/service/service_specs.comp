@@ -11,7 +11,7 @@ layout(binding = 0) buffer Data { float values[]; };
 void main()
 {
     uint i = gl_GlobalInvocationID.x;
-    values[i] = values[i + count] * scale + float(offset);
+    values[i + width] = values[i + count] * scale + float(offset);
     if (enabled)
-        values[i + width] = 0.0;
+        values[i] = 0.0;
 }

@@ -99,7 +99,7 @@ class Stopping(ServiceTest):
         client.send(*([0, i, "compile", [variant(i)]] for i in range(3)))
         self.assertEqual(client.call("stats")["jobs"], 3)
         self.stop()
-        self.assertEqual([reply[2]["code"] for reply in iter(client.receive, None)], ["busy"] * 3)
+        self.assertEqual([reply[2]["code"] for reply in client.receive_all()], ["busy"] * 3)
 
     def test_an_idle_daemon_exits(self) -> None:
         subprocess.run(self.command("--idle-timeout", "50ms"), check=True, timeout=PATIENCE, capture_output=True)

@@ -28,8 +28,8 @@ class ShaderctlTest(ServiceTest):
             self.assertNotRegex(log.read_text(), "Sanitizer|runtime error")
 
     def spawn(self, *words: str, **options: Any) -> subprocess.Popen[bytes]:
-        return subprocess.Popen([BUILD / "shaderctl", *words], cwd=self.work, env=self.environment,
-                                **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options})
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        return subprocess.Popen([str(BUILD / "shaderctl"), *words], cwd=self.work, env=self.environment, **options)
 
     def finish(self, process: subprocess.Popen[bytes], *statuses: int) -> tuple[bytes, str]:
         output, errors = process.communicate(timeout=PATIENCE)
@@ -65,7 +65,7 @@ class Compile(ShaderctlTest):
         for _ in range(3):
             racers = [self.spawn("stats", "--json") for _ in range(5)]
             (pid,) = {json.loads(self.finish(racer, 0)[0])["pid"] for racer in racers}
-            wait_until(lambda pid=pid: self.daemons() == [pid])  # type: ignore[misc]
+            wait_until(lambda: self.daemons() == [pid])
             os.kill(pid, signal.SIGKILL)
             wait_until(lambda: not self.daemons())
 
@@ -135,7 +135,8 @@ class Compile(ShaderctlTest):
         link.symlink_to("target")
         target.chmod(0o640)
         self.run_ctl("compile", PLAIN, "-o", "link")
-        self.assertEqual([link.is_symlink(), target.read_bytes(), stat.S_IMODE(target.stat().st_mode)], [True, elf, 0o640])
+        self.assertTrue(link.is_symlink())
+        self.assertEqual([target.read_bytes(), stat.S_IMODE(target.stat().st_mode)], [elf, 0o640])
 
         os.mkfifo(fifo)
         with open(os.open(fifo, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
@@ -152,13 +153,12 @@ class Compile(ShaderctlTest):
 
 class Usage(ShaderctlTest):
     def test_wrong_usage_exits_with_2_and_starts_nothing(self) -> None:
-        for words in [[], ["frob"], ["compile"], ["compile", PLAIN], ["inspect"], ["stats", "x"], ["stop", "--json"],
-                      ["--server", "x", "stats"], ["stats", "--json=1"],
-                      *(["compile", PLAIN, "-o", "out", *more] for more in (
-                          ["--wave", "48"], ["--emit", "ir"], ["--spec", "1"], ["--spec", "1=x"], ["--frob"],
-                          ["--spec", "1=1", "--spec", "1=2"], ["--target"]))]:
-            with self.subTest(words):
-                output, errors = self.run_ctl(*words, status=2)
+        lines = ["", "frob", "compile", "compile a.spv", "inspect", "stats x", "stop --json", "--server x stats",
+                 "stats --json=1"]
+        options = ["--wave 48", "--emit ir", "--spec 1", "--spec 1=x", "--frob", "--spec 1=1 --spec 1=2", "--target"]
+        for line in lines + [f"compile a.spv -o out {option}" for option in options]:
+            with self.subTest(line):
+                output, errors = self.run_ctl(*line.split(), status=2)
                 self.assertEqual(output, b"")
                 self.assertIn("--help", errors)
         self.assertEqual(list(self.folder.rglob("*")), [self.work])
@@ -176,8 +176,8 @@ class Inspect(ShaderctlTest):
             self.assertEqual([facts["target"], stage["stage"], stage["wave"], stage["workgroup_size"]],
                              ["gfx1033", "compute", 64, [64, 1, 1]])
             self.assertGreater(min(stage["vgprs"], stage["sgprs"], stage["code_bytes"]), 0)
-            self.assertEqual(facts["bindings"],
-                             [{"set": 0, "binding": 1, "type": "storage_buffer", "count": 1, "offset": 0, "stride": 16}])
+            self.assertEqual(facts["bindings"], [
+                {"set": 0, "binding": 1, "type": "storage_buffer", "count": 1, "offset": 0, "stride": 16}])
             self.assertRegex(self.run_ctl("inspect", name)[0], b"(?s)gfx1033.*wave64.*storage_buffer")
 
     def test_a_damaged_file_gives_an_error_or_valid_json(self) -> None:

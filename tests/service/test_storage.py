@@ -1,7 +1,9 @@
 """The disk cache, across restarts and after damage."""
 
+import resource
 import shutil
 import signal
+from collections.abc import Callable
 
 from harness import ServiceTest, request, variant, wait_until
 
@@ -59,12 +61,13 @@ class Storage(ServiceTest):
 
     def test_a_damaged_cache_costs_one_compile(self) -> None:
         binary = self.start().compile(request())["binary"]
-        for name, damage in {
+        damages: dict[str, Callable[[bytes], bytes]] = {
             "entry": lambda data: data.replace(binary[20:40], bytes(20)),
             "junk": lambda data: b"junk" * 5000,
             "cut": lambda data: data[:5000],
             "zeros": lambda data: data[:4096] + bytes(len(data) - 4096),
-        }.items():
+        }
+        for name, damage in damages.items():
             with self.subTest(name):
                 self.stop()
                 (database,) = self.cache.iterdir()
@@ -79,6 +82,18 @@ class Storage(ServiceTest):
         self.assertEqual([client.compile(request())["source"] for _ in range(2)], ["compiled", "memory"])
         self.assertIn("Not a directory", self.log.read_text())
         self.assertEqual(self.cache.read_text(), "mine")
+
+    def test_a_disk_that_takes_no_more_leaves_the_memory_tier_until_it_does(self) -> None:
+        client = self.start()
+        pid, unlimited = client.call("stats")["pid"], resource.getrlimit(resource.RLIMIT_FSIZE)
+        client.compile(request())
+        resource.prlimit(pid, resource.RLIMIT_FSIZE, (1024, unlimited[1]))
+        self.assertEqual([client.compile(variant(0))["source"] for _ in range(2)], ["compiled", "memory"])
+        wait_until(lambda: "disk cache" in self.log.read_text())
+
+        resource.prlimit(pid, resource.RLIMIT_FSIZE, unlimited)
+        client.compile(variant(1))
+        self.assertEqual(self.start().compile(variant(1))["source"], "disk")
 
     def test_a_folder_that_is_deleted_comes_back(self) -> None:
         client = self.start()

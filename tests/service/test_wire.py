@@ -5,7 +5,7 @@ import socket
 import threading
 
 import msgpack
-from harness import ServiceTest, decompress, request, resume, shader, spec, variant, wait_until
+from harness import Map, ServiceTest, decompress, request, resume, shader, spec, variant, wait_until
 
 
 class Methods(ServiceTest):
@@ -85,7 +85,8 @@ class Pipelining(ServiceTest):
     def test_a_client_that_does_not_read_holds_up_only_itself(self) -> None:
         control, client = self.start(), self.connect()
         first, count = control.compile(request()), 20000
-        sender = threading.Thread(target=client.send, args=[[0, i, "get", [{"key": first["key"]}]] for i in range(count)])
+        gets = [[0, i, "get", [{"key": first["key"]}]] for i in range(count)]
+        sender = threading.Thread(target=client.send, args=gets)
         sender.start()
         wait_until(lambda: control.call("stats")["hits"] > 0)
         self.assertEqual(control.compile(variant(0))["source"], "compiled")
@@ -99,13 +100,13 @@ class Pipelining(ServiceTest):
         client = self.start()
         client.send([2, "compile", [request()]], [0, 1, "compile", [request()]], [0, 2**32 - 1, "hello", []])
         client.socket.shutdown(socket.SHUT_WR)
-        self.assertEqual(sorted(reply[1:3] for reply in iter(client.receive, None)), [[1, None], [2**32 - 1, None]])
+        self.assertEqual(sorted(reply[1:3] for reply in client.receive_all()), [[1, None], [2**32 - 1, None]])
 
 
 class BadInput(ServiceTest):
     def test_a_bad_request_is_named_and_the_connection_goes_on(self) -> None:
         stage = {"spirv": shader("plain")}
-        cases = [
+        cases: list[tuple[Map, str, str]] = [
             ({}, "invalid_request", '"target"'),
             (request(target="gfx900"), "invalid_request", "gfx900"),
             (request(target=7), "invalid_request", '"target" must be a string'),
@@ -138,9 +139,15 @@ class BadInput(ServiceTest):
     def test_a_bad_envelope_with_an_id_costs_one_request(self) -> None:
         repeated = b"\x94\x00\x05\xa3get\x91\x82" + 2 * (msgpack.packb("key") + msgpack.packb(bytes(32)))
         client = self.start()
-        for message, text in [([0, 5, "link", [{}]], '"link"'), ([0, 5, 9, [{}]], "method"), ([0, 5, "hello"], "[0, id"),
-                              ([0, 5, "hello", {}], "params"), ([0, 5, "stats", [{"a": 1}]], '"a"'),
-                              ([0, 5, "get", [{"key": b"x"}]], "32 bytes"), (repeated, "repeated")]:
+        for message, text in [
+            ([0, 5, "link", [{}]], '"link"'),
+            ([0, 5, 9, [{}]], "method"),
+            ([0, 5, "hello"], "[0, id"),
+            ([0, 5, "hello", {}], "params"),
+            ([0, 5, "stats", [{"a": 1}]], '"a"'),
+            ([0, 5, "get", [{"key": b"x"}]], "32 bytes"),
+            (repeated, "repeated"),
+        ]:
             with self.subTest(text):
                 client.send(message)
                 _, reply_id, error, _ = client.receive()
@@ -185,14 +192,15 @@ class Limits(ServiceTest):
         self.assert_error(client.receive()[2], "limit", "max-message-size")
 
     def test_the_compilers_limits_reach_the_workers(self) -> None:
-        for flag, value, word in [("nodes", "3", "nodes"), ("nesting", "1", "nest"), ("compile-memory", "1K", "memory")]:
+        for flag, word in [("nodes=3", "nodes"), ("nesting=1", "nest"), ("compile-memory=1K", "memory")]:
             with self.subTest(flag):
-                self.assert_refused(self.start(f"--max-{flag}", value), request(), "limit", word)
+                self.assert_refused(self.start(f"--max-{flag}"), request(), "limit", word)
 
     def test_a_connection_too_many_is_told_so_and_a_place_can_be_had_again(self) -> None:
         first, second, third = self.start("--max-connections", "2"), self.connect(), self.connect()
         self.assert_error(third.exchange("hello", {})[0], "limit", "max-connections")
         self.assertIsNone(third.receive())
+        self.assert_error(self.connect().receive()[2], "limit", "max-connections")  # one that asks nothing
         second.socket.close()
         wait_until(lambda: first.call("stats")["connections"] == 1)
         self.assertEqual(self.connect().call("stats")["connections"], 2)
