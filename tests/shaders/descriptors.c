@@ -91,7 +91,7 @@ SHADER_TEST(descriptors, texel_buffers)
     memcpy(quad, (uint32_t[]){quad[1] + d, quad[2] + d, quad[3] + d, quad[0] + d}, 16);
 }
 
-SHADER_TEST(descriptors, storage_images_convert_and_see_their_own_stores)
+SHADER_TEST(descriptors, storage_images_convert_and_see_their_own_stores, .environment = "vulkan1.3")
 {
     SimImage shape = {SIM_2D, 32, .height = 32};
     uint32_t *colours = script_bind(s, (SimResource){0, 0, 0, SIM_STORAGE_IMAGE, .format = SIM_RGBA8, .image = shape});

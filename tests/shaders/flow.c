@@ -46,6 +46,26 @@ SHADER_TEST(flow, many_values_stay_live_through_a_loop)
     script_end_if(s);
 }
 
+/* A branch instruction reaches 128 KiB, and each statement takes at least 12 bytes. */
+SHADER_TEST(flow, a_loop_can_be_longer_than_a_branch_reaches, .groups = {1, 1, 1})
+{
+    enum { STATEMENTS = 12000 };
+    uint32_t trail = s->in.a;
+    script_line(s, "uint trail = a; for (uint i = 0u; i < b % 3u; i++) {");
+    for (uint32_t i = 0; i < STATEMENTS; i++)
+        script_line(s, script_text(s, "trail = trail * 27u ^ %uu;", scramble(i)));
+    script_line(s, "}");
+    for (uint32_t i = 0; i < s->in.b % 3 * STATEMENTS; i++)
+        trail = trail * 27 ^ scramble(i % STATEMENTS);
+    expect_uint(s, "trail", trail);
+}
+
+SHADER_TEST(flow, parameters_can_point_at_globals, .file = "assembly/pointers.spvasm")
+{
+    script_line(s, "OpStore %total %a\n %called = OpFunctionCall %void %exchange %cells %total %local");
+    expect_uint(s, "OpLoad %uint %total", script_operands(s, s->local ^ 1).a);
+}
+
 SHADER_TEST(flow, parameters_copy_in_and_out)
 {
     uint32_t a = s->in.a, b = s->in.b, c = s->in.c, list[] = {a, b, c};

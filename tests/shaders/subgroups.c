@@ -123,13 +123,15 @@ static void expect_clusters(Script *s, const Wave *wave)
 {
     const Family *family = s->row;
     for (Operation operation = family->first; operation <= family->last; operation++)
-        for (uint32_t size = 1; size <= 32; size *= 2) {
+        for (uint32_t size = 1; size <= 64; size *= 2) {
+            script_if(s, script_text(s, "%uu <= gl_SubgroupSize", size), size <= wave->size);
             uint32_t first = wave->lane & -size;
             double want = reduce(wave, family->kind, operation, first, first + size);
             script_expect(s,
                           script_text(s, "subgroupClustered%s(%s, %uu)", operation_names[operation],
                                       operand_text(family->kind, operation), size),
                           family->kind, 0, &want, 1);
+            script_end_if(s);
         }
 }
 
@@ -157,6 +159,17 @@ FAMILY_TESTS(unsigned_integers, KIND_UINT, ADD, XOR)
 FAMILY_TESTS(signed_integers, KIND_INT, MIN, MAX)
 FAMILY_TESTS(floats, KIND_FLOAT, ADD, MAX)
 FAMILY_TESTS(booleans, KIND_BOOL, AND, XOR)
+
+WAVE_TEST(vectors_scan_by_component)
+{
+    uint32_t sums[2] = {0};
+    for (uint32_t lane = 0; lane < wave->lane; lane++)
+        if (is_active(wave, lane)) {
+            sums[0] += wave->in[lane].a;
+            sums[1] += 3;
+        }
+    expect_uint(s, "subgroupExclusiveAdd(uvec2(a, 3u))", sums[0], sums[1]);
+}
 
 static uint64_t lanes_below(uint32_t lane)
 {
