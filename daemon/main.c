@@ -7,17 +7,7 @@
 #include "daemon/server.h"
 #include "daemon/worker.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
-#include <unistd.h>
-
-/* Were one of the standard streams closed, a socket or the database would get its number, and the log's lines. */
-static void fill_standard_streams(void)
-{
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-        if (fcntl(fd, F_GETFD) < 0)
-            open("/dev/null", O_RDWR);
-}
 
 int main(int argc, char **argv)
 {
@@ -35,7 +25,7 @@ int main(int argc, char **argv)
     case MODE_SERVE: break;
     }
 
-    fill_standard_streams();
+    log_reserve_streams();
     if (settings_choose_paths(&settings, &error) && server_run(&settings, &error))
         return EXIT_SUCCESS;
     log_line("%s", error.message);

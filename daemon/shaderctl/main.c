@@ -234,6 +234,7 @@ int main(int argc, char **argv)
 
     /* A limit on the size of files should fail the write, so that we can clean up after it. */
     signal(SIGXFSZ, SIG_IGN);
+    log_reserve_streams();
     client_init(&invocation.line.link.client, -1);
 
     if (invocation.line.specs && !parse(&invocation, argv + (argc > 0), &error)) {

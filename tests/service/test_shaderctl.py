@@ -93,6 +93,10 @@ class Compile(ShaderctlTest):
     def test_asm_goes_to_standard_output(self) -> None:
         self.assertIn(b"s_endpgm", self.run_ctl("compile", "--emit", "asm", PLAIN)[0])
 
+    def test_a_closed_standard_output_is_a_failure(self) -> None:
+        errors = self.run_ctl("compile", "--emit", "asm", PLAIN, status=1, preexec_fn=lambda: os.close(1))[1]
+        self.assertIn("standard output", errors)
+
     def test_a_failure_names_its_cause_and_leaves_the_output_alone(self) -> None:
         (self.work / "out").write_bytes(b"old")
         (self.work / "source\n.glsl").write_bytes(b"#version 450\nvoid main() {}\n")
