@@ -9,42 +9,42 @@
 #define SIGN_BIT UINT32_C(0x80000000)
 #define DEFAULT_NAN UINT32_C(0xffc00000)
 
-static void fetch(const Wave *wave, const Operand *source, Value *values)
+static void fetch(const Wave *wave, const Operand *source, uint64_t *values)
 {
     if (!is_vgpr(source)) {
         uint64_t value = sim_read_scalar(wave, source);
         for (unsigned lane = 0; lane < wave->size; lane++)
-            values[lane].q = value;
+            values[lane] = value;
         return;
     }
     const uint32_t *low = sim_lanes(wave, source, 0), *high = source->count == 2 ? sim_lanes(wave, source, 1) : NULL;
     for (unsigned lane = 0; lane < wave->size; lane++)
-        values[lane].q = low[lane] | (high ? (uint64_t)high[lane] << 32 : 0);
+        values[lane] = low[lane] | (high ? (uint64_t)high[lane] << 32 : 0);
 }
 
 /* Returns the lanes that go on to write a result. `flip` turns a row of 16 lanes into the row that it reads. */
 static uint64_t fetch_shuffled(const Wave *wave, const Operand *source, const Shuffle *shuffle, unsigned flip,
-                               Value *values)
+                               uint64_t *values)
 {
     uint64_t exec = sim_exec(wave), lanes = exec & shuffle->lanes;
     for (unsigned lane = 0; lane < wave->size; lane++) {
         unsigned within = shuffle->from[lane % 16], from = ((lane & ~15U) ^ flip) + within;
         bool readable = within != NO_LANE && (shuffle->fetch_inactive || bit(exec, from));
-        values[lane].q = readable ? sim_lanes(wave, source, 0)[from] : 0;
+        values[lane] = readable ? sim_lanes(wave, source, 0)[from] : 0;
         if (!readable && !shuffle->zero_missing)
             lanes &= ~(UINT64_C(1) << lane);
     }
     return lanes;
 }
 
-static void prepare(const Wave *wave, const Opcode *op, const Operand *source, Value *values)
+static void prepare(const Wave *wave, const Opcode *op, const Operand *source, uint64_t *values)
 {
     bool flush = source->type == 'f' && (op->flags & FLUSHES || !(wave->mode.denormals32 & KEEP_INPUT_DENORMALS));
     if (!flush && !source->width && source->type != 'h' && !source->negate && !source->absolute)
         return;
 
     for (unsigned lane = 0; lane < wave->size; lane++) {
-        uint32_t bits = values[lane].u;
+        uint32_t bits = (uint32_t)values[lane];
         if (source->width > 0)
             bits = field(bits, source->shift + source->width - 1, source->shift);
         if (source->extend)
@@ -53,16 +53,16 @@ static void prepare(const Wave *wave, const Opcode *op, const Operand *source, V
             bits = as_bits(sim_from_half(wave->mode.denormals16 & KEEP_INPUT_DENORMALS ? bits : sim_flush_half(bits)));
         if (flush)
             bits = as_bits(sim_flush(as_float(bits)));
-        values[lane].q = (source->absolute ? bits & ~SIGN_BIT : bits) ^ (source->negate ? SIGN_BIT : 0);
+        values[lane] = (source->absolute ? bits & ~SIGN_BIT : bits) ^ (source->negate ? SIGN_BIT : 0);
     }
 }
 
 /* The first NaN among the sources passes through, made quiet. */
-static float choose_nan(const Instruction *instruction, const Value *sources)
+static float choose_nan(const Instruction *instruction, const uint64_t *sources)
 {
     for (unsigned i = 0; i < 3 && i < instruction->source_count; i++)
-        if (strchr("fhb", instruction->sources[i].type) && isnan(sources[i].f))
-            return as_float(sources[i].u | QUIET_NAN_BIT);
+        if (strchr("fhb", instruction->sources[i].type) && isnan(as_float((uint32_t)sources[i])))
+            return as_float((uint32_t)sources[i] | QUIET_NAN_BIT);
     return as_float(DEFAULT_NAN);
 }
 
@@ -83,14 +83,16 @@ static uint32_t finish_float(const Instruction *instruction, FloatMode mode, flo
     return as_bits(keeps_denormals && !(instruction->op->flags & FLUSHES) ? value : sim_flush(value));
 }
 
-static uint64_t finish(const Wave *wave, const Instruction *instruction, Value result, const Value *sources)
+static uint64_t finish(const Wave *wave, const Instruction *instruction, uint64_t result, const uint64_t *sources)
 {
     char type = instruction->results[0].type;
+    float value = as_float((uint32_t)result);
     if (type == 'f' || type == 'h')
-        return finish_float(instruction, wave->mode, isnan(result.f) ? choose_nan(instruction, sources) : result.f);
+        return finish_float(instruction, wave->mode, isnan(value) ? choose_nan(instruction, sources) : value);
     if (instruction->clamp)
-        return (uint64_t)(type == 'i' ? confine(result.l, INT32_MIN, INT32_MAX) : confine(result.l, 0, UINT32_MAX));
-    return result.q;
+        return (uint64_t)(type == 'i' ? confine((int64_t)result, INT32_MIN, INT32_MAX)
+                                      : confine((int64_t)result, 0, UINT32_MAX));
+    return result;
 }
 
 static void write_result(Wave *wave, const Operand *result, unsigned lane, uint64_t value)
@@ -111,7 +113,7 @@ static void compute(Wave *wave, const Instruction *instruction)
     const Opcode *op = instruction->op;
     const Operand *results = instruction->results;
     uint64_t lanes = sim_exec(wave), mask_in = 0, mask_out = 0;
-    Value values[3][64] = {0};
+    uint64_t values[3][64] = {0};
 
     for (unsigned i = 0; i < instruction->source_count; i++) {
         const Operand *source = &instruction->sources[i];
@@ -131,11 +133,11 @@ static void compute(Wave *wave, const Instruction *instruction)
     for (unsigned lane = 0; lane < wave->size; lane++) {
         if (!bit(lanes, lane))
             continue;
-        Value sources[] = {values[0][lane], values[1][lane], values[2][lane]};
+        uint64_t sources[] = {values[0][lane], values[1][lane], values[2][lane]};
         alu.lane = lane;
         alu.flag = bit(mask_in, lane);
-        Value result = {op->compute(sources[0], sources[1], sources[2], &alu)};
-        mask_out |= (uint64_t)(compares ? result.q != 0 : alu.flag) << lane;
+        uint64_t result = op->compute((Value){sources[0]}, (Value){sources[1]}, (Value){sources[2]}, &alu);
+        mask_out |= (uint64_t)(compares ? result != 0 : alu.flag) << lane;
         if (!compares)
             write_result(wave, &results[0], lane, finish(wave, instruction, result, sources));
     }
@@ -150,11 +152,11 @@ static void permute_rows(Wave *wave, const Instruction *instruction)
     for (unsigned lane = 0; lane < 16; lane++)
         shuffle.from[lane] = field(selectors, 4 * lane + 3, 4 * lane);
 
-    Value values[64];
+    uint64_t values[64];
     uint64_t lanes = fetch_shuffled(wave, &sources[0], &shuffle, instruction->op->detail, values);
     for (unsigned lane = 0; lane < wave->size; lane++)
         if (bit(lanes, lane))
-            write_result(wave, &instruction->results[0], lane, values[lane].q);
+            write_result(wave, &instruction->results[0], lane, values[lane]);
 }
 
 static void swap(Wave *wave, const Instruction *instruction)

@@ -92,8 +92,10 @@ void sim_decode_mubuf(Decoder *decoder, uint32_t word)
     uint32_t high = sim_next_word(decoder);
 
     forbid_bits(decoder, field(word, 17, 16) | bit(high, 21) | bit(high, 23));
-    if (op->action == DO_NOTHING)
+    if (op->action == DO_NOTHING) {
+        forbid_bits(decoder, field(word, 15, 0));
         return;
+    }
 
     instruction->offset = (int32_t)field(word, 11, 0);
     instruction->has_offset = bit(word, 12);
@@ -117,7 +119,7 @@ void sim_decode_flat(Decoder *decoder, uint32_t word)
     uint32_t high = sim_next_word(decoder);
     bool exists = op->action == DO_ATOMIC ? segment == GLOBAL : op->action != DO_NOTHING && !(op->flags & FORMATTED);
     sim_require(decoder, exists, "unknown instruction: this segment has no such opcode");
-    forbid_bits(decoder, bit(word, 13) | bit(high, 23));
+    forbid_bits(decoder, bit(word, 13) || bit(high, 23));
 
     /* Global takes a 64-bit address from either side. Scratch takes an offset from one side at most. */
     unsigned scalar = field(high, 22, 16);

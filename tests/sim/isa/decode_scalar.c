@@ -26,6 +26,8 @@ static void decode_sop1(Decoder *decoder, uint32_t word)
     const Opcode *op = sim_take_opcode(decoder, UNIT_SCALAR, sim_sop1, "SOP1", field(word, 15, 8));
     unsigned result = field(word, 22, 16);
     take_operands(decoder, op, result, field(word, 7, 0), op->flags & ACCUMULATES ? result : OPERAND_EXEC);
+    bool needs_register = op->flags & RELATIVE_SOURCE || (op->action == DO_JUMP && source_types(op)[0]);
+    sim_require(decoder, !needs_register || field(word, 7, 0) < SCALAR_REGISTER_COUNT, "the source must be a register");
     if (op->flags & (SAVES_EXEC | WRITES_EXEC))
         decoder->instruction->results[1] = decoder->instruction->sources[1];
 }
@@ -50,6 +52,7 @@ static void decode_sopp(Decoder *decoder, uint32_t word)
     const Opcode *op = sim_take_opcode(decoder, UNIT_SCALAR, sim_sopp, "SOPP", field(word, 22, 16));
 
     char type = source_types(op)[0];
+    sim_require(decoder, type || field(word, 15, 0) == 0, "reserved bits are set");
     if (type)
         instruction->sources[0] = immediate(word, type);
     if (op->action == DO_BRANCH_IF || op->action == DO_BRANCH_UNLESS)

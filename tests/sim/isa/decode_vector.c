@@ -1,4 +1,4 @@
-/* VOP1, VOP2, VOPC and VOP3, with SDWA and DPP. Each form names the operand codes, and then adds its modifiers. */
+/* VOP1, VOP2, VOPC, VOP3 and VOP3P, with SDWA and DPP. Each form names the operand codes, then adds its modifiers. */
 #include "tests/sim/isa/decoder.h"
 
 enum { FIRST_VOP2 = 0x100, FIRST_VOP3_ONLY = 0x140, FIRST_VOP1 = 0x180 };
@@ -118,12 +118,14 @@ static void decode_sdwa(Decoder *decoder, Codes codes, uint32_t word)
         codes.mask = field(word, 14, 8);
     take_operands(decoder, codes);
     sim_require(decoder, !decoder->has_literal, "SDWA takes no literal");
+    sim_require(decoder, instruction->sources[1].count > 0 || field(word, 31, 27) == 0, "an unused source is set");
 
     for (unsigned i = 0; i < 2 && instruction->sources[i].count > 0; i++) {
         Operand *source = &instruction->sources[i];
         unsigned control = field(word, 23 + 8 * i, 16 + 8 * i);
         select_bits(decoder, source, field(control, 2, 0));
         source->extend = bit(control, 3);
+        sim_require(decoder, !source->extend || !strchr("fh", source->type), "sext on a float");
         modify_source(decoder, i, bit(control, 4), bit(control, 5));
     }
     if (!compares) {
@@ -247,5 +249,28 @@ void sim_decode_vop3(Decoder *decoder, uint32_t word)
     }
     modify_result(decoder, bit(word, 15), field(high, 28, 27));
     select_halves(decoder, carries ? 0 : field(word, 14, 11));
+    check_operands(decoder);
+}
+
+/* In the mixed-precision opcodes, op_sel_hi makes a source a half, op_sel picks which, and neg_hi is abs. */
+void sim_decode_vop3p(Decoder *decoder, uint32_t word)
+{
+    Instruction *instruction = decoder->instruction;
+    const Opcode *op = sim_take_opcode(decoder, UNIT_VECTOR, sim_vop3p, "VOP3P", field(word, 22, 16));
+    uint32_t high = sim_next_word(decoder), halves = field(high, 28, 27) | bit(word, 14) << 2;
+    Codes codes = {.result = field(word, 7, 0),
+                   .sources = {field(high, 8, 0), field(high, 17, 9), field(high, 26, 18)}};
+    take_operands(decoder, codes);
+
+    for (unsigned i = 0; i < 3; i++) {
+        if (bit(halves, i)) {
+            instruction->sources[i] = sim_source(decoder, codes.sources[i], 'h');
+            instruction->sources[i].shift = 16 * bit(word, 11 + i);
+            instruction->sources[i].width = 16;
+        }
+        modify_source(decoder, i, bit(high, 29 + i), bit(word, 8 + i));
+    }
+    instruction->results[0].shift = op->detail;
+    modify_result(decoder, bit(word, 15), 0);
     check_operands(decoder);
 }

@@ -34,6 +34,7 @@ static inline const char *source_types(const Opcode *op)
 void sim_decode_scalar(Decoder *decoder, uint32_t word);
 void sim_decode_short_vector(Decoder *decoder, uint32_t word);
 void sim_decode_vop3(Decoder *decoder, uint32_t word);
+void sim_decode_vop3p(Decoder *decoder, uint32_t word);
 void sim_decode_smem(Decoder *decoder, uint32_t word);
 void sim_decode_ds(Decoder *decoder, uint32_t word);
 void sim_decode_mubuf(Decoder *decoder, uint32_t word);

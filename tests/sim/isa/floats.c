@@ -13,11 +13,6 @@ static int exponent_field(float value)
     return (int)field(as_bits(value), 30, 23);
 }
 
-float sim_flush(float value)
-{
-    return exponent_field(value) == 0 ? copysignf(0, value) : value;
-}
-
 uint16_t sim_flush_half(uint16_t half)
 {
     return half & HALF_INFINITY ? half : half & HALF_SIGN;

@@ -2,6 +2,8 @@
 #ifndef TESTS_SIM_ISA_FLOATS_H
 #define TESTS_SIM_ISA_FLOATS_H
 
+#include <float.h>
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -17,7 +19,11 @@ typedef struct {
     float face, s, t, major; /* `major` is twice the coordinate of the major axis */
 } CubeCoordinates;
 
-float sim_flush(float value);
+static inline float sim_flush(float value)
+{
+    return fabsf(value) < FLT_MIN ? copysignf(0, value) : value;
+}
+
 uint16_t sim_flush_half(uint16_t half);
 float sim_from_half(uint16_t half);
 uint16_t sim_to_half(float value, bool toward_zero);

@@ -122,6 +122,7 @@ typedef struct {
 /* Each table ends with a row that has no name. */
 extern const Opcode sim_sop1[], sim_sop2[], sim_sopk[], sim_sopc[], sim_sopp[];
 extern const Opcode sim_vop[]; /* by VOP3 number: VOPC from 0, VOP2 from 0x100, VOP1 from 0x180 */
+extern const Opcode sim_vop3p[];
 extern const Opcode sim_smem[], sim_ds[], sim_mimg[];
 extern const Opcode sim_vmem[]; /* buffer, global and scratch, named without their prefix */
 

@@ -314,4 +314,12 @@ const Opcode sim_vop[] = {
     {0x378, "v_permlanex16_b32",   "u:uuu", DO_PERMUTE_ROW, 0, NULL, 16},
     {0},
 };
+
+/* Any source may be a half instead. `detail` is where in its register a half result goes. */
+const Opcode sim_vop3p[] = {
+    {0x20, "v_fma_mix_f32",   "f:fff", DO_COMPUTE, 0, v_fma_f32, 0},
+    {0x21, "v_fma_mixlo_f16", "h:fff", DO_COMPUTE, 0, v_fma_f32, 0},
+    {0x22, "v_fma_mixhi_f16", "h:fff", DO_COMPUTE, 0, v_fma_f32, 16},
+    {0},
+};
 /* clang-format on */

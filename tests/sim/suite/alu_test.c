@@ -191,6 +191,8 @@ Test(alu, halves_and_parts_of_registers)
         {"v_cvt_f32_f16 v1, 1.0", ONE},
         {"v_cvt_f32_f16 v1, 1", 0x33800000},
         {V2(0x3c00c000) "v_pack_b32_f16 v1, v2, -v2 op_sel:[1,0,0]", 0x40003c00},
+        {"v_fma_mix_f32 v1, v2, |v2|, -1.0 op_sel:[1,0,0] op_sel_hi:[1,1,0]", ONE},
+        {"v_fma_mixhi_f16 v1, v2, 2.0, 0 op_sel_hi:[1,1,0]", 0xc4000000},
         {"v_cvt_f32_f16_sdwa v1, v2 src0_sel:WORD_1", ONE},
         {"v_cvt_f16_f32_sdwa v1, -2.0 dst_sel:WORD_1 dst_unused:UNUSED_PAD", 0xc0000000},
         {"v_cvt_pknorm_u16_f32 v1, 0.5, 2.0", 0xffff8000},

@@ -51,7 +51,8 @@ Test(loader, a_mode_that_is_not_modelled_is_refused)
 Test(loader, a_resource_must_fit_its_binding)
 {
     uint32_t data[4] = {0};
-    SimResource image = {.type = SIM_STORAGE_IMAGE, .data = data, .size = sizeof data, .image = {SIM_2D, 2, 3}};
+    SimResource image = {
+        .type = SIM_STORAGE_IMAGE, .data = data, .size = sizeof data, .image = {SIM_2D, 2, .height = 3}};
     SimResource buffer = {.type = SIM_STORAGE_BUFFER, .data = data, .size = sizeof data};
     Object object = assemble((Setup){.resource = &image}, "image_load v1, v[0:1], s[16:23] dmask:1 dim:2D");
 

@@ -27,7 +27,7 @@ entry:
   %s = call float @llvm.fma(float %sc, float %scale, float 1.5)
   %t = call float @llvm.fma(float %tc, float %scale, float 1.5)
   %texel = call float @llvm.amdgcn.image.sample.lz.cube.f32.f32(i32 1, float %s, float %t, float %face,
-                                                                <8 x i32> %image, <4 x i32> %sampler, i1 0, i32 0, i32 0)
+      <8 x i32> %image, <4 x i32> %sampler, i1 0, i32 0, i32 0)
   call void @llvm.amdgcn.raw.ptr.buffer.store(float %texel, ptr addrspace(8) %out, i32 %at, i32 0, i32 0)
   ret void
 }
