@@ -58,7 +58,7 @@ typedef struct {
 
 /* For tests and for hunting faults. All zeros in normal use. */
 typedef struct {
-    uint32_t disabled; /* bit i turns off codegen_optimisation_name(i) */
+    uint32_t disabled;             /* bit i turns off codegen_optimisation_name(i) */
     uint16_t max_vgprs, max_sgprs; /* spill beyond these; raised to the least that the allocator can work with */
     bool validate;                 /* check both IRs between passes */
 } CodegenDebug;

@@ -1,0 +1,45 @@
+/* What selection needs to know of a finished shader, in arrays beside its nodes and regions. */
+#ifndef CODEGEN_ANALYSIS_ANALYSIS_H
+#define CODEGEN_ANALYSIS_ANALYSIS_H
+
+#include "codegen/ir/ir.h"
+
+/* Ordered: a value is at least as spread as its operands. */
+typedef enum {
+    SPREAD_SCALAR,    /* uniform, and the scalar unit can compute it */
+    SPREAD_UNIFORM,   /* the same in all active lanes, but from the vector unit */
+    SPREAD_DIVERGENT, /* of a break: it takes only some of the lanes that entered its target */
+} Spread;
+
+typedef struct {
+    bool is_divergent; /* lanes reach its end, or its second arm, at different times */
+    bool is_crossed;   /* some lanes leave it for an outer region while others stay */
+} RegionFlow;
+
+/* Loads that may be done as one: the same address and block, within 64 dwords, and no write between. */
+typedef struct {
+    uint64_t dwords;
+    uint32_t base; /* in bytes */
+    Value first, last;
+    uint32_t older; /* another group of the same address */
+} LoadGroup;
+
+typedef struct {
+    uint32_t *uses;    /* 0 for a dead node */
+    uint8_t *channels; /* of a texel: those that are used */
+
+    uint8_t *spread;
+    bool *escapes; /* used after a loop that lanes leave at different times */
+    RegionFlow *flow;
+
+    LIST(LoadGroup) groups;
+    uint32_t *group_of; /* of a load; 0 if it stands alone */
+    Value *next_in_group;
+} Analysis;
+
+/* In this order. */
+void analyse_demand(const Shader *shader, Analysis *analysis);
+void analyse_uniformity(const Shader *shader, Analysis *analysis);
+void analyse_load_groups(const Shader *shader, Analysis *analysis);
+
+#endif

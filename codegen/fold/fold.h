@@ -1,0 +1,65 @@
+/*
+ * Algebraic rules. A rule sees a node before it is appended, with any constant on the right, and returns an equal
+ * value or NO_VALUE.
+ *
+ * Folding ends because each rule returns an operand, or builds nodes whose operands are older or whose operation is
+ * cheaper.
+ */
+#ifndef CODEGEN_FOLD_FOLD_H
+#define CODEGEN_FOLD_FOLD_H
+
+#include "codegen/analysis/facts.h"
+#include "codegen/ir/build.h"
+
+/* An operand, copied out because building moves the array. */
+typedef struct {
+    Value value;
+    Node node;
+    Facts facts;
+} Term;
+
+typedef struct {
+    Builder *b;
+    const Node *node;
+    Term x, y;
+    bool has_constant; /* y is one */
+    uint32_t constant;
+} Fold;
+
+typedef Value FoldRule(const Fold *f);
+
+Value fold_node(Builder *b, const Node *node);
+
+/* Whether `term` is `something op constant`. */
+static inline bool term_has_constant(const Fold *f, const Term *term, IrOp op, uint32_t *constant)
+{
+    if (term->node.op != op || !ir_is(f->b->shader, term->node.args[1], IR_CONST))
+        return false;
+    *constant = ir_node(f->b->shader, term->node.args[1])->imm;
+    return true;
+}
+
+static inline bool fold_constant_is(const Fold *f, uint32_t bits)
+{
+    return f->has_constant && f->constant == bits;
+}
+
+/* integer.c */
+FoldRule fold_add, fold_sub, fold_mul, fold_umulh, fold_extreme;
+/* masks.c */
+FoldRule fold_and, fold_or, fold_xor, fold_not, fold_shift, fold_field;
+/* boolean.c */
+FoldRule fold_compare, fold_select;
+/* float.c */
+FoldRule fold_sign, fold_fadd, fold_fmul, fold_fma, fold_float_extreme, fold_idempotent, fold_rcp, fold_signed_to_float;
+
+/* Division has no instruction, and is expanded as it is built (divide.c). A zero divisor gives some value. */
+Value ir_udiv(Builder *b, Value x, Value y);
+Value ir_umod(Builder *b, Value x, Value y);
+Value ir_sdiv(Builder *b, Value x, Value y);
+Value ir_srem(Builder *b, Value x, Value y); /* has the sign of x */
+Value ir_smod(Builder *b, Value x, Value y); /* has the sign of y */
+Value ir_negate(Builder *b, Value x);
+Value ir_abs(Builder *b, Value x);
+
+#endif

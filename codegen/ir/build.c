@@ -1,0 +1,234 @@
+/* The node constructor and value numbering. */
+#include "codegen/ir/build.h"
+
+#include "codegen/analysis/facts.h"
+#include "codegen/fold/fold.h"
+
+enum { NODE_KEY_SIZE = offsetof(Node, block), FREE_PROBES = 8 };
+
+void ir_start(Builder *b, Shader *shader, uint32_t expected_nodes)
+{
+    Context *context = shader->context;
+    *b = (Builder){.shader = shader, .context = context, .reachable = true, .block = 1};
+    LIST_RESERVE(context, shader->nodes, 2 * expected_nodes);
+    LIST_RESERVE(context, shader->facts, 2 * expected_nodes);
+    LIST_PUSH(context, shader->nodes, (Node){.op = IR_NOP});
+    LIST_PUSH(context, shader->facts, facts_unknown());
+    LIST_PUSH(context, shader->regions, (Region){.kind = IR_NOP});
+    for (uint32_t block = GLOBAL_BLOCK; block <= b->block; block++) {
+        LIST_PUSH(context, shader->blocks, (Block){.dominator = GLOBAL_BLOCK, .depth = block});
+        LIST_PUSH(context, b->dominators, block);
+    }
+    b->numbered_mask = low_mask(32 - leading_zeros(2 * expected_nodes | 63));
+    b->numbered = NEW_ZEROED(context, Value, b->numbered_mask + 1);
+}
+
+static Value append(Builder *b, const Node *node, Facts facts)
+{
+    Shader *shader = b->shader;
+    if (shader->nodes.count > b->context->limits.nodes)
+        context_fail(b->context, CODEGEN_LIMIT,
+                     "after inlining and unrolling, the shader exceeds the limit of %u IR nodes",
+                     b->context->limits.nodes);
+    LIST_PUSH(b->context, shader->nodes, *node);
+    LIST_PUSH(b->context, shader->facts, facts);
+    return shader->nodes.count - 1;
+}
+
+Value ir_append(Builder *b, Node node)
+{
+    node.block = b->block;
+    return append(b, &node, facts_of(b->shader, &node));
+}
+
+static uint32_t hash_node(const Node *node)
+{
+    uint64_t words[2];
+    memcpy(words, node, sizeof words);
+    uint64_t hash = (words[0] + node->args[2] * 0x9E3779B1ULL) * 0x9E3779B97F4A7C15ULL;
+    hash = ((hash >> 32 | hash << 32) ^ words[1]) * 0xC2B2AE3D27D4EB4FULL;
+    return (uint32_t)((hash ^ hash >> 29) * 0x9E3779B97F4A7C15ULL >> 32);
+}
+
+/* The table's entry that holds an equal node, or the empty one where it belongs. */
+static Value *find_entry(Builder *b, const Node *node)
+{
+    uint32_t start = hash_node(node);
+    for (uint32_t probe = 0;; probe++) {
+        Value *entry = &b->numbered[(start + probe) & b->numbered_mask];
+        if (!*entry || memcmp(ir_node(b->shader, *entry), node, NODE_KEY_SIZE) == 0)
+            return entry;
+        if (probe > FREE_PROBES)
+            context_spend(b->context, 1);
+    }
+}
+
+static Value number(Builder *b, Value *entry, Value value)
+{
+    b->numbered_count += !*entry;
+    *entry = value;
+    if (b->numbered_count <= b->numbered_mask / 2)
+        return value;
+
+    const Value *old = b->numbered;
+    uint32_t old_size = b->numbered_mask + 1;
+    b->numbered_mask = 4 * old_size - 1;
+    b->numbered = NEW_ZEROED(b->context, Value, b->numbered_mask + 1);
+    for (uint32_t i = 0; i < old_size; i++)
+        if (old[i])
+            *find_entry(b, ir_node(b->shader, old[i])) = old[i];
+    return value;
+}
+
+Value ir_global(Builder *b, Node node)
+{
+    Value *entry = find_entry(b, &node);
+    if (*entry && ir_node(b->shader, *entry)->block == GLOBAL_BLOCK)
+        return *entry;
+    node.block = GLOBAL_BLOCK;
+    return number(b, entry, append(b, &node, facts_of(b->shader, &node)));
+}
+
+static bool is_in_finished_loop(const Builder *b, Value value)
+{
+    return value < b->latest_loop_end && ir_region(b->shader, ir_loop_of(b->shader, value))->end;
+}
+
+static bool may_reuse(const Builder *b, Value value)
+{
+    const Node *node = ir_node(b->shader, value);
+    if (node->op == IR_LOAD && value < b->latest_write[ir_space(b->shader, node)])
+        return false;
+    return ir_dominates(b, node->block) && !is_in_finished_loop(b, value);
+}
+
+static Value share_or_append(Builder *b, Node *node)
+{
+    Value *entry = find_entry(b, node);
+    if (*entry && context_wants(b->context, OPT_NUMBER_VALUES) && may_reuse(b, *entry))
+        return *entry;
+
+    Facts facts = facts_of(b->shader, node);
+    if ((facts.zeros | facts.ones) == UINT32_MAX)
+        return ir_typed_constant(b, node->type, facts.ones);
+    node->block = b->block;
+    return number(b, entry, append(b, node, facts));
+}
+
+Value ir_visible(Builder *b, Value value)
+{
+    while (ir_is(b->shader, value, IR_COPY))
+        value = ir_node(b->shader, value)->args[0];
+    if (!is_in_finished_loop(b, value))
+        return value;
+    return share_or_append(b, &(Node){.op = IR_ESCAPE, .type = ir_type(b, value), .args = {value}});
+}
+
+/* Constants go right, and otherwise the older value goes left, so that equal nodes look equal. */
+static void order_operands(const Shader *shader, Node *node)
+{
+    Value x = node->args[0], y = node->args[1];
+    bool x_constant = ir_is(shader, x, IR_CONST), y_constant = ir_is(shader, y, IR_CONST);
+    if (x_constant == y_constant ? x <= y : y_constant)
+        return;
+    node->args[0] = y;
+    node->args[1] = x;
+    if (ir_has(node->op, IR_COMPARES))
+        node->imm = relation_swapped(node->imm);
+}
+
+static Value simplify(Builder *b, Node *node)
+{
+    const Shader *shader = b->shader;
+    uint32_t bits[3] = {0}, constants = 0, count = ir_ops[node->op].operand_count;
+    for (uint32_t i = 0; i < count; i++) {
+        /* Zero is one of the values that an undef may take. A select's arms have a better use for it. */
+        if (ir_is(shader, node->args[i], IR_UNDEF) && (node->op != IR_SELECT || i == 0))
+            node->args[i] = ir_typed_constant(b, ir_type(b, node->args[i]), 0);
+        const Node *operand = ir_node(shader, node->args[i]);
+        constants += operand->op == IR_CONST;
+        bits[i] = operand->imm;
+    }
+    /* Specialization needs these two, so they have no off switch. */
+    if (constants == count)
+        return ir_typed_constant(b, node->type, ir_evaluate(node->op, node->imm, bits));
+    if (node->op == IR_SELECT && ir_is(shader, node->args[0], IR_CONST))
+        return node->args[bits[0] ? 1 : 2];
+
+    if (ir_has(node->op, IR_COMMUTES | IR_COMPARES))
+        order_operands(shader, node);
+    if (b->exact && ir_has(node->op, IR_VECTOR_ONLY))
+        node->flags |= NODE_EXACT;
+    return context_wants(b->context, OPT_FOLD) ? fold_node(b, node) : NO_VALUE;
+}
+
+static bool changes_nothing(const Builder *b, const Node *node)
+{
+    const Facts *facts = ir_facts(b->shader, node->args[0]);
+    switch (node->op) {
+    case IR_FREEZE: return !facts->may_undef && !facts->may_poison;
+    case IR_PREFER_SCALAR:
+    case IR_ASSUME_UNIFORM:
+    case IR_READ_FIRST:
+    case IR_READ_LANE:
+    case IR_PERMUTE:
+    case IR_SWAP_LANES:
+    case IR_QUAD_LANE: return ir_is(b->shader, node->args[0], IR_CONST);
+    default: return false;
+    }
+}
+
+void ir_forget_memory(Builder *b)
+{
+    for (Space space = SPACE_BUFFER; space < SPACE_COUNT; space++)
+        b->latest_write[space] = b->shader->nodes.count;
+}
+
+Value ir_build(Builder *b, Node node)
+{
+    for (uint32_t i = 0; i < ir_ops[node.op].operand_count; i++)
+        if (node.args[i] < b->latest_loop_end)
+            node.args[i] = ir_visible(b, node.args[i]);
+
+    if (ir_has(node.op, IR_EVALUATES)) {
+        Value simpler = simplify(b, &node);
+        return simpler ? simpler : share_or_append(b, &node);
+    }
+    if (changes_nothing(b, &node))
+        return node.args[0];
+    if (node.op == IR_FREEZE && ir_is(b->shader, node.args[0], IR_UNDEF))
+        return ir_typed_constant(b, node.type, 0);
+    if (ir_has(node.op, IR_PURE) || (node.op == IR_LOAD && !(node.flags & NODE_COHERENT)))
+        return share_or_append(b, &node);
+
+    if (node.op == IR_STORE && ir_is(b->shader, node.args[1], IR_UNDEF) && context_wants(b->context, OPT_UNDEF))
+        return NO_VALUE;
+    if (node.op == IR_STORE || node.op == IR_ATOMIC)
+        b->latest_write[ir_space(b->shader, &node)] = b->shader->nodes.count;
+    else if (ir_has(node.op, IR_EFFECT))
+        ir_forget_memory(b);
+    return ir_append(b, node);
+}
+
+Value ir_listed(Builder *b, Node node, const Value *operands, uint32_t count)
+{
+    WordList *lists = &b->shader->lists;
+    LIST_RESERVE(b->context, *lists, count);
+    node.args[0] = lists->count;
+    node.args[1] = count;
+    /* A phi's operands were visible on their own edges. */
+    for (uint32_t i = 0; i < count; i++)
+        lists->items[lists->count++] = node.op == IR_PHI ? operands[i] : ir_visible(b, operands[i]);
+    if (ir_has(node.op, IR_EFFECT))
+        b->latest_write[SPACE_BUFFER] = b->shader->nodes.count;
+    return ir_append(b, node);
+}
+
+void ir_assume_max(Builder *b, Value value, uint32_t max)
+{
+    Facts *facts = &b->shader->facts.items[value];
+    if (max < facts->max && context_wants(b->context, OPT_KNOWN_BITS)) {
+        facts->max = max;
+        facts_tighten(facts);
+    }
+}

@@ -1,0 +1,56 @@
+#include "codegen/ir/ir.h"
+
+#include <math.h>
+
+enum {
+    PURE = IR_PURE,
+    ALU = IR_PURE | IR_EVALUATES,
+    FLOAT = ALU | IR_VECTOR_ONLY,
+    COMMUTES = IR_COMMUTES,
+    COMPARES = IR_COMPARES,
+    VECTOR_ONLY = IR_VECTOR_ONLY,
+    DIVERGES = IR_DIVERGES,
+    YIELDS_UNIFORM = IR_YIELDS_UNIFORM,
+    EFFECT = IR_EFFECT,
+    MARKER = IR_MARKER,
+    LISTED = IR_LISTED,
+};
+
+const IrOpInfo ir_ops[IR_OP_COUNT] = {
+#define OP(name, operands, traits) {#name, operands, traits},
+#include "codegen/ir/ops.def"
+#undef OP
+};
+
+/* A loop that turned out never to repeat has become a block. */
+static uint32_t nearest_true_loop(const Shader *shader, uint32_t loop)
+{
+    while (loop && ir_region(shader, loop)->kind != IR_LOOP)
+        loop = ir_region(shader, loop)->outer_loop;
+    return loop;
+}
+
+uint32_t ir_loop_of(const Shader *shader, Value value)
+{
+    return nearest_true_loop(shader, shader->blocks.items[ir_node(shader, value)->block].loop);
+}
+
+uint32_t ir_outer_loop(const Shader *shader, uint32_t loop)
+{
+    return nearest_true_loop(shader, ir_region(shader, loop)->outer_loop);
+}
+
+uint32_t ir_identity(IrOp op)
+{
+    switch (op) {
+    case IR_MUL: return 1;
+    case IR_AND:
+    case IR_UMIN: return UINT32_MAX;
+    case IR_SMIN: return INT32_MAX;
+    case IR_SMAX: return SIGN_BIT;
+    case IR_FMUL: return float_bits(1);
+    case IR_FMIN: return float_bits(INFINITY);
+    case IR_FMAX: return float_bits(-INFINITY);
+    default: return 0;
+    }
+}

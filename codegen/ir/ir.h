@@ -1,0 +1,250 @@
+/*
+ * The IR: scalar SSA in one array, in program order. A value is the index of its node.
+ *
+ * Control flow is a tree of regions, marked in the array. Phis follow the marker where their edges meet: END, or LOOP
+ * for the two edges into a loop. A value that is used outside its loop passes through a phi or an ESCAPE. Constants
+ * and the other nodes of block 0 are available everywhere, wherever they stand in the array.
+ */
+#ifndef CODEGEN_IR_IR_H
+#define CODEGEN_IR_IR_H
+
+#include "codegen/stage/abi.h"
+#include "codegen/support/bits.h"
+#include "codegen/support/text.h"
+
+typedef uint32_t Value;
+enum { NO_VALUE = 0 };
+
+typedef enum {
+#define OP(name, operands, traits) IR_##name,
+#include "codegen/ir/ops.def"
+#undef OP
+    IR_OP_COUNT
+} IrOp;
+
+typedef enum {
+    IR_PURE = 1 << 0,      /* depends on its operands alone: may be shared, and run when not asked for */
+    IR_EVALUATES = 1 << 1, /* ir_evaluate knows it */
+    IR_COMMUTES = 1 << 2,  /* in its first two operands */
+    IR_COMPARES = 1 << 3,
+    IR_VECTOR_ONLY = 1 << 4, /* the scalar unit cannot do it */
+    IR_DIVERGES = 1 << 5,
+    IR_YIELDS_UNIFORM = 1 << 6,
+    IR_EFFECT = 1 << 7,
+    IR_MARKER = 1 << 8,
+    IR_LISTED = 1 << 9, /* args[0] and args[1] are the start and count of its operands in `lists` */
+} IrTrait;
+
+typedef struct {
+    const char *name;
+    uint8_t operand_count;
+    uint16_t traits;
+} IrOpInfo;
+
+extern const IrOpInfo ir_ops[IR_OP_COUNT];
+
+/* The operation says whether bits are float or integer, so a bitcast is no node. */
+typedef enum { IR_VOID, IR_BOOL, IR_B32, IR_B128, IR_B256 } IrType;
+
+typedef enum {
+    NODE_EXACT = 1 << 0,    /* no float algebra and no fusing */
+    NODE_NO_WRAP = 1 << 1,  /* an unsigned overflow gives poison */
+    NODE_COHERENT = 1 << 2, /* other workgroups may write this memory meanwhile: never cached, shared or merged */
+} NodeFlag;
+
+/* A comparison holds for a set of these. */
+typedef enum {
+    REL_LT = 1,
+    REL_EQ = 2,
+    REL_GT = 4,
+    REL_UNORDERED = 8,
+    REL_LE = REL_LT | REL_EQ,
+    REL_GE = REL_GT | REL_EQ,
+    REL_NE = REL_LT | REL_GT,
+    REL_ORDERED = REL_LT | REL_EQ | REL_GT,
+} Relation;
+
+typedef enum {
+    SPACE_KERNARG,
+    SPACE_TABLE,
+    SPACE_CONSTANT_BUFFER, /* one that the dispatch does not write */
+    SPACE_BUFFER,          /* texel buffers and images count as buffers when ordering accesses */
+    SPACE_SHARED,
+    SPACE_SCRATCH,
+    SPACE_COUNT,
+} Space;
+
+typedef enum {
+    ATOMIC_SWAP,
+    ATOMIC_COMPARE_SWAP,
+    ATOMIC_ADD,
+    ATOMIC_SUB,
+    ATOMIC_SMIN,
+    ATOMIC_UMIN,
+    ATOMIC_SMAX,
+    ATOMIC_UMAX,
+    ATOMIC_AND,
+    ATOMIC_OR,
+    ATOMIC_XOR,
+} AtomicOp;
+
+typedef enum {
+    FENCE_SHARED = 1 << 0,  /* finish earlier accesses to shared memory */
+    FENCE_BUFFERS = 1 << 1, /* and to buffers and images */
+    FENCE_SEE_WORKGROUP = 1 << 2,
+    FENCE_SEE_DEVICE = 1 << 3,
+} FenceBits;
+
+typedef enum {
+    TEXEL_LOAD,
+    TEXEL_LOAD_LEVEL,
+    TEXEL_COUNTS,
+    TEXEL_SAMPLE_BASE, /* at level of detail 0 */
+    TEXEL_SAMPLE_LEVEL,
+    TEXEL_SAMPLE_GRADIENTS,
+    TEXEL_GATHER,
+    TEXEL_STORE,
+    TEXEL_ATOMIC,
+} ImageKind;
+
+/* In the hardware's numbering, but for the last. */
+typedef enum {
+    DIM_1D,
+    DIM_2D,
+    DIM_3D,
+    DIM_CUBE,
+    DIM_1D_ARRAY,
+    DIM_2D_ARRAY,
+    DIM_2D_SAMPLES,
+    DIM_2D_SAMPLES_ARRAY,
+    DIM_BUFFER,
+} ImageDim;
+
+typedef struct {
+    uint8_t kind, dim;
+    uint8_t atomic;  /* an AtomicOp */
+    uint8_t channel; /* of a gather */
+    uint8_t data_count;
+    bool has_offset, compares;
+} ImageAccess;
+
+/* The data, and then the address words in the hardware's order, follow the two descriptors. */
+typedef enum { IMAGE_OPERAND_IMAGE, IMAGE_OPERAND_SAMPLER, IMAGE_OPERAND_DATA } ImageOperand;
+enum { IMAGE_MAX_OPERANDS = 20 };
+
+typedef struct {
+    uint8_t op, type, flags, aux;
+    uint32_t imm;
+    Value args[3];
+    uint32_t block;
+} Node;
+
+/* What holds for a value in every lane. */
+typedef struct {
+    uint32_t zeros, ones;
+    uint32_t max;      /* as an unsigned number */
+    uint8_t sign_bits; /* how many top bits are equal, at least 1 */
+    bool may_undef, may_poison;
+} Facts;
+
+typedef struct {
+    uint8_t kind;     /* IR_BLOCK, IR_LOOP or IR_IF; IR_NOP once it has been dissolved */
+    bool first_falls; /* an if's first arm reaches its end */
+    bool last_falls;  /* so does the last arm, or the only one */
+    Value begin, middle, end;
+    uint32_t edge_count;       /* into the end: breaks in order, then the arms that fall */
+    uint32_t phi_count;        /* nodes after END that may be phis */
+    uint32_t header_phi_count; /* and after LOOP */
+    uint32_t outer_loop;
+} Region;
+
+/* A run of nodes that the same lanes execute. */
+typedef struct {
+    uint32_t dominator, depth;
+    uint32_t loop; /* the innermost, or 0 */
+} Block;
+
+enum { GLOBAL_BLOCK = 0 };
+
+/* Entry 0 of `nodes` and `regions` means none. */
+typedef struct {
+    Context *context;
+    Interface *interface;
+    LIST(Node) nodes;
+    LIST(Facts) facts;
+    LIST(Region) regions;
+    LIST(Block) blocks;
+    LIST(ImageAccess) images;
+    WordList lists;
+} Shader;
+
+static inline Node *ir_node(const Shader *shader, Value value)
+{
+    return &shader->nodes.items[value];
+}
+
+static inline Region *ir_region(const Shader *shader, uint32_t region)
+{
+    return &shader->regions.items[region];
+}
+
+static inline const Facts *ir_facts(const Shader *shader, Value value)
+{
+    return &shader->facts.items[value];
+}
+
+static inline bool ir_has(IrOp op, unsigned traits)
+{
+    return ir_ops[op].traits & traits;
+}
+
+static inline bool ir_is(const Shader *shader, Value value, IrOp op)
+{
+    return ir_node(shader, value)->op == op;
+}
+
+static inline bool ir_is_constant(const Shader *shader, Value value, uint32_t bits)
+{
+    return ir_is(shader, value, IR_CONST) && ir_node(shader, value)->imm == bits;
+}
+
+/* Optional operands are NO_VALUE. */
+static inline const Value *ir_operands(const Shader *shader, const Node *node, uint32_t *count)
+{
+    bool listed = ir_has(node->op, IR_LISTED);
+    *count = listed ? node->args[1] : ir_ops[node->op].operand_count;
+    return listed ? shader->lists.items + node->args[0] : node->args;
+}
+
+static inline Space ir_space(const Shader *shader, const Node *access)
+{
+    return ir_node(shader, access->args[0])->aux;
+}
+
+static inline bool space_is_constant(Space space)
+{
+    return space <= SPACE_CONSTANT_BUFFER;
+}
+
+static inline unsigned relation_swapped(unsigned relation)
+{
+    return (relation & (REL_EQ | REL_UNORDERED)) | (relation & REL_LT ? REL_GT : 0) | (relation & REL_GT ? REL_LT : 0);
+}
+
+/* The innermost loop around a value, or 0. */
+uint32_t ir_loop_of(const Shader *shader, Value value);
+uint32_t ir_outer_loop(const Shader *shader, uint32_t loop);
+
+/* The result of an operation with the trait IR_EVALUATES. */
+uint32_t ir_evaluate(IrOp op, uint32_t imm, const uint32_t args[3]);
+
+/* The value that an associative operation leaves any other unchanged with. */
+uint32_t ir_identity(IrOp op);
+
+/* Prints the nodes whose `uses` are not zero. */
+void ir_print(const Shader *shader, const uint32_t *uses, Text *text);
+
+/* Fails with CODEGEN_INTERNAL unless the rules at the top of this file hold. */
+void ir_validate(const Shader *shader);
+
+#endif

@@ -1,0 +1,179 @@
+/*
+ * Tidies control flow once the copies are known. Selection gives every edge a block and every if two arms; most stay
+ * empty. Each instruction is compared with the last few that were kept, so one pass finds the cascades too.
+ */
+#include "codegen/machine/passes.h"
+
+/* Skipping so few arithmetic instructions costs more than running them with no lanes. */
+enum { MAX_UNSKIPPED = 6 };
+
+typedef struct {
+    Program *p;
+    Inst *kept;
+    uint32_t count;
+    uint32_t *references; /* to each label */
+} Tidy;
+
+static bool is_label(const Inst *inst)
+{
+    return inst->op == P_LABEL || inst->op == P_LOOP;
+}
+
+static void remove_at(Tidy *t, uint32_t at)
+{
+    if (isa_is_branch(t->kept[at].op))
+        t->references[t->kept[at].imm]--;
+    memmove(t->kept + at, t->kept + at + 1, (--t->count - at) * sizeof(Inst));
+}
+
+/* The index after the last kept instruction before `end` that is not a label. Only so many labels are passed. */
+static uint32_t skip_labels(const Tidy *t, uint32_t end)
+{
+    enum { MAX_PASSED = 16 };
+    for (int passed = 0; passed < MAX_PASSED && end > 0 && t->kept[end - 1].op == P_LABEL; passed++)
+        end--;
+    return end;
+}
+
+static bool is_harmless_without_lanes(const Inst *inst)
+{
+    Format format = isa_format(inst->op);
+    return format != FORMAT_PSEUDO && format < FORMAT_SMEM && !isa_has(inst->op, ISA_EFFECT | ISA_CONTROL) &&
+           !mir_sets_exec(inst);
+}
+
+/* Returns whether it removed a branch to the label that is about to be placed. */
+static bool remove_branch_to(Tidy *t, uint32_t label)
+{
+    uint32_t end = skip_labels(t, t->count), start = end;
+    while (start > 0 && end - start < MAX_UNSKIPPED && is_harmless_without_lanes(&t->kept[start - 1]))
+        start--;
+    if (start == 0)
+        return false;
+
+    Inst *branch = &t->kept[start - 1];
+    if (isa_is_branch(branch->op) && branch->imm == label && (start == end || branch->op == S_CBRANCH_EXECZ)) {
+        remove_at(t, start - 1);
+        return true;
+    }
+    if (start == end && start > 1 && branch->op == S_BRANCH && isa_is_branch(branch[-1].op) &&
+        branch[-1].op != S_BRANCH && branch[-1].imm == label && end == t->count) {
+        branch->op = isa_inverse_branch(branch[-1].op);
+        remove_at(t, start - 2);
+        return true;
+    }
+    return false;
+}
+
+static bool reads_exec(const Inst *inst)
+{
+    for (unsigned i = 0; i < inst->source_count; i++)
+        if (mir_is_register(mir_sources(inst)[i], REGISTER_EXEC))
+            return true;
+    return false;
+}
+
+static bool writes_only_exec(const Inst *inst)
+{
+    return inst->def_count && mir_is_register(inst->operands[0], REGISTER_EXEC);
+}
+
+static bool is_mask_op(const Tidy *t, const Inst *inst, Opcode op)
+{
+    return inst->op == mir_mask_op(t->p, op);
+}
+
+/* `exec &= compare` is what a compare does when exec is its destination. */
+static bool fuse_with_compare(Tidy *t, const Inst *inst)
+{
+    Inst *compare = t->count ? &t->kept[t->count - 1] : NULL;
+    bool inverts = is_mask_op(t, inst, S_ANDN2_B32);
+    if (!compare || isa_format(compare->op) != FORMAT_VOPC || (!inverts && !is_mask_op(t, inst, S_AND_B32)) ||
+        !mir_is_register(inst->operands[1], REGISTER_EXEC) || !mir_same(inst->operands[2], compare->operands[0]) ||
+        !(inst->operands[2].flags & OPERAND_DIES))
+        return false;
+    compare->operands[0] = inst->operands[0];
+    if (inverts)
+        compare->imm ^=
+            CONDITION_LT | CONDITION_EQ | CONDITION_GT | (compare->op == V_CMP_F32 ? CONDITION_UNORDERED : 0);
+    return true;
+}
+
+/* Returns whether the instruction has been absorbed. */
+static bool simplify_exec_write(Tidy *t, Inst *inst)
+{
+    uint32_t end = skip_labels(t, t->count);
+    if (end == 0)
+        return false;
+    Inst *last = &t->kept[end - 1];
+    if (writes_only_exec(last) && !reads_exec(inst)) {
+        remove_at(t, end - 1);
+        return simplify_exec_write(t, inst);
+    }
+    if (end != t->count)
+        return false;
+
+    /* An empty second arm: `exec ^= first; exec |= first` right after `exec |= second`. */
+    if (is_mask_op(t, inst, S_OR_B32) && is_mask_op(t, last, S_XOR_B32) && writes_only_exec(last) &&
+        mir_same(last->operands[2], inst->operands[2])) {
+        remove_at(t, end - 1);
+        return true;
+    }
+    /* An empty first arm: the saved mask is only used to take the other lanes. */
+    bool saves = is_mask_op(t, last, S_AND_SAVEEXEC_B32) || is_mask_op(t, last, S_ANDN1_SAVEEXEC_B32);
+    if (saves && inst->source_count == 2 && mir_same(inst->operands[1], last->operands[0]) &&
+        inst->operands[1].flags & OPERAND_DIES && mir_same(inst->operands[2], last->operands[1])) {
+        inst->operands[1] = inst->operands[0];
+        remove_at(t, end - 1);
+    }
+    return fuse_with_compare(t, inst);
+}
+
+/* A scalar comparison is done anew for each user, but SCC may hold it still. */
+static bool repeats_comparison(const Tidy *t, const Inst *inst)
+{
+    enum { MAX_SEARCHED = 8 };
+    for (uint32_t at = t->count; at-- > 0 && t->count - at <= MAX_SEARCHED;) {
+        const Inst *old = &t->kept[at];
+        if (isa_has(old->op, ISA_SETS_SCC | ISA_CONTROL))
+            return old->op == inst->op && old->imm == inst->imm && mir_same(old->operands[0], inst->operands[0]) &&
+                   mir_same(old->operands[1], inst->operands[1]);
+        for (unsigned i = 0; i < 2 && old->def_count; i++)
+            if (inst->operands[i].kind == OPERAND_REGISTER &&
+                inst->operands[i].value - old->operands[0].value < old->operands[0].size)
+                return false;
+    }
+    return false;
+}
+
+static bool is_needed(Tidy *t, Inst *inst)
+{
+    if (is_label(inst)) {
+        while (inst->op == P_LABEL && t->references[inst->imm] && remove_branch_to(t, inst->imm))
+            ;
+        return t->references[inst->imm] > 0;
+    }
+    if (t->count && (t->kept[t->count - 1].op == S_BRANCH || t->kept[t->count - 1].op == S_ENDPGM)) {
+        if (isa_is_branch(inst->op))
+            t->references[inst->imm]--;
+        return false;
+    }
+    if (isa_format(inst->op) == FORMAT_SOPC)
+        return !repeats_comparison(t, inst);
+    return !writes_only_exec(inst) || !simplify_exec_write(t, inst);
+}
+
+void tidy_branches(Program *p)
+{
+    Tidy t = {.p = p, .kept = p->code.items, .references = NEW_ZEROED(p->context, uint32_t, p->label_count)};
+    for (uint32_t at = 0; at < p->code.count; at++)
+        if (isa_is_branch(p->code.items[at].op))
+            t.references[p->code.items[at].imm]++;
+
+    for (uint32_t at = 0; at < p->code.count; at++) {
+        Inst inst = p->code.items[at];
+        if (is_needed(&t, &inst))
+            t.kept[t.count++] = inst;
+    }
+    p->code.count = t.count;
+}

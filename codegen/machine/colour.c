@@ -1,0 +1,229 @@
+/*
+ * Assigns registers in one forward walk. In SSA, whatever is live at a definition already has its register, so any
+ * free one will do, and a temporary keeps it for life. The only copies are those of phis and tuples.
+ *
+ * To make those vanish, a temporary tries its partner's register. A partner that has none yet *wishes* for one, and
+ * others stay clear of wishes while that costs no occupancy.
+ */
+#include "codegen/machine/registers.h"
+
+enum { NO_REGISTER = UINT16_MAX, MAX_PARTNER_HOPS = 4 };
+
+typedef struct {
+    RegisterSet pinned, wished;
+} LoopState;
+
+typedef struct {
+    Program *p;
+    RegisterSet taken, pinned, wished;
+    LIST(LoopState) outer;
+    bool coalesces;
+} Colouring;
+
+static const uint32_t first_register[BANK_COUNT] = {0, REGISTER_VGPR, REGISTER_ALL_LANES};
+
+static uint32_t alignment_of(const Temp *temp)
+{
+    return temp->bank == BANK_SGPR ? min_u32(temp->size, 4) : 1;
+}
+
+static bool is_free(const Colouring *c, const Temp *temp, uint32_t reg)
+{
+    uint32_t index = reg - first_register[temp->bank];
+    return index < c->p->limits[temp->bank] && index + temp->size <= c->p->limits[temp->bank] &&
+           (index & (alignment_of(temp) - 1)) == 0 && !registers_overlap(&c->taken, reg, temp->size);
+}
+
+/* The lowest run that is free, and clear of `shunned` too, among the bank's first `limit` registers. */
+static uint32_t find_run(const Colouring *c, const Temp *temp, const RegisterSet *shunned, uint32_t limit)
+{
+    static const uint64_t aligned[] = {[1] = UINT64_MAX, [2] = 0x5555555555555555, [4] = 0x1111111111111111};
+    uint32_t first = first_register[temp->bank], end = first + limit;
+    for (uint32_t word = first / 64; word * 64 < end; word++) {
+        uint64_t here = ~(c->taken.words[word] | shunned->words[word]), starts = here & aligned[alignment_of(temp)];
+        uint64_t above = word + 1 < REGISTER_WORDS ? ~(c->taken.words[word + 1] | shunned->words[word + 1]) : 0;
+        for (uint32_t i = 1; i < temp->size; i++)
+            starts &= here >> i | above << (64 - i);
+        if (starts) {
+            uint32_t reg = word * 64 + (uint32_t)__builtin_ctzll(starts);
+            return reg + temp->size <= end ? reg : NO_REGISTER;
+        }
+    }
+    return NO_REGISTER;
+}
+
+static uint32_t find_any(const Colouring *c, const Temp *temp)
+{
+    const Program *p = c->p;
+    uint32_t limit = p->limits[temp->bank];
+    uint32_t costless =
+        temp->bank == BANK_VGPR ? min_u32(limit, max_u32(p->used[BANK_VGPR], p->free_vgprs - 2)) : limit;
+    uint32_t reg = find_run(c, temp, &c->wished, costless);
+    return reg != NO_REGISTER ? reg : find_run(c, temp, &c->taken, limit);
+}
+
+/* Before a temporary is defined, `reg` holds its wish. */
+static void wish(Colouring *c, Temp *temp, uint32_t reg)
+{
+    uint32_t index = reg - first_register[temp->bank], limit = c->p->limits[temp->bank];
+    if (temp->reg != NO_REGISTER || index >= limit || index + temp->size > limit)
+        return;
+    temp->reg = (uint16_t)reg;
+    registers_add(&c->wished, reg, temp->size);
+}
+
+static uint32_t partners_register(Colouring *c, const Temp *temp)
+{
+    uint32_t offset = 0;
+    const Temp *partner = temp;
+    for (int hop = 0; hop < MAX_PARTNER_HOPS && partner->partner; hop++) {
+        offset += partner->partner_offset;
+        Temp *next = mir_temp(c->p, partner->partner);
+        if (hop == 0 && next->size > temp->size && next->reg == NO_REGISTER)
+            wish(c, next, find_any(c, next));
+        if (next->reg != NO_REGISTER && is_free(c, temp, next->reg + offset))
+            return next->reg + offset;
+        partner = next;
+    }
+    return NO_REGISTER;
+}
+
+/* A compare's short encoding writes VCC, and a multiply-add's overwrites its addend. */
+static uint32_t shortest_choice(const Colouring *c, const Inst *inst, const Temp *temp)
+{
+    if (isa_format(inst->op) == FORMAT_VOPC && !registers_overlap(&c->taken, REGISTER_VCC, 2))
+        return REGISTER_VCC;
+    Operand addend = inst->op == V_FMA_F32 ? mir_sources(inst)[2] : (Operand){0};
+    if (addend.kind != OPERAND_TEMP)
+        return NO_REGISTER;
+    uint32_t reg = mir_temp(c->p, addend.value)->reg;
+    return is_free(c, temp, reg) && !registers_overlap(&c->wished, reg, 1) ? reg : NO_REGISTER;
+}
+
+/* Where a collect or a split would need no copy. */
+static uint32_t in_place(const Colouring *c, const Inst *inst, unsigned index)
+{
+    Operand source = inst->op == P_SPLIT || inst->op == P_COLLECT ? mir_sources(inst)[0] : (Operand){0};
+    return source.kind == OPERAND_TEMP ? mir_temp(c->p, source.value)->reg + source.offset + index : NO_REGISTER;
+}
+
+static uint32_t choose(Colouring *c, const Inst *inst, unsigned index, const Temp *temp)
+{
+    uint32_t reg = in_place(c, inst, index);
+    if (inst->op == P_SPLIT && is_free(c, temp, reg))
+        return reg;
+    if (!c->coalesces)
+        return find_any(c, temp);
+    if (is_free(c, temp, temp->reg))
+        return temp->reg;
+    if (is_free(c, temp, reg))
+        return reg;
+    reg = partners_register(c, temp);
+    if (reg == NO_REGISTER)
+        reg = shortest_choice(c, inst, temp);
+    return reg != NO_REGISTER ? reg : find_any(c, temp);
+}
+
+static void occupy(Colouring *c, Temp *temp, uint32_t reg)
+{
+    if (temp->reg != NO_REGISTER)
+        registers_remove(&c->wished, temp->reg, temp->size);
+    temp->reg = (uint16_t)reg;
+    registers_add(&c->taken, reg, temp->size);
+    if (reg != REGISTER_VCC)
+        c->p->used[temp->bank] = max_u32(c->p->used[temp->bank], reg - first_register[temp->bank] + temp->size);
+    if (temp->partner)
+        wish(c, mir_temp(c->p, temp->partner), reg - temp->partner_offset);
+}
+
+static void release(Colouring *c, Operand operand)
+{
+    if (operand.kind != OPERAND_TEMP || !(operand.flags & OPERAND_DIES))
+        return;
+    const Temp *temp = mir_temp(c->p, operand.value);
+    if (!registers_overlap(&c->pinned, temp->reg, temp->size))
+        registers_remove(&c->taken, temp->reg, temp->size);
+}
+
+static void take_all(Colouring *c, TempList list)
+{
+    for (uint32_t i = 0; i < list.count; i++)
+        registers_add(&c->taken, mir_temp(c->p, list.temps[i])->reg, mir_temp(c->p, list.temps[i])->size);
+}
+
+static void follow_control(Colouring *c, const Inst *inst, const LiveIn *live_in)
+{
+    if (inst->op == P_LABEL || inst->op == P_LOOP) {
+        c->taken = c->pinned;
+        take_all(c, live_in[inst->imm].wave);
+        take_all(c, live_in[inst->imm].lanes);
+    }
+    if (inst->op == P_LOOP) {
+        LIST_PUSH(c->p->context, c->outer, (LoopState){c->pinned, c->wished});
+        c->pinned = c->taken;
+    } else if (inst->op == P_REPEAT) {
+        LoopState outer = c->outer.items[--c->outer.count];
+        c->pinned = outer.pinned;
+        for (unsigned i = 0; i < REGISTER_WORDS; i++)
+            c->wished.words[i] &= outer.wished.words[i];
+    }
+}
+
+static void place_inputs(Colouring *c)
+{
+    Program *p = c->p;
+    occupy(c, mir_temp(p, p->kernarg), 0);
+    for (StageInput input = 0; input < INPUT_COUNT; input++)
+        if (p->inputs[input])
+            occupy(c, mir_temp(p, p->inputs[input]), mir_input_register(p, input));
+    if (p->interface->scratch_size)
+        p->used[BANK_SGPR] = mir_input_register(p, INPUT_COUNT) + 1;
+}
+
+static Bank colour_instruction(Colouring *c, const Inst *inst, bool is_in_header)
+{
+    Program *p = c->p;
+    for (unsigned i = inst->def_count; i < mir_operand_count(inst); i++)
+        release(c, inst->operands[i]);
+    if (inst->op == P_PHI_MOVE && inst->operands[0].kind == OPERAND_TEMP)
+        wish(c, mir_temp(p, inst->imm), mir_temp(p, inst->operands[0].value)->reg);
+
+    for (unsigned i = 0; i < inst->def_count && inst->op != P_ENTRY; i++) {
+        if (inst->operands[i].kind != OPERAND_TEMP || mir_reads(inst, i))
+            continue;
+        Temp *temp = mir_temp(p, inst->operands[i].value);
+        uint32_t reg = choose(c, inst, i, temp);
+        if (reg == NO_REGISTER)
+            return temp->bank;
+        occupy(c, temp, reg);
+        if (is_in_header)
+            registers_add(&c->wished, reg, temp->size); /* for the value that comes round */
+    }
+
+    /* Even a dead phi's register is written, by its moves. */
+    for (unsigned i = 0; i < inst->def_count && inst->op != P_PHI; i++)
+        release(c, inst->operands[i]);
+    return ALL_FIT;
+}
+
+Bank colour_temps(Program *p, const LiveIn *live_in)
+{
+    Colouring c = {.p = p, .coalesces = context_wants(p->context, OPT_COALESCE)};
+    memset(p->used, 0, sizeof p->used);
+    for (uint32_t temp = 0; temp < p->temps.count; temp++)
+        mir_temp(p, temp)->reg = NO_REGISTER;
+    place_inputs(&c);
+
+    bool is_in_header = false;
+    for (const Inst *inst = p->code.items; inst < p->code.items + p->code.count; inst++) {
+        is_in_header = inst->op == P_LOOP || (is_in_header && inst->op == P_PHI);
+        if (isa_has(inst->op, ISA_CONTROL)) {
+            follow_control(&c, inst, live_in);
+            continue;
+        }
+        Bank full = colour_instruction(&c, inst, is_in_header);
+        if (full != ALL_FIT)
+            return full;
+    }
+    return ALL_FIT;
+}

@@ -1,0 +1,76 @@
+#include "codegen/machine/mir.h"
+
+enum {
+    LONG_JUMP_SGPRS = 2,
+    ALL_LANES_LIMIT = 4,
+    LEAST_VGPRS = 16, /* what the widest instructions need */
+    LEAST_SGPRS = 24,
+};
+
+static uint32_t narrowed(uint32_t limit, uint32_t wanted, uint32_t least)
+{
+    return wanted ? min_u32(limit, max_u32(wanted, least)) : limit;
+}
+
+void mir_start(Program *p, Context *context, const Target *target, Interface *interface)
+{
+    const Features *features = target->features;
+    *p = (Program){.context = context, .target = target, .features = features, .interface = interface};
+    p->mask_size = (uint8_t)(interface->wave / 32);
+    p->label_count = NO_LABEL + 1;
+    LIST_PUSH(context, p->temps, (Temp){0});
+
+    /* A whole workgroup must fit at once. */
+    uint32_t waves = divide_up(interface_invocations(interface), interface->wave);
+    p->most_vgprs = target_vgprs_for(features, interface->wave, divide_up(waves, features->group_simds));
+    p->free_vgprs = target_vgprs_for(features, interface->wave, features->simd_waves);
+    p->limits[BANK_VGPR] = narrowed(p->most_vgprs, context->debug.max_vgprs, LEAST_VGPRS);
+    p->limits[BANK_SGPR] = narrowed(REGISTER_SGPR_COUNT - LONG_JUMP_SGPRS, context->debug.max_sgprs, LEAST_SGPRS);
+    p->limits[BANK_ALL_LANES] = ALL_LANES_LIMIT;
+}
+
+InstList mir_take_code(Program *p)
+{
+    InstList code = p->code;
+    p->code = (InstList){0};
+    LIST_RESERVE(p->context, p->code, code.count + code.count / 4 + 16);
+    return code;
+}
+
+void mir_add_to_pair(Program *p, Operand pair, Operand low, Operand high)
+{
+    EMIT(p, S_ADD_U32, 1, mir_dword(pair, 0), mir_dword(pair, 0), low);
+    EMIT(p, S_ADDC_U32, 1, mir_dword(pair, 1), mir_dword(pair, 1), high);
+}
+
+unsigned mir_constant_bus_use(const Program *p, const Operand *sources, unsigned count)
+{
+    unsigned use = 0;
+    for (unsigned i = 0; i < count; i++) {
+        bool is_new = sources[i].kind == OPERAND_CONSTANT ? mir_is_literal(sources[i]) : !mir_is_vgpr(p, sources[i]);
+        for (unsigned k = 0; k < i; k++)
+            is_new &= !mir_same(sources[k], sources[i]) || sources[k].size != sources[i].size;
+        use += is_new;
+    }
+    return use;
+}
+
+uint32_t mir_user_sgprs(const Program *p)
+{
+    return p->interface->scratch_size && p->features->needs_scratch_setup ? 4 : 2;
+}
+
+uint32_t mir_input_register(const Program *p, StageInput input)
+{
+    if (input >= INPUT_LOCAL_ID_X && input < INPUT_COUNT)
+        return REGISTER_VGPR + input - INPUT_LOCAL_ID_X;
+    uint32_t number = mir_user_sgprs(p);
+    for (StageInput earlier = 0; earlier < input && earlier < INPUT_LOCAL_ID_X; earlier++)
+        number += p->inputs[earlier] != 0;
+    return number;
+}
+
+uint32_t mir_vgpr_count(const Program *p)
+{
+    return p->used[BANK_VGPR] + p->used[BANK_ALL_LANES] + divide_up(p->spill_lanes, p->interface->wave);
+}

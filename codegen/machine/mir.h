@@ -1,0 +1,250 @@
+/*
+ * The machine IR: real instructions and a few pseudo-instructions, in one array, in their final order.
+ *
+ * Until registers are allocated it is SSA, except that an instruction may *update* a temporary in place. There are two
+ * control-flow graphs. The wave follows the branches, and SGPRs live on its graph. A lane follows the uniform branches
+ * and the P_LANES edges, and VGPRs live on that one: the two arms of a divergent if may share a VGPR.
+ */
+#ifndef CODEGEN_MACHINE_MIR_H
+#define CODEGEN_MACHINE_MIR_H
+
+#include "codegen/rdna/isa.h"
+#include "codegen/support/text.h"
+
+typedef enum {
+    BANK_SGPR,
+    BANK_VGPR,
+    BANK_ALL_LANES, /* VGPRs of their own, for code that writes inactive lanes */
+    BANK_COUNT,
+} Bank;
+
+typedef enum { OPERAND_NONE, OPERAND_TEMP, OPERAND_CONSTANT, OPERAND_REGISTER, OPERAND_UNDEF } OperandKind;
+
+typedef enum {
+    OPERAND_DIES = 1,    /* nothing reads the temporary afterwards, short of a loop's next round */
+    OPERAND_UPDATES = 2, /* a definition that also reads */
+} OperandFlag;
+
+typedef struct {
+    uint32_t value; /* a temporary, the bits of a constant, or a register's number */
+    uint8_t kind, flags;
+    uint8_t size, offset; /* in dwords, within the temporary */
+} Operand;
+
+typedef enum {
+    INST_GLUED = 1 << 0,     /* nothing may come between it and the next, which reads its SCC or exec */
+    INST_WAVE_ONLY = 1 << 1, /* a branch that no lane takes */
+    INST_SHORT = 1 << 2,     /* the 32-bit encoding of a vector instruction */
+    INST_CLAMP = 1 << 3,
+    INST_DPP = 1 << 4, /* imm: the control; `mask`: the rows to write */
+    INST_GLC = 1 << 5,
+    INST_DLC = 1 << 6,
+    INST_INDEXED = 1 << 7,   /* a buffer address that counts texels */
+    INST_TO_TABLES = 1 << 8, /* its literal is to be the distance from here to the constant tables */
+    INST_TO_LABEL = 1 << 9,  /* or to the label in imm */
+} InstFlag;
+
+typedef struct {
+    uint16_t op, flags;
+    uint8_t def_count, source_count;
+    uint8_t neg, abs;  /* a bit for each source */
+    uint32_t imm;      /* a label, offset, condition or image dimension */
+    uint8_t mask;      /* of image channels, or of DPP rows */
+    Operand *operands; /* definitions, then sources */
+} Inst;
+
+typedef struct {
+    uint8_t bank, size;
+    bool is_loop_phi, never_spills;
+    uint8_t partner_offset;
+    uint16_t reg;
+    uint32_t def;     /* the defining instruction's index, during selection */
+    uint32_t partner; /* a phi or tuple whose register it would like to share */
+
+    /* Where a scalar load can fetch it again, if `base` is not 0. */
+    struct {
+        uint32_t base, offset;
+    } source;
+} Temp;
+
+typedef LIST(Inst) InstList;
+
+/* The target of lanes that are not there. */
+enum { NO_LABEL = 0 };
+
+/* Holds the place of a literal that the encoder fills in. */
+enum { UNRESOLVED_OFFSET = INT32_MAX };
+
+/* Temporary 0 means none. */
+typedef struct {
+    Context *context;
+    const Target *target;
+    const Features *features;
+    Interface *interface;
+    uint8_t mask_size;
+
+    InstList code;
+    LIST(Temp) temps;
+    uint32_t label_count;
+    uint32_t kernarg, inputs[INPUT_COUNT];
+
+    uint32_t limits[BANK_COUNT], used[BANK_COUNT];
+    uint32_t most_vgprs;  /* of all kinds */
+    uint32_t free_vgprs;  /* so many cost no occupancy */
+    uint32_t spill_lanes; /* that hold SGPRs */
+    uint32_t padding_words;
+} Program;
+
+void mir_start(Program *p, Context *context, const Target *target, Interface *interface);
+
+static inline Temp *mir_temp(const Program *p, uint32_t temp)
+{
+    return &p->temps.items[temp];
+}
+
+static inline Operand *mir_sources(const Inst *inst)
+{
+    return inst->operands + inst->def_count;
+}
+
+static inline unsigned mir_operand_count(const Inst *inst)
+{
+    return inst->def_count + inst->source_count;
+}
+
+static inline Operand mir_constant(uint32_t bits)
+{
+    return (Operand){.value = bits, .kind = OPERAND_CONSTANT, .size = 1};
+}
+
+static inline Operand mir_register(uint32_t number, uint8_t size)
+{
+    return (Operand){.value = number, .kind = OPERAND_REGISTER, .size = size};
+}
+
+static inline Operand mir_exec(const Program *p)
+{
+    return mir_register(REGISTER_EXEC, p->mask_size);
+}
+
+static inline Operand mir_whole(const Program *p, uint32_t temp)
+{
+    return (Operand){.value = temp, .kind = OPERAND_TEMP, .size = mir_temp(p, temp)->size};
+}
+
+static inline Operand mir_dword(Operand whole, uint32_t index)
+{
+    if (whole.kind == OPERAND_REGISTER)
+        whole.value += index;
+    else if (whole.kind == OPERAND_TEMP)
+        whole.offset += index;
+    whole.size = 1;
+    return whole;
+}
+
+static inline Operand mir_updated(Operand operand)
+{
+    operand.flags |= OPERAND_UPDATES;
+    return operand;
+}
+
+static inline Operand mir_new_temp(Program *p, Bank bank, uint32_t size)
+{
+    LIST_PUSH(p->context, p->temps, (Temp){.bank = bank, .size = (uint8_t)size});
+    return (Operand){.value = p->temps.count - 1, .kind = OPERAND_TEMP, .size = (uint8_t)size};
+}
+
+static inline bool mir_is_vgpr(const Program *p, Operand operand)
+{
+    if (operand.kind == OPERAND_TEMP)
+        return mir_temp(p, operand.value)->bank != BANK_SGPR;
+    return operand.kind == OPERAND_REGISTER && operand.value >= REGISTER_VGPR;
+}
+
+static inline bool mir_is_literal(Operand operand)
+{
+    return operand.kind == OPERAND_CONSTANT && isa_constant_code(operand.value) == REGISTER_LITERAL;
+}
+
+static inline bool mir_is_register(Operand operand, uint32_t number)
+{
+    return operand.kind == OPERAND_REGISTER && operand.value == number;
+}
+
+static inline bool mir_same(Operand a, Operand b)
+{
+    return a.kind == b.kind && a.value == b.value && a.offset == b.offset;
+}
+
+/* Whether operand `index` reads a temporary. */
+static inline bool mir_reads(const Inst *inst, unsigned index)
+{
+    Operand operand = inst->operands[index];
+    return operand.kind == OPERAND_TEMP && (index >= inst->def_count || operand.flags & OPERAND_UPDATES);
+}
+
+static inline bool mir_sets_exec(const Inst *inst)
+{
+    return isa_has(inst->op, ISA_SETS_EXEC) || (inst->def_count && mir_is_register(inst->operands[0], REGISTER_EXEC));
+}
+
+/* The form of a _b32 instruction that fits a lane mask. */
+static inline Opcode mir_mask_op(const Program *p, Opcode op)
+{
+    return op + p->mask_size - 1;
+}
+
+/* Appends an instruction to `p->code`. The pointer is good until the next. */
+static inline Inst *mir_append(Program *p, Opcode op, unsigned def_count, const Operand *operands, unsigned count)
+{
+    Inst inst = {.op = op, .def_count = (uint8_t)def_count, .source_count = (uint8_t)(count - def_count)};
+    inst.operands = NEW(p->context, Operand, count);
+    for (unsigned i = 0; i < count; i++)
+        inst.operands[i] = operands[i];
+    LIST_PUSH(p->context, p->code, inst);
+    return &LIST_LAST(p->code);
+}
+
+/* C does not order the operands' evaluation, so at most one of them may emit code or make a temporary. */
+#define EMIT(p, op, def_count, ...) \
+    mir_append(p, op, def_count, (Operand[]){__VA_ARGS__}, sizeof((Operand[]){__VA_ARGS__}) / sizeof(Operand))
+
+static inline Inst *mir_append_bare(Program *p, Opcode op, uint32_t imm)
+{
+    Inst *inst = mir_append(p, op, 0, NULL, 0);
+    inst->imm = imm;
+    return inst;
+}
+
+/* Appends an instruction with all the fields of `form` but its operands. */
+static inline void mir_append_like(Program *p, Inst form, unsigned def_count, const Operand *operands)
+{
+    Inst *inst = mir_append(p, form.op, def_count, operands, def_count + form.source_count);
+    form.def_count = inst->def_count;
+    form.operands = inst->operands;
+    *inst = form;
+}
+
+/* Appends a 64-bit addition to a pair of SGPRs. */
+void mir_add_to_pair(Program *p, Operand pair, Operand low, Operand high);
+
+/* Takes the code out of the program, for a pass that appends it anew. */
+InstList mir_take_code(Program *p);
+
+/* How many SGPRs and literals a vector instruction with these sources reads. */
+unsigned mir_constant_bus_use(const Program *p, const Operand *sources, unsigned count);
+
+/* Where the hardware puts an input, and for INPUT_COUNT, the wave's scratch offset. */
+uint32_t mir_input_register(const Program *p, StageInput input);
+uint32_t mir_user_sgprs(const Program *p);
+
+/* The VGPRs of all kinds that the program needs. */
+uint32_t mir_vgpr_count(const Program *p);
+
+/* In LLVM's syntax, once no temporary or pseudo-instruction is left. */
+void mir_print(const Program *p, Text *text);
+
+/* Fails with CODEGEN_INTERNAL if the code breaks a rule of this file or of the hardware's encodings. */
+void mir_validate(const Program *p);
+
+#endif

@@ -1,0 +1,22 @@
+/* The machine passes, in the order in which they run. */
+#ifndef CODEGEN_MACHINE_PASSES_H
+#define CODEGEN_MACHINE_PASSES_H
+
+#include "codegen/machine/mir.h"
+
+/* Removes instructions whose results nothing reads. Returns about how many VGPRs are live at the worst point. */
+uint32_t sweep_dead_code(Program *p);
+
+void schedule_loads(Program *p, uint32_t vgpr_pressure);
+
+/* Gives each temporary a register, spilling if it must. */
+void assign_registers(Program *p);
+
+/* Rewrites the code with those registers, and without pseudo-instructions but labels and fences. */
+void lower_to_registers(Program *p);
+
+void tidy_branches(Program *p);
+void shorten_encodings(Program *p);
+void insert_waits(Program *p);
+
+#endif

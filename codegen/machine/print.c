@@ -1,0 +1,209 @@
+/* The machine IR as text. Finished code prints in LLVM's syntax, and assembles to the same bytes. */
+#include "codegen/machine/mir.h"
+
+typedef struct {
+    const Program *p;
+    Text *text;
+    const char *separator;
+} Printer;
+
+static void print_register(Text *text, uint32_t number, uint32_t size)
+{
+    static const char *const halves[] = {"_lo", "_hi"};
+    char bank = number >= REGISTER_VGPR ? 'v' : 's';
+    uint32_t index = number % REGISTER_VGPR;
+    if (number == REGISTER_NULL)
+        text_print(text, "null");
+    else if (number >= REGISTER_VCC && number < REGISTER_VGPR)
+        text_print(text, "%s%s", number >= REGISTER_EXEC ? "exec" : "vcc", size == 1 ? halves[number % 2] : "");
+    else if (size == 1)
+        text_print(text, "%c%u", bank, index);
+    else
+        text_print(text, "%c[%u:%u]", bank, index, index + size - 1);
+}
+
+static void print_bare_operand(const Printer *out, Operand operand)
+{
+    Text *text = out->text;
+    if (operand.kind == OPERAND_REGISTER) {
+        print_register(text, operand.value, operand.size);
+    } else if (operand.kind == OPERAND_TEMP) {
+        const Temp *temp = mir_temp(out->p, operand.value);
+        text_print(text, "%%%c%u", "svw"[temp->bank], operand.value);
+        if (temp->size > 1)
+            text_print(text, operand.size < temp->size ? "[%u]" : ":x%u",
+                       operand.size < temp->size ? operand.offset : temp->size);
+    } else if (operand.kind != OPERAND_CONSTANT) {
+        text_print(text, operand.kind ? "undef" : "off");
+    } else if (mir_is_literal(operand)) {
+        text_print(text, "0x%x", operand.value);
+    } else if (isa_constant_name(operand.value)) {
+        text_print(text, "%s", isa_constant_name(operand.value));
+    } else {
+        text_print(text, "%d", (int32_t)operand.value);
+    }
+}
+
+static void separate(Printer *out)
+{
+    text_print(out->text, "%s", out->separator);
+    out->separator = ", ";
+}
+
+static void print_operand(Printer *out, Operand operand)
+{
+    separate(out);
+    print_bare_operand(out, operand);
+}
+
+static void print_if_present(Printer *out, Operand operand)
+{
+    if (operand.kind)
+        print_operand(out, operand);
+}
+
+static void print_mnemonic(Text *text, const Inst *inst)
+{
+    static const char *const conditions[] = {"f", "lt",  "eq",  "le",  "gt",  "lg",  "ge",  "o",
+                                             "u", "nge", "nlg", "ngt", "nle", "neq", "nlt", "tru"};
+    const char *name = isa_instructions[inst->op].mnemonic;
+    Format format = isa_format(inst->op);
+    if (format == FORMAT_SOPC || format == FORMAT_VOPC) {
+        bool is_ne = format == FORMAT_VOPC && inst->op != V_CMP_F32 && inst->imm == (CONDITION_LT | CONDITION_GT);
+        text_print(text, "\t%c_cmp%s_%s%s", name[0], mir_sets_exec(inst) ? "x" : "",
+                   is_ne ? "ne" : conditions[inst->imm], strrchr(name, '_'));
+    } else {
+        text_print(text, "\t%s", name);
+    }
+    if (isa_is_vector_alu(inst->op) && format != FORMAT_VOP3 && !isa_has(inst->op, ISA_SHORT_ONLY))
+        text_print(text, inst->flags & INST_DPP ? "_dpp" : inst->flags & INST_SHORT ? "_e32" : "_e64");
+}
+
+static void print_dpp(Text *text, const Inst *inst)
+{
+    uint32_t control = inst->imm;
+    if (control >= DPP_ROW_XOR)
+        text_print(text, " row_xmask:%u", control - DPP_ROW_XOR);
+    else if (control >= DPP_ROW_SHIFT_RIGHT)
+        text_print(text, " row_shr:%u", control - DPP_ROW_SHIFT_RIGHT);
+    else
+        text_print(text, " quad_perm:[%u,%u,%u,%u]", control & 3, control >> 2 & 3, control >> 4 & 3, control >> 6);
+    text_print(text, " row_mask:0x%x bank_mask:0xf", inst->mask);
+}
+
+static void print_arithmetic(Printer *out, const Inst *inst)
+{
+    bool has_implicit_result = isa_format(inst->op) == FORMAT_VOPC && mir_sets_exec(inst);
+    for (unsigned i = has_implicit_result; i < inst->def_count; i++)
+        print_operand(out, inst->operands[i]);
+    for (unsigned i = 0; i < inst->source_count; i++) {
+        const char *bar = inst->abs >> i & 1 ? "|" : "";
+        separate(out);
+        text_print(out->text, "%s%s", inst->neg >> i & 1 ? "-" : "", bar);
+        print_bare_operand(out, mir_sources(inst)[i]);
+        text_print(out->text, "%s", bar);
+    }
+    if (inst->flags & INST_CLAMP)
+        text_print(out->text, " clamp");
+    if (inst->flags & INST_DPP)
+        print_dpp(out->text, inst);
+}
+
+static void print_immediate(Printer *out, const Inst *inst)
+{
+    Text *text = out->text;
+    uint32_t vm = inst->imm & 0xFF, lgkm = inst->imm >> 8;
+    if (inst->op == S_SETREG_B32) {
+        text_print(text, " hwreg(HW_REG_FLAT_SCR_%s)", inst->imm == HWREG_FLAT_SCRATCH_LO ? "LO" : "HI");
+        out->separator = ", ";
+    }
+    print_arithmetic(out, inst);
+    if (inst->op == S_WAITCNT && vm < out->p->features->max_wait)
+        text_print(text, " vmcnt(%u)", vm);
+    if (inst->op == S_WAITCNT && lgkm < out->p->features->max_wait)
+        text_print(text, " lgkmcnt(%u)", lgkm);
+    if (inst->op == S_MOVK_I32 || inst->op == S_WAITCNT_VSCNT)
+        text_print(text, ", 0x%x", inst->imm);
+    else if (isa_has(inst->op, ISA_CONTROL) && inst->op != S_ENDPGM)
+        text_print(text, " .L%u", inst->imm);
+    else if (inst->op == P_PHI_MOVE || inst->op == P_SPILL || inst->op == P_RELOAD || inst->op == P_FENCE)
+        text_print(text, " -> %u", inst->imm);
+}
+
+static void print_scalar_load(Printer *out, const Inst *inst)
+{
+    print_operand(out, inst->operands[0]);
+    print_operand(out, inst->operands[1]);
+    print_if_present(out, inst->operands[2]);
+    if (inst->imm || !inst->operands[2].kind)
+        text_print(out->text, inst->operands[2].kind ? " offset:0x%x" : ", 0x%x", inst->imm);
+}
+
+static void print_image(Printer *out, const Inst *inst)
+{
+    static const char *const dims[] = {"1D", "2D", "3D", "CUBE", "1D_ARRAY", "2D_ARRAY", "2D_MSAA", "2D_MSAA_ARRAY"};
+    const Operand *sources = mir_sources(inst);
+    bool is_scattered = inst->source_count > SOURCE_IMAGE_ADDRESS + 1;
+    print_operand(out, inst->def_count ? inst->operands[0] : sources[SOURCE_DATA]);
+    out->separator = is_scattered ? ", [" : ", ";
+    for (unsigned i = SOURCE_IMAGE_ADDRESS; i < inst->source_count; i++)
+        print_operand(out, sources[i]);
+    out->separator = is_scattered ? "], " : ", ";
+    print_operand(out, sources[0]);
+    print_if_present(out, sources[1]);
+    text_print(out->text, " dmask:0x%x dim:SQ_RSRC_IMG_%s%s", inst->mask, dims[inst->imm],
+               sources[1].kind ? "" : " unorm");
+}
+
+static void print_vector_memory(Printer *out, const Inst *inst)
+{
+    const Operand *sources = mir_sources(inst);
+    Format format = isa_format(inst->op);
+    if (format == FORMAT_DS) {
+        for (unsigned i = 0; i < mir_operand_count(inst); i++)
+            print_if_present(out, inst->operands[i]);
+    } else if (format == FORMAT_MUBUF) {
+        print_operand(out, inst->def_count ? inst->operands[0] : sources[SOURCE_DATA]);
+        print_operand(out, sources[0]);
+        print_operand(out, sources[1]);
+        text_print(out->text, ", 0%s", !sources[0].kind ? "" : inst->flags & INST_INDEXED ? " idxen" : " offen");
+    } else {
+        print_operand(out, inst->operands[0]);
+        print_operand(out, inst->def_count ? sources[0] : sources[SOURCE_DATA]);
+        print_operand(out, sources[1]);
+    }
+
+    if (isa_has(inst->op, ISA_TWO_OFFSETS))
+        text_print(out->text, " offset0:%u offset1:%u", inst->imm & 0xFF, inst->imm >> 8);
+    else if (inst->imm)
+        text_print(out->text, " offset:%u", inst->imm);
+}
+
+static void print_instruction(Printer *out, const Inst *inst)
+{
+    Format format = isa_format(inst->op);
+    print_mnemonic(out->text, inst);
+    out->separator = " ";
+    if (format == FORMAT_PSEUDO || format == FORMAT_SOPK || format == FORMAT_SOPP)
+        print_immediate(out, inst);
+    else if (format < FORMAT_SMEM)
+        print_arithmetic(out, inst);
+    else if (format == FORMAT_SMEM)
+        print_scalar_load(out, inst);
+    else if (format == FORMAT_MIMG)
+        print_image(out, inst);
+    else if (inst->source_count)
+        print_vector_memory(out, inst);
+    text_print(out->text, "%s%s\n", inst->flags & INST_GLC ? " glc" : "", inst->flags & INST_DLC ? " dlc" : "");
+}
+
+void mir_print(const Program *p, Text *text)
+{
+    Printer out = {.p = p, .text = text};
+    for (const Inst *inst = p->code.items; inst < p->code.items + p->code.count; inst++) {
+        if (inst->op == P_LABEL || inst->op == P_LOOP)
+            text_print(text, ".L%u:\n", inst->imm);
+        else
+            print_instruction(&out, inst);
+    }
+}

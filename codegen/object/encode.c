@@ -1,0 +1,264 @@
+/* Instruction words, as the RDNA 2 ISA guide lays them out. Unused fields are zero, as LLVM leaves them. */
+#include "codegen/object/object.h"
+
+enum { MAX_INST_WORDS = 5, LONG_JUMP_WORDS = 7, CMPX_OPCODE_STEP = 0x10, CODE_DPP16 = 0xFA, SCRATCH_NO_ADDRESS = 0x7F };
+
+static uint32_t opcode_of(const Program *p, const Inst *inst)
+{
+    /* The scalar comparisons are in the order eq, lg, gt, ge, lt, le. */
+    static const uint8_t scalar_conditions[] = {
+        [CONDITION_EQ] = 0, [CONDITION_LT | CONDITION_GT] = 1, [CONDITION_GT] = 2, [CONDITION_GT | CONDITION_EQ] = 3,
+        [CONDITION_LT] = 4, [CONDITION_LT | CONDITION_EQ] = 5};
+    uint32_t opcode = isa_instructions[inst->op].opcodes[p->features->generation];
+    if (isa_format(inst->op) == FORMAT_SOPC)
+        return opcode + scalar_conditions[inst->imm];
+    if (isa_format(inst->op) == FORMAT_VOPC)
+        return opcode + inst->imm + (mir_sets_exec(inst) ? CMPX_OPCODE_STEP : 0);
+    return opcode;
+}
+
+/* A source field of nine bits. */
+static uint32_t source(const Inst *inst, unsigned index)
+{
+    if (index >= inst->source_count)
+        return 0;
+    Operand operand = mir_sources(inst)[index];
+    return operand.kind == OPERAND_CONSTANT ? isa_constant_code(operand.value) : operand.value;
+}
+
+/* Fields of eight bits, which know their bank. */
+static uint32_t narrow(const Inst *inst, unsigned index)
+{
+    return source(inst, index) & 0xFF;
+}
+
+static uint32_t result(const Inst *inst)
+{
+    return inst->def_count ? inst->operands[0].value & 0xFF : 0;
+}
+
+static uint32_t bit(const Inst *inst, InstFlag flag, unsigned position)
+{
+    return inst->flags & flag ? 1U << position : 0;
+}
+
+static bool has_source(const Inst *inst, unsigned index)
+{
+    return index < inst->source_count && mir_sources(inst)[index].kind;
+}
+
+static uint32_t *append_literal(const Inst *inst, uint32_t *out)
+{
+    for (unsigned i = 0; i < inst->source_count; i++)
+        if (mir_is_literal(mir_sources(inst)[i])) {
+            *out = mir_sources(inst)[i].value;
+            return out + 1;
+        }
+    return out;
+}
+
+static uint32_t wait_fields(uint32_t imm)
+{
+    enum { NO_EXPORT_WAIT = 7 << 4 };
+    uint32_t vm = imm & 0xFF, lgkm = imm >> 8;
+    return (vm & 0xF) | vm >> 4 << 14 | NO_EXPORT_WAIT | lgkm << 8;
+}
+
+static uint32_t scalar_word(const Inst *inst, uint32_t op)
+{
+    enum { WHOLE_HWREG = 31 << 11 };
+    switch (isa_format(inst->op)) {
+    case FORMAT_SOP1: return 0xBE800000 | result(inst) << 16 | op << 8 | source(inst, 0);
+    case FORMAT_SOP2: return 0x80000000 | op << 23 | result(inst) << 16 | source(inst, 1) << 8 | source(inst, 0);
+    case FORMAT_SOPC: return 0xBF000000 | op << 16 | source(inst, 1) << 8 | source(inst, 0);
+    case FORMAT_SOPK:
+        return 0xB0000000 | op << 23 | (result(inst) | source(inst, 0)) << 16 | inst->imm |
+               (inst->op == S_SETREG_B32 ? WHOLE_HWREG : 0);
+    default: return 0xBF800000 | op << 16 | (inst->op == S_WAITCNT ? wait_fields(inst->imm) : 0);
+    }
+}
+
+static uint32_t *encode_short_vector(const Inst *inst, uint32_t op, uint32_t *out)
+{
+    enum { ALL_BANKS = 0xF };
+    uint32_t first = inst->flags & INST_DPP ? CODE_DPP16 : source(inst, 0);
+    if (isa_format(inst->op) == FORMAT_VOP1)
+        *out++ = 0x7E000000 | result(inst) << 17 | op << 9 | first;
+    else if (isa_format(inst->op) == FORMAT_VOPC)
+        *out++ = 0x7C000000 | op << 17 | narrow(inst, 1) << 9 | first;
+    else
+        *out++ = op << 25 | result(inst) << 17 | narrow(inst, inst->op == V_FMAMK_F32 ? 2 : 1) << 9 | first;
+    if (inst->flags & INST_DPP)
+        *out++ = (uint32_t)inst->mask << 28 | ALL_BANKS << 24 | inst->imm << 8 | narrow(inst, 0);
+    return out;
+}
+
+static uint32_t *encode_vector(const Inst *inst, uint32_t op, uint32_t *out)
+{
+    if (inst->flags & INST_SHORT || isa_has(inst->op, ISA_SHORT_ONLY))
+        return encode_short_vector(inst, op, out);
+    Format format = isa_format(inst->op);
+    op += format == FORMAT_VOP1 ? 0x180 : format == FORMAT_VOP2 ? 0x100 : 0;
+    uint32_t abs_or_carry = inst->def_count > 1 ? inst->operands[1].value : inst->abs;
+    *out++ = 0xD4000000 | op << 16 | bit(inst, INST_CLAMP, 15) | abs_or_carry << 8 | result(inst);
+    *out++ = (uint32_t)inst->neg << 29 | source(inst, 2) << 18 | source(inst, 1) << 9 | source(inst, 0);
+    return out;
+}
+
+static uint32_t *encode_image(const Inst *inst, uint32_t op, uint32_t *out)
+{
+    uint32_t more_addresses = inst->source_count - SOURCE_IMAGE_ADDRESS - 1U, more_words = divide_up(more_addresses, 4);
+    *out++ = 0xF0000000 | op << 18 | bit(inst, INST_GLC, 13) | (uint32_t)!has_source(inst, 1) << 12 |
+             (uint32_t)inst->mask << 8 | bit(inst, INST_DLC, 7) | inst->imm << 3 | more_words << 1;
+    *out++ = source(inst, 1) / 4 << 21 | source(inst, 0) / 4 << 16 | (result(inst) | narrow(inst, SOURCE_DATA)) << 8 |
+             narrow(inst, SOURCE_IMAGE_ADDRESS);
+    for (unsigned i = SOURCE_IMAGE_ADDRESS + 1; i < inst->source_count; i += 4)
+        *out++ = narrow(inst, i) | narrow(inst, i + 1) << 8 | narrow(inst, i + 2) << 16 | narrow(inst, i + 3) << 24;
+    return out;
+}
+
+static uint32_t *encode_memory(const Inst *inst, uint32_t op, uint32_t *out)
+{
+    Format format = isa_format(inst->op);
+    uint32_t scalar_offset = has_source(inst, 1) ? source(inst, 1) : REGISTER_NULL;
+    if (format == FORMAT_SMEM) {
+        *out++ = 0xF4000000 | op << 18 | result(inst) << 6 | source(inst, 0) / 2;
+        *out++ = scalar_offset << 25 | inst->imm;
+    } else if (format == FORMAT_DS) {
+        *out++ = 0xD8000000 | op << 18 | inst->imm;
+        *out++ = result(inst) << 24 | narrow(inst, 2) << 16 | narrow(inst, 1) << 8 | narrow(inst, 0);
+    } else if (format == FORMAT_MUBUF) {
+        uint32_t addressing = !has_source(inst, 0) ? 0 : inst->flags & INST_INDEXED ? 2 : 1;
+        *out++ =
+            0xE0000000 | op << 18 | bit(inst, INST_DLC, 15) | bit(inst, INST_GLC, 14) | addressing << 12 | inst->imm;
+        *out++ = (inst->source_count ? isa_constant_code(0) : 0) << 24 | source(inst, 1) / 4 << 16 |
+                 (result(inst) | narrow(inst, SOURCE_DATA)) << 8 | narrow(inst, 0);
+    } else {
+        uint32_t segment = format == FORMAT_SCRATCH ? 1 : 2;
+        *out++ = 0xDC000000 | op << 18 | bit(inst, INST_GLC, 16) | segment << 14 | bit(inst, INST_DLC, 12) | inst->imm;
+        *out++ = result(inst) << 24 |
+                 (has_source(inst, 0) || has_source(inst, 1) ? scalar_offset : SCRATCH_NO_ADDRESS) << 16 |
+                 narrow(inst, SOURCE_DATA) << 8 | narrow(inst, 0);
+    }
+    return out;
+}
+
+static uint32_t *encode_instruction(const Program *p, const Inst *inst, uint32_t *out)
+{
+    uint32_t op = opcode_of(p, inst);
+    Format format = isa_format(inst->op);
+    if (format == FORMAT_PSEUDO)
+        return out;
+    if (format >= FORMAT_SMEM)
+        return format == FORMAT_MIMG ? encode_image(inst, op, out) : encode_memory(inst, op, out);
+    if (isa_is_vector_alu(inst->op))
+        return append_literal(inst, encode_vector(inst, op, out));
+    *out = scalar_word(inst, op);
+    return append_literal(inst, out + 1);
+}
+
+typedef struct {
+    WordList words;
+    uint32_t *label_word;
+    uint32_t *inst_word;
+} Layout;
+
+static Layout lay_out(Program *p)
+{
+    Layout layout = {.label_word = NEW(p->context, uint32_t, p->label_count)};
+    layout.inst_word = NEW(p->context, uint32_t, p->code.count);
+    LIST_RESERVE(p->context, layout.words, 2 * p->code.count + 128);
+    for (uint32_t at = 0; at < p->code.count; at++) {
+        const Inst *inst = &p->code.items[at];
+        WordList *words = &layout.words;
+        LIST_RESERVE(p->context, *words, MAX_INST_WORDS);
+        layout.inst_word[at] = words->count;
+        if (inst->op == P_LABEL || inst->op == P_LOOP)
+            layout.label_word[inst->imm] = words->count;
+        words->count = (uint32_t)(encode_instruction(p, inst, words->items + words->count) - words->items);
+    }
+    return layout;
+}
+
+/* No SCC is live across a branch, and the allocator leaves a pair of SGPRs for this. */
+static void append_long_jump(Program *p, Inst branch, Operand pair, bool goes_back)
+{
+    uint32_t after = p->label_count++;
+    if (branch.op != S_BRANCH)
+        mir_append_bare(p, isa_inverse_branch(branch.op), after);
+    EMIT(p, S_GETPC_B64, 1, pair);
+    mir_add_to_pair(p, pair, mir_constant(UNRESOLVED_OFFSET), mir_constant(goes_back ? UINT32_MAX : 0));
+    p->code.items[p->code.count - 2].flags = INST_TO_LABEL;
+    p->code.items[p->code.count - 2].imm = branch.imm;
+    EMIT(p, S_SETPC_B64, 0, pair);
+    mir_append_bare(p, P_LABEL, after);
+}
+
+/* A branch stays short only if it would reach even with all those that it passes made long. */
+static void lengthen_far_branches(Program *p, const Layout *layout)
+{
+    uint32_t *branches_before = NEW(p->context, uint32_t, p->label_count), count = 0;
+    for (const Inst *inst = p->code.items; inst < p->code.items + p->code.count; inst++) {
+        count += isa_is_branch(inst->op);
+        if (inst->op == P_LABEL || inst->op == P_LOOP)
+            branches_before[inst->imm] = count;
+    }
+
+    Operand pair = mir_register(align_up(p->used[BANK_SGPR], 2), 2);
+    InstList old = mir_take_code(p);
+    count = 0;
+    for (uint32_t at = 0; at < old.count; at++) {
+        Inst inst = old.items[at];
+        int64_t distance = 0;
+        if (isa_is_branch(inst.op))
+            distance = (int64_t)layout->label_word[inst.imm] - layout->inst_word[at] +
+                       LONG_JUMP_WORDS * ((int64_t)branches_before[inst.imm] - count++);
+        if (distance > INT16_MIN && distance < INT16_MAX) {
+            LIST_PUSH(p->context, p->code, inst);
+            continue;
+        }
+        append_long_jump(p, inst, pair, distance < 0);
+        p->used[BANK_SGPR] = pair.value + pair.size;
+    }
+}
+
+static bool all_branches_reach(const Program *p, const Layout *layout)
+{
+    for (uint32_t at = 0; at < p->code.count && layout->words.count > INT16_MAX; at++) {
+        const Inst *inst = &p->code.items[at];
+        int64_t distance =
+            isa_is_branch(inst->op) ? (int64_t)layout->label_word[inst->imm] - layout->inst_word[at] - 1 : 0;
+        if (distance < INT16_MIN || distance > INT16_MAX)
+            return false;
+    }
+    return true;
+}
+
+WordList object_encode(Program *p, uint32_t tables_below_code)
+{
+    Layout layout = lay_out(p);
+    if (!all_branches_reach(p, &layout)) {
+        lengthen_far_branches(p, &layout);
+        layout = lay_out(p);
+    }
+
+    /* s_getpc gives the address of the addition that follows it. */
+    for (uint32_t at = 0; at < p->code.count; at++) {
+        const Inst *inst = &p->code.items[at];
+        uint32_t here = layout.inst_word[at], *words = layout.words.items + here;
+        if (isa_is_branch(inst->op))
+            words[0] |= (layout.label_word[inst->imm] - here - 1) & 0xFFFF;
+        else if (inst->flags & INST_TO_LABEL)
+            words[1] = inst->operands[2].value = (layout.label_word[inst->imm] - here) * sizeof(uint32_t);
+        else if (inst->flags & INST_TO_TABLES)
+            words[1] = inst->operands[2].value = -(tables_below_code + here * (uint32_t)sizeof(uint32_t));
+    }
+
+    uint32_t size =
+        align_up(layout.words.count * sizeof(uint32_t), p->features->code_alignment) + p->features->code_padding;
+    uint32_t end_marker = scalar_word(&(Inst){.op = S_CODE_END}, opcode_of(p, &(Inst){.op = S_CODE_END}));
+    p->padding_words = size / sizeof(uint32_t) - layout.words.count;
+    for (uint32_t i = 0; i < p->padding_words; i++)
+        LIST_PUSH(p->context, layout.words, end_marker);
+    return layout.words;
+}

@@ -1,0 +1,123 @@
+/* The instruction set: opcodes, formats, register numbers and inline constants. */
+#ifndef CODEGEN_RDNA_ISA_H
+#define CODEGEN_RDNA_ISA_H
+
+#include "codegen/rdna/targets.h"
+#include "codegen/support/bits.h"
+
+typedef enum {
+#define INSTRUCTION(name, mnemonic, format, rdna2, traits) name,
+#include "codegen/rdna/instructions.def"
+#undef INSTRUCTION
+    OPCODE_COUNT
+} Opcode;
+
+/* The comments give the sources of the memory formats. Any may be absent. */
+typedef enum {
+    FORMAT_PSEUDO,
+    FORMAT_SOP1,
+    FORMAT_SOP2,
+    FORMAT_SOPC,
+    FORMAT_SOPK,
+    FORMAT_SOPP,
+    FORMAT_VOP1,
+    FORMAT_VOP2,
+    FORMAT_VOPC,
+    FORMAT_VOP3,
+    FORMAT_SMEM,    /* base, offset */
+    FORMAT_DS,      /* address, data, more data */
+    FORMAT_MUBUF,   /* offset or index, descriptor, data */
+    FORMAT_GLOBAL,  /* vector address, scalar address, data */
+    FORMAT_SCRATCH, /* the same */
+    FORMAT_MIMG,    /* image, sampler, data, then each address word */
+} Format;
+
+enum { SOURCE_DATA = 2, SOURCE_IMAGE_ADDRESS = 3 };
+
+typedef enum {
+    ISA_EFFECT = 1 << 0,
+    ISA_CONTROL = 1 << 1,
+    ISA_SETS_SCC = 1 << 2,
+    ISA_SETS_EXEC = 1 << 3,
+    ISA_COMMUTES = 1 << 4,
+    ISA_FLOAT_IN = 1 << 5,  /* its sources take neg and abs */
+    ISA_FLOAT_OUT = 1 << 6, /* its result takes clamp */
+    ISA_SHORT_ONLY = 1 << 7,
+    ISA_TWO_OFFSETS = 1 << 8,
+} IsaTrait;
+
+typedef struct {
+    const char *mnemonic;
+    uint8_t format;
+    uint16_t opcodes[GENERATION_COUNT];
+    uint16_t traits;
+} InstructionInfo;
+
+extern const InstructionInfo isa_instructions[OPCODE_COUNT];
+
+/* A comparison holds for a set of these, which is also its number among the vector opcodes. */
+typedef enum { CONDITION_LT = 1, CONDITION_EQ = 2, CONDITION_GT = 4, CONDITION_UNORDERED = 8 } Condition;
+
+typedef enum { COUNTER_LGKM = 1, COUNTER_VM = 2, COUNTER_VS = 4 } Counters;
+
+/* As source fields number them. */
+enum {
+    REGISTER_SGPR_COUNT = 106,
+    REGISTER_VCC = 106,
+    REGISTER_NULL = 125,
+    REGISTER_EXEC = 126,
+    REGISTER_LITERAL = 255,
+    REGISTER_VGPR = 256,
+    REGISTER_END = 512,
+};
+
+enum { MAX_SMEM_OFFSET = (1 << 20) - 1, MAX_BUFFER_OFFSET = 4095, MAX_DS_OFFSET = 65535, MAX_DS_PAIR_DWORD = 255 };
+enum { HWREG_FLAT_SCRATCH_LO = 20, HWREG_FLAT_SCRATCH_HI = 21 };
+
+/* DPP controls. One below 0x100 permutes each quad, with two bits a lane. */
+enum { DPP_UNMOVED = 0xE4, DPP_ROW_SHIFT_RIGHT = 0x110, DPP_ROW_XOR = 0x160, DPP_ALL_ROWS = 0xF, DPP_ROW_LANES = 16 };
+
+static inline unsigned condition_swapped(unsigned condition)
+{
+    unsigned order = condition & (CONDITION_LT | CONDITION_GT);
+    return order == CONDITION_LT || order == CONDITION_GT ? condition ^ (CONDITION_LT | CONDITION_GT) : condition;
+}
+
+/* s_waitcnt's `imm` until it is encoded: how many of each kind may stay in flight. */
+static inline uint32_t wait_immediate(uint32_t vm, uint32_t lgkm)
+{
+    return vm | lgkm << 8;
+}
+
+static inline Format isa_format(Opcode op)
+{
+    return isa_instructions[op].format;
+}
+
+static inline bool isa_has(Opcode op, unsigned traits)
+{
+    return isa_instructions[op].traits & traits;
+}
+
+static inline bool isa_is_vector_alu(Opcode op)
+{
+    return isa_format(op) >= FORMAT_VOP1 && isa_format(op) <= FORMAT_VOP3;
+}
+
+static inline bool isa_is_branch(Opcode op)
+{
+    return op >= S_BRANCH && op <= S_CBRANCH_EXECNZ;
+}
+
+static inline Opcode isa_inverse_branch(Opcode conditional)
+{
+    return S_CBRANCH_SCC0 + ((conditional - S_CBRANCH_SCC0) ^ 1);
+}
+
+/* The source field that means these bits: an inline constant's, or REGISTER_LITERAL. */
+unsigned isa_constant_code(uint32_t bits);
+
+/* The text of an inline float constant, or NULL. */
+const char *isa_constant_name(uint32_t bits);
+
+#endif

@@ -1,0 +1,43 @@
+#include "codegen/rdna/targets.h"
+
+#include "codegen/support/bits.h"
+
+enum { ADDRESSABLE_VGPRS = 256 };
+
+static const Features rdna2 = {
+    .generation = GENERATION_RDNA2,
+    .simd_vgprs = 1024,
+    .vgpr_granule = 16,
+    .simd_waves = 16,
+    .group_simds = 4,
+    .constant_bus = 2,
+    .max_flat_offset = 2047,
+    .max_wait = 63,
+    .code_alignment = 64,
+    .code_padding = 192,
+    .needs_scratch_setup = true,
+};
+
+static const Target targets[] = {
+    {"gfx1030", 0x36, &rdna2},
+    {"gfx1033", 0x39, &rdna2},
+};
+
+const Target *target_at(size_t index)
+{
+    return index < COUNT_OF(targets) ? &targets[index] : NULL;
+}
+
+const Target *target_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(targets); i++)
+        if (strcmp(targets[i].name, name) == 0)
+            return &targets[i];
+    return NULL;
+}
+
+uint32_t target_vgprs_for(const Features *features, unsigned wave, uint32_t waves)
+{
+    uint32_t share = features->simd_vgprs / waves / features->vgpr_granule * features->vgpr_granule;
+    return min_u32(share * 32 / wave, ADDRESSABLE_VGPRS);
+}

@@ -1,0 +1,292 @@
+/* Loads, stores, atomics and fences. Neighbouring dwords travel together. */
+#include "codegen/select/selector.h"
+
+enum { DWORD = sizeof(uint32_t), MAX_SCALAR_DWORDS = 16 };
+
+/* Some dwords of one address. */
+typedef struct {
+    const Node *address;
+    uint32_t offset, count;
+    uint8_t flags;
+} Run;
+
+/* An instruction's register and immediate parts of an offset. */
+typedef struct {
+    Operand dynamic;
+    uint32_t imm;
+} Offset;
+
+/* `max` is a low mask. What does not fit under it joins the register part. */
+static Offset fit_offset(Selector *s, Operand dynamic, uint32_t offset, uint32_t max)
+{
+    if (dynamic.kind == OPERAND_CONSTANT)
+        dynamic = select_scalar(s, S_MOV_B32, &dynamic, 1);
+    if (!context_wants(s->p->context, OPT_FOLD_OFFSETS))
+        max = 0;
+    Operand excess = mir_constant(offset & ~max);
+    if (excess.value && !dynamic.kind)
+        dynamic = select_scalar(s, S_MOV_B32, &excess, 1);
+    else if (excess.value)
+        dynamic = mir_is_vgpr(s->p, dynamic) ? select_vector_2(s, V_ADD_NC_U32, excess, dynamic)
+                                             : select_scalar_2(s, S_ADD_U32, dynamic, excess);
+    return (Offset){dynamic, offset & max};
+}
+
+static Operand dynamic_offset(const Selector *s, const Node *address)
+{
+    return address->args[1] ? select_operand(s, address->args[1]) : (Operand){0};
+}
+
+static Operand in_vgpr_or_zero(Selector *s, Operand operand)
+{
+    return select_in_vgpr(s, operand.kind ? operand : mir_constant(0));
+}
+
+static Operand load_scalars(Selector *s, Opcode family, Operand base, Offset offset, uint32_t size)
+{
+    Operand result = mir_new_temp(s->p, BANK_SGPR, size);
+    EMIT(s->p, family + trailing_zeros(size), 1, result, base, offset.dynamic)->imm = offset.imm;
+    bool base_is_at_hand = base.value == s->p->kernarg || mir_temp(s->p, base.value)->source.base;
+    if (family == S_LOAD_DWORD && !offset.dynamic.kind && base_is_at_hand) {
+        mir_temp(s->p, result.value)->source.base = base.value;
+        mir_temp(s->p, result.value)->source.offset = offset.imm;
+    }
+    return result;
+}
+
+Operand select_reloadable(Selector *s, Operand base, uint32_t offset, uint32_t size)
+{
+    return load_scalars(s, S_LOAD_DWORD, base, (Offset){.imm = offset}, size);
+}
+
+Operand select_descriptor(Selector *s, const Node *node)
+{
+    Operand dynamic = node->args[0] ? select_as_scalar(s, node->args[0]) : (Operand){0};
+    Offset offset = fit_offset(s, dynamic, node->imm, MAX_SMEM_OFFSET);
+    return load_scalars(s, S_LOAD_DWORD, s->set_tables[node->aux], offset, node->type == IR_B256 ? 8 : 4);
+}
+
+static Operand base_of(const Selector *s, const Node *address)
+{
+    if (address->aux == SPACE_KERNARG)
+        return mir_whole(s->p, s->p->kernarg);
+    return address->aux == SPACE_TABLE ? s->tables : s->values[address->args[0]];
+}
+
+/* Wide accesses to shared memory must be aligned to their size. */
+static bool is_aligned(const Selector *s, Run run)
+{
+    uint32_t unknown = run.address->args[1] ? ~ir_facts(s->shader, run.address->args[1])->zeros : 0;
+    return (unknown | run.offset) % (run.count > 2 ? 4 * DWORD : run.count * DWORD) == 0;
+}
+
+/* The most dwords, up to the run's, that one vector instruction can move. */
+static uint32_t vector_count(const Selector *s, Run run)
+{
+    run.count = min_u32(run.count, MAX_VECTOR_DWORDS);
+    if (run.address->aux != SPACE_SHARED || is_aligned(s, run))
+        return run.count;
+    run.count = min_u32(run.count, 2);
+    return is_aligned(s, run) || run.offset / DWORD < MAX_DS_PAIR_DWORD ? run.count : 1;
+}
+
+/* Two dwords that are not aligned as one have an instruction with an offset for each. */
+static void access_shared(Selector *s, Run run, Operand result, const Value *data)
+{
+    Program *p = s->p;
+    bool is_pair = run.count == 2 && !is_aligned(s, run);
+    Offset offset = fit_offset(s, dynamic_offset(s, run.address), run.offset, MAX_DS_OFFSET);
+    Operand address = in_vgpr_or_zero(s, offset.dynamic), first = {0}, second = {0};
+    if (data) {
+        first = select_data(s, data, is_pair ? 1 : run.count);
+        second = is_pair ? select_as_vgpr(s, data[1]) : second;
+    }
+
+    Inst *inst = data
+                     ? EMIT(p, is_pair ? DS_WRITE2_B32 : DS_WRITE_B32 + run.count - 1, 0, address, first, second)
+                     : EMIT(p, is_pair ? DS_READ2_B32 : DS_READ_B32 + run.count - 1, 1, result, address, first, second);
+    inst->imm = is_pair ? offset.imm / DWORD | (offset.imm / DWORD + 1) << 8 : offset.imm;
+}
+
+/* Sets the first two sources of a buffer, global or scratch instruction. Returns its immediate offset. */
+static uint32_t address_sources(Selector *s, const Node *address, uint32_t constant, Operand sources[2])
+{
+    Space space = address->aux;
+    bool is_buffer = space == SPACE_BUFFER || space == SPACE_CONSTANT_BUFFER;
+    Offset offset = fit_offset(s, dynamic_offset(s, address), constant,
+                               is_buffer ? MAX_BUFFER_OFFSET : s->p->features->max_flat_offset);
+    if (space == SPACE_SCRATCH) {
+        bool is_vector = mir_is_vgpr(s->p, offset.dynamic);
+        sources[!is_vector] = offset.dynamic;
+        sources[is_vector] = (Operand){0};
+    } else {
+        /* A buffer's scalar offset would escape the bounds check. */
+        sources[0] = is_buffer && !offset.dynamic.kind ? offset.dynamic : in_vgpr_or_zero(s, offset.dynamic);
+        sources[1] = base_of(s, address);
+    }
+    return offset.imm;
+}
+
+/* Loads into `result`, or stores `data`. */
+static void access_vector(Selector *s, Run run, Operand result, const Value *data)
+{
+    static const Opcode loads[SPACE_COUNT] = {GLOBAL_LOAD_DWORD, GLOBAL_LOAD_DWORD, BUFFER_LOAD_DWORD,
+                                              BUFFER_LOAD_DWORD, [SPACE_SCRATCH] = SCRATCH_LOAD_DWORD};
+    Space space = run.address->aux;
+    if (space == SPACE_SHARED) {
+        access_shared(s, run, result, data);
+        return;
+    }
+
+    Operand operands[4] = {result};
+    uint32_t imm = address_sources(s, run.address, run.offset, operands + 1);
+    Opcode family = loads[space];
+    if (data) {
+        operands[1 + SOURCE_DATA] = select_data(s, data, run.count);
+        family = space == SPACE_SCRATCH ? SCRATCH_STORE_DWORD : BUFFER_STORE_DWORD;
+    }
+    Inst *inst = mir_append(s->p, family + run.count - 1, !data, data ? operands + 1 : operands, data ? 3 : 4);
+    inst->imm = imm;
+    if (run.flags & NODE_COHERENT)
+        inst->flags = data ? INST_GLC : INST_GLC | INST_DLC;
+}
+
+/* The widest load that is at least half used, and stays inside memory that has no bounds check. */
+static uint32_t scalar_count(const Selector *s, Run run, uint64_t wanted)
+{
+    const Interface *interface = s->p->interface;
+    uint32_t end = run.address->aux == SPACE_KERNARG ? interface->kernarg_size : interface->tables.count * DWORD;
+    uint32_t room = run.address->aux == SPACE_CONSTANT_BUFFER ? MAX_SCALAR_DWORDS : (end - run.offset) / DWORD;
+    if (run.address->aux != SPACE_CONSTANT_BUFFER && run.address->args[1])
+        room = trailing_zeros(~(uint32_t)wanted);
+    room = min_u32(room, s->p->limits[BANK_SGPR] / 3);
+
+    uint32_t count = MAX_SCALAR_DWORDS;
+    for (; count > 1; count /= 2) {
+        uint32_t used = (uint32_t)wanted & low_mask(count);
+        if (count <= room && used >> count / 2 && 2 * (uint32_t)__builtin_popcount(used) >= count)
+            break;
+    }
+    return count;
+}
+
+/* Cuts a group's dwords into runs from the bottom up, as far as the run with this load. */
+static Run find_run(const Selector *s, Value value, const LoadGroup *group)
+{
+    const Node *load = select_node(s, value);
+    Run run = {.address = select_node(s, load->args[0]), .offset = load->imm, .count = 1, .flags = load->flags};
+    for (uint64_t left = group->dwords; left;) {
+        uint32_t first = (uint32_t)__builtin_ctzll(left);
+        run.offset = group->base + first * DWORD;
+        run.count = trailing_zeros(~(uint32_t)(left >> first));
+        run.count = select_is_scalar(s, value) ? scalar_count(s, run, left >> first) : vector_count(s, run);
+        if (load->imm - run.offset < run.count * DWORD)
+            break;
+        left &= ~((uint64_t)low_mask(run.count) << first);
+    }
+    return run;
+}
+
+Operand select_load(Selector *s, Value value)
+{
+    if (s->values[value].kind)
+        return s->values[value];
+    const LoadGroup *group = &s->analysis->groups.items[s->analysis->group_of[value]];
+    Run run = find_run(s, value, group);
+
+    Operand tuple, parts[MAX_SCALAR_DWORDS];
+    if (select_is_scalar(s, value)) {
+        Opcode family = run.address->aux == SPACE_CONSTANT_BUFFER ? S_BUFFER_LOAD_DWORD : S_LOAD_DWORD;
+        Operand dynamic = run.address->args[1] ? select_as_scalar(s, run.address->args[1]) : (Operand){0};
+        tuple = load_scalars(s, family, base_of(s, run.address), fit_offset(s, dynamic, run.offset, MAX_SMEM_OFFSET),
+                             run.count);
+    } else {
+        tuple = mir_new_temp(s->p, BANK_VGPR, run.count);
+        access_vector(s, run, tuple, NULL);
+    }
+    select_split(s, tuple, parts);
+
+    for (Value member = group->first; member; member = s->analysis->next_in_group[member]) {
+        uint32_t dword = (select_node(s, member)->imm - run.offset) / DWORD;
+        if (dword < run.count)
+            s->values[member] = parts[dword];
+    }
+    return parts[(select_node(s, value)->imm - run.offset) / DWORD];
+}
+
+void select_flush_stores(Selector *s)
+{
+    PendingStores *stores = &s->stores;
+    for (uint32_t done = 0; done < stores->count;) {
+        Run run = {select_node(s, stores->address), stores->offset + done * DWORD, stores->count - done, stores->flags};
+        run.count = vector_count(s, run);
+        access_vector(s, run, (Operand){0}, stores->data + done);
+        done += run.count;
+    }
+    stores->count = 0;
+}
+
+void select_store(Selector *s, const Node *node)
+{
+    PendingStores *stores = &s->stores;
+    bool extends = stores->address == node->args[0] && stores->offset + (uint64_t)stores->count * DWORD == node->imm &&
+                   stores->flags == node->flags && context_wants(s->p->context, OPT_MERGE_MEMORY);
+    if (!extends || stores->count == MAX_VECTOR_DWORDS)
+        select_flush_stores(s);
+    if (!stores->count)
+        *stores = (PendingStores){.address = node->args[0], .offset = node->imm, .flags = node->flags};
+    stores->data[stores->count++] = node->args[1];
+}
+
+static Operand shared_atomic(Selector *s, const Node *node, bool returns)
+{
+    Offset offset = fit_offset(s, dynamic_offset(s, select_node(s, node->args[0])), node->imm, MAX_DS_OFFSET);
+    Operand operands[4] = {{0}, in_vgpr_or_zero(s, offset.dynamic)};
+
+    /* Unlike a buffer's, this compare-and-swap takes the comparand first. */
+    operands[2] = select_as_vgpr(s, node->args[node->args[2] ? 2 : 1]);
+    if (node->args[2])
+        operands[3] = select_as_vgpr(s, node->args[1]);
+    if (returns || node->aux < ATOMIC_ADD) {
+        operands[0] = mir_new_temp(s->p, BANK_VGPR, 1);
+        mir_append(s->p, DS_WRXCHG_RTN_B32 + node->aux, 1, operands, 4)->imm = offset.imm;
+    } else {
+        mir_append(s->p, DS_ADD_U32 + node->aux - ATOMIC_ADD, 0, operands + 1, 3)->imm = offset.imm;
+    }
+    return operands[0];
+}
+
+Operand select_append_atomic(Selector *s, Inst form, Operand *operands, const Value *data, uint32_t count, bool returns)
+{
+    /* The old value comes back in the data's own register. */
+    Operand tuple = returns ? select_collect(s, data, count) : select_data(s, data, count), parts[2] = {{0}};
+    operands[0] = mir_updated(tuple);
+    operands[1 + SOURCE_DATA] = tuple;
+    form.flags |= returns ? INST_GLC : 0;
+    mir_append_like(s->p, form, returns, operands + !returns);
+    if (returns)
+        select_split(s, tuple, parts);
+    return parts[0];
+}
+
+Operand select_atomic(Selector *s, Value value)
+{
+    const Node *node = select_node(s, value), *address = select_node(s, node->args[0]);
+    if (address->aux == SPACE_SHARED)
+        return shared_atomic(s, node, select_result_is_used(s, value));
+    Operand operands[4];
+    Inst form = {.op = BUFFER_ATOMIC_SWAP + node->aux, .source_count = 3};
+    form.imm = address_sources(s, address, node->imm, operands + 1);
+    return select_append_atomic(s, form, operands, node->args + 1, node->args[2] ? 2 : 1,
+                                select_result_is_used(s, value));
+}
+
+void select_fence(Selector *s, FenceBits bits)
+{
+    mir_append_bare(s->p, P_FENCE,
+                    (bits & FENCE_SHARED ? COUNTER_LGKM : 0) | (bits & FENCE_BUFFERS ? COUNTER_VM | COUNTER_VS : 0));
+    if (bits & FENCE_SEE_DEVICE)
+        mir_append_bare(s->p, BUFFER_GL1_INV, 0);
+    if (bits & FENCE_SEE_WORKGROUP)
+        mir_append_bare(s->p, BUFFER_GL0_INV, 0);
+}

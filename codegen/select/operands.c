@@ -1,0 +1,210 @@
+/* Gets values into the banks and forms that instructions can read. */
+#include "codegen/select/selector.h"
+
+Operand select_operand(const Selector *s, Value value)
+{
+    Operand operand = s->values[value];
+    if (operand.kind == OPERAND_UNDEF)
+        operand.kind = OPERAND_CONSTANT;
+    return operand;
+}
+
+Operand select_in_vgpr(Selector *s, Operand operand)
+{
+    if (mir_is_vgpr(s->p, operand))
+        return operand;
+    for (uint32_t i = 0; i < min_u32(s->recent_count, RECENT_COPIES); i++)
+        if (mir_same(s->recent[i].from, operand))
+            return s->recent[i].to;
+
+    Operand copy = mir_new_temp(s->p, BANK_VGPR, 1);
+    EMIT(s->p, V_MOV_B32, 1, copy, operand);
+    s->recent[s->recent_count % RECENT_COPIES].from = operand;
+    s->recent[s->recent_count++ % RECENT_COPIES].to = copy;
+    return copy;
+}
+
+Operand select_as_vgpr(Selector *s, Value value)
+{
+    return select_in_vgpr(s, select_operand(s, value));
+}
+
+Operand select_as_scalar(Selector *s, Value value)
+{
+    Operand operand = select_operand(s, value);
+    if (!mir_is_vgpr(s->p, operand))
+        return operand;
+    Operand scalar = mir_new_temp(s->p, BANK_SGPR, 1);
+    EMIT(s->p, V_READFIRSTLANE_B32, 1, scalar, operand);
+    return scalar;
+}
+
+Operand select_lane_copy(Selector *s, Value value)
+{
+    if (s->lane_copies[value].kind)
+        return s->lane_copies[value];
+    if (select_node(s, value)->type != IR_BOOL)
+        return select_as_vgpr(s, value);
+    Operand mask = select_operand(s, value);
+    if (mask.kind == OPERAND_CONSTANT)
+        return mir_constant(mask.value & 1);
+    return select_vector(s, V_CNDMASK_B32,
+                         (Source[]){{.operand = mir_constant(0)}, {.operand = mir_constant(1)}, {.operand = mask}}, 3);
+}
+
+Operand select_mask_from_lanes(Selector *s, Operand lanes)
+{
+    Operand mask = select_vector_2(s, V_CMP_U32, mir_constant(0), lanes);
+    LIST_LAST(s->p->code).imm = CONDITION_LT | CONDITION_GT;
+    return mask;
+}
+
+Operand select_collect(Selector *s, const Value *values, uint32_t count)
+{
+    Operand operands[1 + MAX_VECTOR_DWORDS] = {mir_new_temp(s->p, BANK_VGPR, count)};
+    for (uint32_t i = 0; i < count; i++) {
+        operands[1 + i] = s->values[values[i]];
+        Temp *part = mir_is_vgpr(s->p, operands[1 + i]) ? mir_temp(s->p, operands[1 + i].value) : NULL;
+        if (part && !part->partner) {
+            part->partner = operands[0].value;
+            part->partner_offset = (uint8_t)i;
+        }
+    }
+    mir_append(s->p, P_COLLECT, 1, operands, 1 + count);
+    return operands[0];
+}
+
+Operand select_data(Selector *s, const Value *values, uint32_t count)
+{
+    return count == 1 ? select_as_vgpr(s, values[0]) : select_collect(s, values, count);
+}
+
+void select_split(Selector *s, Operand tuple, Operand *parts)
+{
+    enum { MAX_DWORDS = 16 };
+    if (tuple.size == 1) {
+        parts[0] = tuple;
+        return;
+    }
+    Temp whole = *mir_temp(s->p, tuple.value);
+    Operand operands[MAX_DWORDS + 1];
+    for (uint32_t i = 0; i < tuple.size; i++) {
+        parts[i] = operands[i] = mir_new_temp(s->p, whole.bank, 1);
+        mir_temp(s->p, parts[i].value)->source = whole.source;
+        whole.source.offset += sizeof(uint32_t);
+    }
+    operands[tuple.size] = tuple;
+    mir_append(s->p, P_SPLIT, tuple.size, operands, tuple.size + 1U);
+}
+
+Source select_source(const Selector *s, Opcode op, Value value)
+{
+    Source source = {0};
+    bool absorbs = isa_has(op, ISA_FLOAT_IN) && context_wants(s->p->context, OPT_PATTERNS);
+    while (absorbs && (ir_is(s->shader, value, IR_FNEG) || ir_is(s->shader, value, IR_FABS))) {
+        source.neg ^= !source.abs && ir_is(s->shader, value, IR_FNEG);
+        source.abs |= ir_is(s->shader, value, IR_FABS);
+        value = select_node(s, value)->args[0];
+    }
+    source.operand = select_operand(s, value);
+    return source;
+}
+
+static bool has_two_literals(const Operand *operands, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        for (unsigned k = 0; k < i; k++)
+            if (mir_is_literal(operands[i]) && mir_is_literal(operands[k]) && operands[i].value != operands[k].value)
+                return true;
+    return false;
+}
+
+/* A lane mask cannot be a constant, and a 16-bit source would read one differently. */
+static Operand constant_source(Selector *s, Opcode op, Source source, unsigned index)
+{
+    Operand constant = source.operand;
+    constant.value = (source.abs ? constant.value & ~SIGN_BIT : constant.value) ^ (source.neg ? SIGN_BIT : 0);
+    if (index == 2 && (op == V_CNDMASK_B32 || op == V_ADD_CO_CI_U32))
+        return select_scalar(s, mir_mask_op(s->p, S_MOV_B32), &constant, 1);
+    return op == V_CVT_F32_F16 ? select_in_vgpr(s, constant) : constant;
+}
+
+Operand select_vector(Selector *s, Opcode op, Source *sources, unsigned count)
+{
+    Program *p = s->p;
+    Operand operands[2 + 3], *read = operands + 2;
+    uint8_t neg = 0, abs = 0;
+
+    /* From the last source backwards, since a lane mask comes last and cannot move. */
+    for (unsigned i = count; i-- > 0;) {
+        read[i] = sources[i].operand;
+        if (read[i].kind == OPERAND_CONSTANT) {
+            read[i] = constant_source(s, op, sources[i], i);
+        } else {
+            neg |= sources[i].neg << i;
+            abs |= sources[i].abs << i;
+        }
+        if (!mir_is_vgpr(p, read[i]) && i + 1 < count &&
+            (mir_constant_bus_use(p, read + i, count - i) > p->features->constant_bus ||
+             has_two_literals(read + i, count - i)))
+            read[i] = select_in_vgpr(s, read[i]);
+    }
+
+    Operand result = isa_format(op) == FORMAT_VOPC ? select_new_mask(s) : mir_new_temp(p, BANK_VGPR, 1);
+    unsigned def_count = op == V_ADD_CO_CI_U32 ? 2 : 1;
+    operands[1] = mir_register(REGISTER_NULL, p->mask_size);
+    operands[2 - def_count] = result;
+    mir_temp(p, result.value)->def = p->code.count;
+    Inst *inst = mir_append(p, op, def_count, read - def_count, def_count + count);
+    inst->neg = neg;
+    inst->abs = abs;
+    return result;
+}
+
+Operand select_vector_2(Selector *s, Opcode op, Operand x, Operand y)
+{
+    return select_vector(s, op, (Source[]){{.operand = x}, {.operand = y}}, 2);
+}
+
+void select_fit_literals(Selector *s, Operand sources[2])
+{
+    if (!has_two_literals(sources, 2))
+        return;
+    Operand copy = mir_new_temp(s->p, BANK_SGPR, 1);
+    EMIT(s->p, S_MOV_B32, 1, copy, sources[0]);
+    sources[0] = copy;
+}
+
+Operand select_scalar(Selector *s, Opcode op, Operand *sources, unsigned count)
+{
+    if (count == 2)
+        select_fit_literals(s, sources);
+    Operand operands[] = {mir_new_temp(s->p, BANK_SGPR, sources[0].size), sources[0], sources[count - 1]};
+    mir_append(s->p, op, 1, operands, 1 + count);
+    return operands[0];
+}
+
+Operand select_scalar_2(Selector *s, Opcode op, Operand x, Operand y)
+{
+    return select_scalar(s, op, (Operand[]){x, y}, 2);
+}
+
+/* A scalar comparison is simply done again, which costs no more than testing its mask. */
+void select_scc(Selector *s, Value condition)
+{
+    Program *p = s->p;
+    const Node *node = select_node(s, condition);
+    bool is_scalar = select_is_scalar(s, condition);
+    if (is_scalar && ir_has(node->op, IR_COMPARES)) {
+        Operand x = select_as_scalar(s, node->args[0]), y = select_as_scalar(s, node->args[1]);
+        Operand sources[2] = {x, y};
+        select_fit_literals(s, sources);
+        mir_append(p, node->op == IR_SCMP ? S_CMP_I32 : S_CMP_U32, 0, sources, 2)->imm = node->imm;
+    } else if (is_scalar && (node->op == IR_AND || node->op == IR_OR)) {
+        Opcode op = mir_mask_op(p, node->op == IR_AND ? S_AND_B32 : S_OR_B32);
+        select_scalar_2(s, op, select_operand(s, node->args[0]), select_operand(s, node->args[1]));
+    } else {
+        select_scalar_2(s, mir_mask_op(p, S_AND_B32), select_operand(s, condition), mir_exec(p));
+    }
+    LIST_LAST(p->code).flags |= INST_GLUED;
+}

@@ -1,0 +1,178 @@
+/* Patterns for the vector unit. */
+#include "codegen/select/patterns.h"
+
+static const Facts *facts(const Match *m, Value value)
+{
+    return ir_facts(m->s->shader, value);
+}
+
+static bool fit_u24(const Match *m)
+{
+    return facts(m, m->a)->max < 1U << 24 && facts(m, m->b)->max < 1U << 24;
+}
+
+static bool fit_i24(const Match *m)
+{
+    return facts(m, m->a)->sign_bits > 8 && facts(m, m->b)->sign_bits > 8;
+}
+
+static bool may_fuse(const Match *m)
+{
+    return !((m->root->flags | m->inner->flags) & NODE_EXACT);
+}
+
+/* min(max(a, b), c) is the median of the three if b <= c. */
+static bool clamps(const Match *m)
+{
+    static const uint8_t comparisons[IR_OP_COUNT] = {[IR_UMIN] = IR_UCMP, [IR_SMIN] = IR_SCMP, [IR_FMIN] = IR_FCMP};
+    uint32_t bounds[3] = {0};
+    return match_constant(m, m->b, &bounds[0]) && match_constant(m, m->c, &bounds[1]) &&
+           ir_evaluate(comparisons[m->root->op], REL_LE, bounds);
+}
+
+static bool is_power_of_two_plus_one(const Match *m)
+{
+    uint32_t factor;
+    return match_constant(m, m->b, &factor) && is_power_of_two(factor - 1);
+}
+
+static Operand shift_and_add(const Match *m)
+{
+    Source x = {.operand = select_operand(m->s, m->a)};
+    Source amount = {.operand = mir_constant(trailing_zeros(select_node(m->s, m->b)->imm - 1))};
+    return select_vector(m->s, V_LSHL_ADD_U32, (Source[]){x, amount, x}, 3);
+}
+
+static Operand compare(const Match *m)
+{
+    Operand mask = match_emit(m);
+    LIST_LAST(m->s->p->code).imm = m->root->imm;
+    return mask;
+}
+
+static const Inst *producer(const Match *m)
+{
+    const Program *p = m->s->p;
+    return &p->code.items[mir_temp(p, m->s->values[m->a].value)->def];
+}
+
+static bool producer_can_clamp(const Match *m)
+{
+    return m->s->analysis->uses[m->a] == 1 && ir_has(select_node(m->s, m->a)->op, IR_EVALUATES) &&
+           !ir_is(m->s->shader, m->a, IR_FSAT) && mir_is_vgpr(m->s->p, m->s->values[m->a]) &&
+           isa_has(producer(m)->op, ISA_FLOAT_OUT);
+}
+
+static Operand clamp_producer(const Match *m)
+{
+    Operand result = m->pattern->when ? m->s->values[m->a] : match_emit(m);
+    m->s->p->code.items[mir_temp(m->s->p, result.value)->def].flags |= INST_CLAMP;
+    return result;
+}
+
+/* The conversion leaves its register's upper half as it was, and the pack does not read that. */
+static Operand pack_halves(const Match *m)
+{
+    Source x = select_source(m->s, V_CVT_F16_F32, m->a), y = select_source(m->s, V_CVT_F16_F32, m->b);
+    Operand low = select_vector(m->s, V_CVT_F16_F32, &x, 1), high = select_vector(m->s, V_CVT_F16_F32, &y, 1);
+    return select_vector_2(m->s, V_PACK_B32_F16, low, high);
+}
+
+/* clang-format off */
+PatternTable vector_patterns = {
+    [IR_ADD] = ROWS({V_ADD_CO_CI_U32, "0ca", .inner = IR_SELECT, .when = match_is_carry},
+                    /* v_mul_lo_u32 is quarter rate, so these two save more than the one instruction. */
+                    {V_MAD_U32_U24, "abc", .inner = IR_MUL, .when = fit_u24},
+                    {V_MAD_I32_I24, "abc", .inner = IR_MUL, .when = fit_i24},
+                    {V_LSHL_ADD_U32, "abc", .inner = IR_SHL},
+                    {V_ADD3_U32, "abc", .inner = IR_ADD},
+                    {V_XAD_U32, "abc", .inner = IR_XOR},
+                    {V_BCNT_U32_B32, "ac", .inner = IR_POPCOUNT},
+                    {V_ADD_NC_U32, "ab", .inner = IR_NOP}),
+    [IR_SUB] = ONE(V_SUB_NC_U32, "ab"),
+    [IR_MUL] = ROWS({V_MUL_U32_U24, "ab", .when = fit_u24},
+                    {V_MUL_I32_I24, "ab", .when = fit_i24},
+                    {.when = is_power_of_two_plus_one, .build = shift_and_add},
+                    {V_MUL_LO_U32, "ab", .inner = IR_NOP}),
+    [IR_UMULH] = ROWS({V_MUL_HI_U32_U24, "ab", .when = fit_u24},
+                      {V_MUL_HI_U32, "ab", .inner = IR_NOP}),
+    [IR_SMULH] = ONE(V_MUL_HI_I32, "ab"),
+    [IR_AND] = ROWS({V_BFI_B32, "a0c", .inner = IR_NOT},
+                    {V_AND_B32, "ab", .inner = IR_NOP}),
+    [IR_OR] = ROWS({V_LSHL_OR_B32, "abc", .inner = IR_SHL},
+                   {V_AND_OR_B32, "abc", .inner = IR_AND},
+                   {V_OR3_B32, "abc", .inner = IR_OR},
+                   {V_OR_B32, "ab", .inner = IR_NOP}),
+    [IR_XOR] = ROWS({V_XOR3_B32, "abc", .inner = IR_XOR},
+                    {V_XOR_B32, "ab", .inner = IR_NOP}),
+    [IR_NOT] = ROWS({V_XNOR_B32, "ab", .inner = IR_XOR},
+                    {V_NOT_B32, "a", .inner = IR_NOP}),
+    [IR_SHL] = ROWS({V_ADD_LSHL_U32, "abc", .inner = IR_ADD},
+                    {V_LSHLREV_B32, "ba", .inner = IR_NOP}),
+    [IR_SHR] = ONE(V_LSHRREV_B32, "ba"),
+    [IR_SAR] = ONE(V_ASHRREV_I32, "ba"),
+    [IR_UMIN] = ROWS({V_MED3_U32, "abc", .inner = IR_UMAX, .when = clamps},
+                     {V_MIN3_U32, "abc", .inner = IR_UMIN},
+                     {V_MIN_U32, "ab", .inner = IR_NOP}),
+    [IR_SMIN] = ROWS({V_MED3_I32, "abc", .inner = IR_SMAX, .when = clamps},
+                     {V_MIN3_I32, "abc", .inner = IR_SMIN},
+                     {V_MIN_I32, "ab", .inner = IR_NOP}),
+    [IR_FMIN] = ROWS({V_MED3_F32, "abc", .inner = IR_FMAX, .when = clamps},
+                     {V_MIN3_F32, "abc", .inner = IR_FMIN},
+                     {V_MIN_F32, "ab", .inner = IR_NOP}),
+    [IR_UMAX] = ROWS({V_MAX3_U32, "abc", .inner = IR_UMAX},
+                     {V_MAX_U32, "ab", .inner = IR_NOP}),
+    [IR_SMAX] = ROWS({V_MAX3_I32, "abc", .inner = IR_SMAX},
+                     {V_MAX_I32, "ab", .inner = IR_NOP}),
+    [IR_FMAX] = ROWS({V_MAX3_F32, "abc", .inner = IR_FMAX},
+                     {V_MAX_F32, "ab", .inner = IR_NOP}),
+    [IR_UBFE] = ONE(V_BFE_U32, "abc"),
+    [IR_SBFE] = ONE(V_BFE_I32, "abc"),
+    [IR_BFI] = ONE(V_BFI_B32, "abc"),
+    [IR_POPCOUNT] = ONE(V_BCNT_U32_B32, "a0"),
+    [IR_REVERSE] = ONE(V_BFREV_B32, "a"),
+    [IR_CTZ] = ONE(V_FFBL_B32, "a"),
+    [IR_CLZ] = ONE(V_FFBH_U32, "a"),
+    [IR_CLS] = ONE(V_FFBH_I32, "a"),
+    [IR_UCMP] = ROWS({V_CMP_U32, "ab", .build = compare}),
+    [IR_SCMP] = ROWS({V_CMP_I32, "ab", .build = compare}),
+    [IR_FCMP] = ROWS({V_CMP_F32, "ab", .build = compare}),
+    [IR_SELECT] = ONE(V_CNDMASK_B32, "cba"),
+
+    [IR_FNEG] = ONE(V_XOR_B32, "Sa"),
+    [IR_FABS] = ONE(V_AND_B32, "Ma"),
+    [IR_FADD] = ROWS({V_FMA_F32, "abc", .inner = IR_FMUL, .when = may_fuse},
+                     {V_ADD_F32, "ab", .inner = IR_NOP}),
+    [IR_FMUL] = ONE(V_MUL_F32, "ab"),
+    [IR_FMA] = ONE(V_FMA_F32, "abc"),
+    [IR_FSAT] = ROWS({.when = producer_can_clamp, .build = clamp_producer},
+                     {V_ADD_F32, "a0", .build = clamp_producer}),
+    [IR_FLOOR] = ONE(V_FLOOR_F32, "a"),
+    [IR_CEIL] = ONE(V_CEIL_F32, "a"),
+    [IR_TRUNC] = ONE(V_TRUNC_F32, "a"),
+    [IR_ROUND_EVEN] = ONE(V_RNDNE_F32, "a"),
+    [IR_FRACT] = ONE(V_FRACT_F32, "a"),
+    [IR_RCP] = ONE(V_RCP_F32, "a"),
+    [IR_RSQ] = ONE(V_RSQ_F32, "a"),
+    [IR_SQRT] = ONE(V_SQRT_F32, "a"),
+    [IR_EXP2] = ONE(V_EXP_F32, "a"),
+    [IR_LOG2] = ONE(V_LOG_F32, "a"),
+    [IR_SIN] = ONE(V_SIN_F32, "a"),
+    [IR_COS] = ONE(V_COS_F32, "a"),
+    [IR_LDEXP] = ONE(V_LDEXP_F32, "ab"),
+    [IR_FREXP_MANT] = ONE(V_FREXP_MANT_F32, "a"),
+    [IR_FREXP_EXP] = ONE(V_FREXP_EXP_I32_F32, "a"),
+    [IR_F2U] = ONE(V_CVT_U32_F32, "a"),
+    [IR_F2S] = ONE(V_CVT_I32_F32, "a"),
+    [IR_U2F] = ONE(V_CVT_F32_U32, "a"),
+    [IR_S2F] = ONE(V_CVT_F32_I32, "a"),
+    [IR_PACK_HALVES] = ROWS({.build = pack_halves}),
+    [IR_HALF_TO_FLOAT] = ONE(V_CVT_F32_F16, "a"),
+    [IR_CUBE_FACE] = ONE(V_CUBEID_F32, "abc"),
+    [IR_CUBE_S] = ONE(V_CUBESC_F32, "abc"),
+    [IR_CUBE_T] = ONE(V_CUBETC_F32, "abc"),
+    [IR_CUBE_MAJOR] = ONE(V_CUBEMA_F32, "abc"),
+    [IR_LANES_BELOW_LO] = ONE(V_MBCNT_LO_U32_B32, "ab"),
+    [IR_LANES_BELOW_HI] = ONE(V_MBCNT_HI_U32_B32, "ab"),
+};
+/* clang-format on */

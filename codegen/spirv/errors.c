@@ -1,0 +1,45 @@
+/* Errors that say where in the module they arose, and the names that they use. */
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "codegen/spirv/translator.h"
+
+static const struct {
+    NameSet set;
+    uint32_t number;
+    const char *name;
+} names[] = {
+#define NAME(set, name, number) {NAMES_##set, number, #name},
+#include "spirv_names.def" /* which the build takes from spirv.h */
+#undef NAME
+};
+
+const char *spirv_name(NameSet set, uint32_t number)
+{
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (names[i].set == set && names[i].number == number)
+            return names[i].name;
+    return NULL;
+}
+
+void spirv_fail(const Translator *t, CodegenStatus status, const char *format, ...)
+{
+    char cause[CODEGEN_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+
+    const char *name = spirv_name(NAMES_Op, t->op);
+    if (name)
+        context_fail(t->context, status, "Op%s at word %u: %s", name, t->at, cause);
+    context_fail(t->context, status, "opcode %u at word %u: %s", t->op, t->at, cause);
+}
+
+void spirv_unsupported_name(const Translator *t, const char *what, NameSet set, uint32_t number)
+{
+    const char *name = spirv_name(set, number);
+    if (name)
+        spirv_unsupported(t, "%s %s is not supported", what, name);
+    spirv_unsupported(t, "%s %u is not supported", what, number);
+}

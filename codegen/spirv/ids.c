@@ -1,0 +1,156 @@
+/* Checked access to the current instruction's operands and result. */
+#include "codegen/spirv/translator.h"
+
+static const char *const kind_names[] = {
+    [ID_TYPE] = "a type",       [ID_VALUE] = "a value",
+    [ID_POINTER] = "a pointer", [ID_TEXTURE] = "an image or sampler",
+    [ID_LABEL] = "a label",     [ID_FUNCTION] = "a function",
+};
+
+static const char *const leaf_names[] = {[TYPE_BOOL] = "boolean", [TYPE_INT] = "integer", [TYPE_FLOAT] = "float"};
+
+const char *spirv_string(const Translator *t, uint32_t index)
+{
+    spirv_word(t, index);
+    const char *text = (const char *)(t->instruction + index);
+    if (!memchr(text, 0, sizeof(uint32_t) * (t->length - index)))
+        spirv_invalid(t, "a string has no end");
+    return text;
+}
+
+/* An id of an unrolled loop has a value for each exit, and no phi to join them. Then the loop must stay a loop. */
+static _Noreturn void fail_dominance(Translator *t, uint32_t number)
+{
+    if (t->has_unrolled) {
+        t->hints->unroll++;
+        longjmp(t->hints->retry, 1);
+    }
+    spirv_invalid(t, "the definition of id %u does not dominate this use", number);
+}
+
+const Id *spirv_operand(Translator *t, uint32_t index, IdKind kind)
+{
+    uint32_t number = spirv_word(t, index);
+    const Id *id = spirv_id(t, number);
+    if (id->kind != kind) {
+        if (id->kind == ID_UNSET)
+            spirv_invalid(t, "id %u is not defined here", number);
+        spirv_invalid(t, "id %u is not %s", number, kind_names[kind]);
+    }
+    if (!ir_dominates(t->b, id->block))
+        fail_dominance(t, number);
+    return id;
+}
+
+const Type *spirv_type(Translator *t, uint32_t index)
+{
+    return spirv_operand(t, index, ID_TYPE)->type;
+}
+
+Label *spirv_label(Translator *t, uint32_t index)
+{
+    Label *label = spirv_operand(t, index, ID_LABEL)->label;
+    if (label->function != t->frame.function)
+        spirv_invalid(t, "label %u is in another function", label->id);
+    return label;
+}
+
+Data spirv_data(Translator *t, uint32_t index)
+{
+    const Id *id = spirv_operand(t, index, ID_VALUE);
+    return (Data){id->type, id->scalars};
+}
+
+const Value *spirv_data_of(Translator *t, uint32_t index, const Type *type)
+{
+    Data data = spirv_data(t, index);
+    if (data.type != type && !spirv_same_shape(t, data.type, type))
+        spirv_invalid(t, "id %u has the wrong type", t->instruction[index]);
+    return data.scalars;
+}
+
+Data spirv_numbers(Translator *t, uint32_t index, TypeKind leaf)
+{
+    Data data = spirv_data(t, index);
+    if (!type_is_numbers(data.type) || data.type->leaf != leaf)
+        spirv_invalid(t, "id %u is not a scalar or vector of %s type", t->instruction[index], leaf_names[leaf]);
+    return data;
+}
+
+const Value *spirv_vector(Translator *t, uint32_t index, TypeKind leaf, uint32_t count)
+{
+    Data data = spirv_numbers(t, index, leaf);
+    if (data.type->scalars != count)
+        spirv_invalid(t, "id %u has %u components, not %u", t->instruction[index], data.type->scalars, count);
+    return data.scalars;
+}
+
+Value spirv_scalar(Translator *t, uint32_t index, TypeKind leaf)
+{
+    return *spirv_vector(t, index, leaf, 1);
+}
+
+uint32_t spirv_constant(Translator *t, uint32_t index)
+{
+    const Node *node = ir_node(t->b->shader, spirv_scalar(t, index, TYPE_INT));
+    if (node->op != IR_CONST)
+        spirv_invalid(t, "id %u is not a constant", t->instruction[index]);
+    return node->imm;
+}
+
+uint32_t spirv_expect_result(const Translator *t, TypeKind leaf, uint32_t count)
+{
+    if (!type_is_numbers(t->type) || t->type->leaf != leaf)
+        spirv_invalid(t, "the result is not a scalar or vector of %s type", leaf_names[leaf]);
+    if (count && t->type->scalars != count)
+        spirv_invalid(t, "the result has %u components, not %u", t->type->scalars, count);
+    return t->type->scalars;
+}
+
+void spirv_begin_result(Translator *t)
+{
+    t->type = spirv_type(t, 1);
+    if (!t->type->is_data)
+        spirv_invalid(t, "the result's type cannot be held in a value");
+    context_spend(t->context, t->type->scalars);
+    t->result = NEW(t->context, Value, t->type->scalars);
+    t->b->exact =
+        t->ids[t->instruction[2]].decorations && spirv_decoration(t, t->instruction[2], SpvDecorationNoContraction);
+}
+
+Id *spirv_define(Translator *t, IdKind kind, const Type *type)
+{
+    /* The index has checked the result id. */
+    Id *id = &t->ids[t->instruction[2]];
+    id->kind = kind;
+    id->type = type;
+    id->block = t->frame.function ? t->b->block : GLOBAL_BLOCK;
+    return id;
+}
+
+void spirv_end_result(Translator *t)
+{
+    spirv_define(t, ID_VALUE, t->type)->scalars = t->result;
+}
+
+const Decoration *spirv_decoration(Translator *t, uint32_t id, SpvDecoration kind)
+{
+    for (uint32_t i = t->ids[id].decorations; i; i = t->decorations.items[i].next) {
+        const Decoration *decoration = &t->decorations.items[i];
+        if (decoration->kind == kind && decoration->member == NO_MEMBER)
+            return decoration;
+        context_spend(t->context, 1);
+    }
+    return NULL;
+}
+
+uint8_t spirv_access_bits(uint32_t decoration)
+{
+    switch (decoration) {
+    case SpvDecorationNonWritable: return ACCESS_NON_WRITABLE;
+    case SpvDecorationCoherent:
+    case SpvDecorationVolatile: return ACCESS_COHERENT;
+    case SpvDecorationAliased: return ACCESS_ALIASED;
+    default: return 0;
+    }
+}

@@ -1,0 +1,406 @@
+/* Images and texel buffers: turns SPIR-V's operands into the address words that the hardware takes. */
+#include "codegen/spirv/translator.h"
+
+enum { CHANNELS = 4, CUBE_FACES = 6, CUBE_LAYER_STEP = 8, OFFSET_BITS = 6, LEVELS_CHANNEL = 3 };
+
+/* One access in the making. */
+typedef struct {
+    const Type *type;
+    Texture texture;
+    uint32_t axes; /* coordinates, without the layer */
+    ImageAccess access;
+    bool is_atomic;
+    Value words[IMAGE_MAX_OPERANDS];
+    uint32_t word_count;
+} Access;
+
+typedef struct {
+    Value level, sample;
+    const Value *gradients[2], *offset, *gather_offsets;
+} Options;
+
+static Access start_access(Translator *t, const Type *type, Texture texture)
+{
+    Access a = {.type = type->kind == TYPE_SAMPLED_IMAGE ? type->element : type, .texture = texture};
+    if (a.type->kind != TYPE_IMAGE)
+        spirv_invalid(t, "it needs an image");
+    bool arrayed = a.type->image.arrayed, multisampled = a.type->image.multisampled;
+    SpvDim dim = a.type->image.dim;
+    if ((multisampled && dim != SpvDim2D) || (arrayed && (dim == SpvDim3D || dim == SpvDimBuffer)))
+        spirv_invalid(t, "no such kind of image exists");
+
+    static const struct {
+        uint8_t axes, plain, arrayed;
+    } shapes[] = {
+        [SpvDim1D] = {1, DIM_1D, DIM_1D_ARRAY},
+        [SpvDim2D] = {2, DIM_2D, DIM_2D_ARRAY},
+        [SpvDim3D] = {3, DIM_3D, DIM_3D},
+        [SpvDimCube] = {3, DIM_CUBE, DIM_CUBE},
+        [SpvDimBuffer] = {1, DIM_BUFFER, DIM_BUFFER},
+    };
+    if ((unsigned)dim >= COUNT_OF(shapes) || !shapes[dim].axes)
+        spirv_unsupported(t, "images of dimensionality %u are not supported in a compute shader", dim);
+    a.axes = shapes[dim].axes;
+    a.access.dim = arrayed ? shapes[dim].arrayed : shapes[dim].plain;
+    if (multisampled)
+        a.access.dim = arrayed ? DIM_2D_SAMPLES_ARRAY : DIM_2D_SAMPLES;
+    if (dim == SpvDimCube && a.type->image.is_storage)
+        a.access.dim = DIM_2D_ARRAY;
+    return a;
+}
+
+static Access access_of(Translator *t, uint32_t index)
+{
+    const Id *id = spirv_operand(t, index, ID_TEXTURE);
+    return start_access(t, id->type, *id->texture);
+}
+
+static void add_word(Access *a, Value word)
+{
+    a->words[a->word_count++] = word;
+}
+
+static Value finish_access(Translator *t, const Access *a, ImageKind kind)
+{
+    Value operands[IMAGE_OPERAND_DATA + IMAGE_MAX_OPERANDS] = {spirv_descriptor(t, a->texture.image, false)};
+    if (kind >= TEXEL_SAMPLE_BASE && kind <= TEXEL_GATHER)
+        operands[IMAGE_OPERAND_SAMPLER] = spirv_descriptor(t, a->texture.sampler, true);
+    memcpy(operands + IMAGE_OPERAND_DATA, a->words, a->word_count * sizeof(Value));
+
+    Shader *shader = t->b->shader;
+    Node node = {.op = kind < TEXEL_STORE ? IR_IMAGE_READ : IR_IMAGE_WRITE, .imm = shader->images.count};
+    node.type = kind < TEXEL_STORE ? IR_B128 : kind == TEXEL_ATOMIC ? IR_B32 : IR_VOID;
+    node.flags = a->texture.image.variable->access & ACCESS_COHERENT || a->is_atomic ? NODE_COHERENT : 0;
+    LIST_PUSH(t->context, shader->images, a->access);
+    LIST_LAST(shader->images).kind = kind;
+    return ir_listed(t->b, node, operands, IMAGE_OPERAND_DATA + a->word_count);
+}
+
+static void take_channels(Translator *t, Value texel)
+{
+    if (!type_is_numbers(t->type) || t->type->leaf == TYPE_BOOL)
+        spirv_invalid(t, "the result is not a scalar or vector of numbers");
+    for (uint32_t i = 0; i < t->type->scalars; i++)
+        t->result[i] = ir_extract(t->b, texel, i);
+}
+
+/* Operands may have more components than they need. */
+static const Value *at_least(Translator *t, uint32_t index, TypeKind leaf, uint32_t count)
+{
+    Data data = spirv_numbers(t, index, leaf);
+    if (data.type->scalars < count)
+        spirv_invalid(t, "id %u has fewer than %u components", t->instruction[index], count);
+    return data.scalars;
+}
+
+static Options read_options(Translator *t, const Access *a, uint32_t index, TypeKind level_kind)
+{
+    enum {
+        OFFSET = SpvImageOperandsConstOffsetMask | SpvImageOperandsOffsetMask,
+        HINTS = SpvImageOperandsSignExtendMask | SpvImageOperandsZeroExtendMask | SpvImageOperandsNontemporalMask,
+        KNOWN = SpvImageOperandsLodMask | SpvImageOperandsGradMask | OFFSET | SpvImageOperandsConstOffsetsMask |
+                SpvImageOperandsSampleMask | HINTS,
+    };
+    Options options = {0};
+    uint32_t mask = index < t->length ? t->instruction[index++] : 0;
+    if (mask & ~KNOWN)
+        spirv_unsupported(t, "the image operands 0x%x are not supported in a compute shader", mask & ~KNOWN);
+
+    if (mask & SpvImageOperandsLodMask)
+        options.level = spirv_scalar(t, index++, level_kind);
+    for (int axis = 0; axis < 2 && mask & SpvImageOperandsGradMask; axis++)
+        options.gradients[axis] = at_least(t, index++, TYPE_FLOAT, a->axes);
+    if (mask & OFFSET)
+        options.offset = at_least(t, index++, TYPE_INT, a->axes);
+    if (mask & SpvImageOperandsConstOffsetsMask) {
+        Data offsets = spirv_data(t, index++);
+        if (offsets.type->scalars != 2 * CHANNELS || offsets.type->has_bool || a->axes != 2)
+            spirv_invalid(t, "ConstOffsets needs four pairs of integers and a 2D image");
+        options.gather_offsets = offsets.scalars;
+    }
+    if (mask & SpvImageOperandsSampleMask)
+        options.sample = spirv_scalar(t, index, TYPE_INT);
+    return options;
+}
+
+/* A cube's third coordinate counts faces through all layers. */
+static void add_texel_address(Translator *t, Access *a, uint32_t index, Options options)
+{
+    uint32_t count = a->axes + (a->type->image.arrayed && a->type->image.dim != SpvDimCube);
+    const Value *coordinates = at_least(t, index, TYPE_INT, count);
+    for (uint32_t i = 0; i < count; i++)
+        add_word(a, options.offset && i < a->axes ? ir_binary(t->b, IR_ADD, coordinates[i], options.offset[i])
+                                                  : coordinates[i]);
+    if (a->type->image.multisampled)
+        add_word(a, options.sample ? options.sample : ir_constant(t->b, 0));
+}
+
+static void fetch(Translator *t)
+{
+    Access a = access_of(t, 3);
+    Options options = read_options(t, &a, 5, TYPE_INT);
+    add_texel_address(t, &a, 4, options);
+    bool has_level = options.level && a.access.dim < DIM_2D_SAMPLES && !ir_is_constant(t->b->shader, options.level, 0);
+    if (has_level)
+        add_word(&a, options.level);
+    take_channels(t, finish_access(t, &a, has_level ? TEXEL_LOAD_LEVEL : TEXEL_LOAD));
+}
+
+static void write_texel(Translator *t)
+{
+    Access a = access_of(t, 1);
+    Data texel = spirv_data(t, 3);
+    if (!type_is_numbers(texel.type) || texel.type->leaf == TYPE_BOOL || !a.type->image.is_storage)
+        spirv_invalid(t, "it needs a storage image and a texel of numbers");
+    a.access.data_count = (uint8_t)texel.type->scalars;
+    for (uint32_t i = 0; i < a.access.data_count; i++)
+        add_word(&a, texel.scalars[i]);
+    add_texel_address(t, &a, 2, read_options(t, &a, 4, TYPE_INT));
+    finish_access(t, &a, TEXEL_STORE);
+}
+
+static void point_to_texel(Translator *t)
+{
+    const Type *type = spirv_type(t, 1);
+    Pointer *pointer = memcpy(NEW(t->context, Pointer, 1), spirv_pointer(t, 3), sizeof(Pointer));
+    if (type->kind != TYPE_POINTER || pointer->handle.variable->home != HOME_HANDLE || pointer->image_type)
+        spirv_invalid(t, "it needs a pointer to an image, and gives a pointer");
+    Access a = start_access(t, pointer->type, (Texture){0});
+    add_texel_address(t, &a, 4, (Options){.sample = spirv_scalar(t, 5, TYPE_INT)});
+
+    pointer->image_type = pointer->type;
+    pointer->type = type->element;
+    pointer->texel = memcpy(NEW(t->context, Value, a.word_count), a.words, a.word_count * sizeof(Value));
+    pointer->texel_words = a.word_count;
+    spirv_define(t, ID_POINTER, type)->pointer = pointer;
+}
+
+static Value access_texel(Translator *t, const Pointer *pointer, ImageKind kind, AtomicOp op, const Value data[2])
+{
+    Access a = start_access(t, pointer->image_type, (Texture){.image = pointer->handle});
+    a.is_atomic = true;
+    a.access.atomic = op;
+    for (; a.access.data_count < 2 && data[a.access.data_count]; a.access.data_count++)
+        add_word(&a, data[a.access.data_count]);
+    for (uint32_t i = 0; i < pointer->texel_words; i++)
+        add_word(&a, pointer->texel[i]);
+    return finish_access(t, &a, kind);
+}
+
+Value spirv_image_atomic(Translator *t, const Pointer *pointer, AtomicOp op, Value data, Value comparand)
+{
+    return access_texel(t, pointer, TEXEL_ATOMIC, op, (Value[]){data, comparand});
+}
+
+Value spirv_texel_load(Translator *t, const Pointer *pointer)
+{
+    return ir_extract(t->b, access_texel(t, pointer, TEXEL_LOAD, 0, (Value[2]){NO_VALUE}), 0);
+}
+
+/* A direction on its face: s and t run from -0.5 to 0.5. */
+typedef struct {
+    Value face, major, scale, s, t;
+} CubePoint;
+
+static CubePoint project_on_cube(Builder *b, const Value *direction)
+{
+    CubePoint point;
+    point.face = ir_ternary(b, IR_CUBE_FACE, direction[0], direction[1], direction[2]);
+    point.major = ir_ternary(b, IR_CUBE_MAJOR, direction[0], direction[1], direction[2]);
+    point.scale = ir_unary(b, IR_RCP, ir_unary(b, IR_FABS, point.major));
+    point.s = ir_binary(b, IR_FMUL, ir_ternary(b, IR_CUBE_S, direction[0], direction[1], direction[2]), point.scale);
+    point.t = ir_binary(b, IR_FMUL, ir_ternary(b, IR_CUBE_T, direction[0], direction[1], direction[2]), point.scale);
+    return point;
+}
+
+/* The quotient rule, on the axes that Vulkan's table of cube faces gives the chosen face. */
+static void add_cube_gradient(Builder *b, Access *a, const CubePoint *point, const Value *d)
+{
+    Value is_x = ir_test(b, IR_FCMP, REL_LT, point->face, float_bits(2));
+    Value is_z = ir_test(b, IR_FCMP, REL_GE, point->face, float_bits(4));
+    Value sign = ir_with_constant(b, IR_AND, point->major, SIGN_BIT);
+    Value x = ir_binary(b, IR_XOR, d[0], sign), y = ir_binary(b, IR_XOR, d[1], sign),
+          z = ir_binary(b, IR_XOR, d[2], sign);
+    Value down = ir_unary(b, IR_FNEG, d[1]), back = ir_unary(b, IR_FNEG, z);
+
+    Value along_s = ir_select(b, is_x, back, ir_select(b, is_z, x, d[0]));
+    Value along_t = ir_select(b, ir_binary(b, IR_OR, is_x, is_z), down, z);
+    Value inward = ir_with_float(b, IR_FMUL, ir_select(b, is_x, x, ir_select(b, is_z, z, y)), -2);
+    add_word(a, ir_binary(b, IR_FMUL, ir_fmad(b, inward, point->s, along_s), point->scale));
+    add_word(a, ir_binary(b, IR_FMUL, ir_fmad(b, inward, point->t, along_t), point->scale));
+}
+
+/* The hardware wants s and t from 1 to 2, and the layer folded into the face. */
+static void add_cube_address(Builder *b, Access *a, const Value *direction, Value layer, const Options *options)
+{
+    CubePoint point = project_on_cube(b, direction);
+    for (int axis = 0; axis < 2 && options->gradients[axis]; axis++)
+        add_cube_gradient(b, a, &point, options->gradients[axis]);
+    add_word(a, ir_with_float(b, IR_FADD, point.s, 1.5F));
+    add_word(a, ir_with_float(b, IR_FADD, point.t, 1.5F));
+    if (layer) {
+        layer = ir_with_float(b, IR_FMAX, layer, 0);
+        point.face = ir_ternary(b, IR_FMA, layer, ir_float(b, CUBE_LAYER_STEP), point.face);
+    }
+    add_word(a, point.face);
+}
+
+static Value packed_offset(Builder *b, const Value *offset, uint32_t axes)
+{
+    Value packed = ir_constant(b, 0);
+    for (uint32_t i = 0; i < axes; i++) {
+        Value field = ir_with_constant(b, IR_AND, offset[i], low_mask(OFFSET_BITS));
+        packed = ir_binary(b, IR_OR, packed, ir_with_constant(b, IR_SHL, field, 8 * i));
+    }
+    return packed;
+}
+
+/* The words go: offset, reference, gradients, coordinates, level. */
+static void add_sample_address(Translator *t, Access *a, const Options *options, Value reference, bool projects)
+{
+    Builder *b = t->b;
+    bool arrayed = a->type->image.arrayed;
+    if (!a->texture.sampler.variable || a->access.dim >= DIM_2D_SAMPLES || a->type->image.is_storage)
+        spirv_invalid(t, "it needs a sampled image that is neither a buffer nor multisampled");
+
+    const Value *given = at_least(t, 4, TYPE_FLOAT, a->axes + (arrayed || projects));
+    Value coordinates[3] = {NO_VALUE};
+    for (uint32_t i = 0; i < a->axes; i++)
+        coordinates[i] = projects ? ir_fdiv(b, given[i], given[a->axes]) : given[i];
+    Value layer = arrayed ? ir_unary(b, IR_ROUND_EVEN, given[a->axes]) : NO_VALUE;
+
+    Value offset = options->offset ? packed_offset(b, options->offset, a->axes) : NO_VALUE;
+    a->access.has_offset = offset && !ir_is_constant(b->shader, offset, 0);
+    a->access.compares = reference;
+    if (a->access.has_offset)
+        add_word(a, offset);
+    if (reference)
+        add_word(a, projects ? ir_fdiv(b, reference, given[a->axes]) : reference);
+    if (a->access.dim == DIM_CUBE) {
+        add_cube_address(b, a, coordinates, layer, options);
+        return;
+    }
+
+    for (int axis = 0; axis < 2 && options->gradients[axis]; axis++)
+        for (uint32_t i = 0; i < a->axes; i++)
+            add_word(a, options->gradients[axis][i]);
+    for (uint32_t i = 0; i < a->axes; i++)
+        add_word(a, coordinates[i]);
+    if (layer)
+        add_word(a, layer);
+}
+
+static void sample(Translator *t, bool compares, bool projects)
+{
+    Access a = access_of(t, 3);
+    Options options = read_options(t, &a, 5 + compares, TYPE_FLOAT);
+    if (!options.level == !options.gradients[0])
+        spirv_invalid(t, "it needs either Lod or Grad");
+    if (compares)
+        spirv_expect_result(t, TYPE_FLOAT, 1);
+    add_sample_address(t, &a, &options, compares ? spirv_scalar(t, 5, TYPE_FLOAT) : NO_VALUE, projects);
+
+    ImageKind kind = options.level ? TEXEL_SAMPLE_BASE : TEXEL_SAMPLE_GRADIENTS;
+    if (options.level && !ir_is_constant(t->b->shader, options.level, 0)) {
+        kind = TEXEL_SAMPLE_LEVEL;
+        add_word(&a, options.level);
+    }
+    take_channels(t, finish_access(t, &a, kind));
+}
+
+static Value gather_once(Translator *t, Access a, const Options *options, bool compares)
+{
+    add_sample_address(t, &a, options, compares ? spirv_scalar(t, 5, TYPE_FLOAT) : NO_VALUE, false);
+    a.access.channel = compares ? 0 : spirv_constant(t, 5) % CHANNELS;
+    return finish_access(t, &a, TEXEL_GATHER);
+}
+
+static void gather(Translator *t, bool compares)
+{
+    enum { FIRST_TEXEL = 3 }; /* where a gather puts the texel with the least coordinates */
+    Access a = access_of(t, 3);
+    Options options = read_options(t, &a, 6, TYPE_FLOAT);
+    if (options.level || options.gradients[0] || (a.axes != 2 && a.access.dim != DIM_CUBE) ||
+        t->type->scalars != CHANNELS || t->type->has_bool)
+        spirv_invalid(t, "it gives four numbers from level 0 of a 2D or cube image");
+    if (!options.gather_offsets) {
+        take_channels(t, gather_once(t, a, &options, compares));
+        return;
+    }
+    for (size_t i = 0; i < CHANNELS; i++) {
+        options.offset = options.gather_offsets + 2 * i;
+        t->result[i] = ir_extract(t->b, gather_once(t, a, &options, compares), FIRST_TEXEL);
+    }
+}
+
+static void query(Translator *t)
+{
+    enum { LEVELS_DWORD = 3, LAST_LEVEL_SHIFT = 16, LAST_LEVEL_BITS = 4 };
+    Builder *b = t->b;
+    Access a = access_of(t, 3);
+    bool is_cube = a.type->image.dim == SpvDimCube;
+    bool is_size = t->op == SpvOpImageQuerySize || t->op == SpvOpImageQuerySizeLod;
+    spirv_expect_result(t, TYPE_INT, is_size ? a.axes - is_cube + a.type->image.arrayed : 1);
+
+    if (a.access.dim == DIM_BUFFER) {
+        t->result[0] = ir_extract(b, spirv_descriptor(t, a.texture.image, false), ABI_BUFFER_SIZE_DWORD);
+    } else if (t->op == SpvOpImageQuerySamples) {
+        Value word = ir_extract(b, spirv_descriptor(t, a.texture.image, false), LEVELS_DWORD);
+        Value log2 = ir_field(b, IR_UBFE, word, LAST_LEVEL_SHIFT, LAST_LEVEL_BITS);
+        t->result[0] = ir_binary(b, IR_SHL, ir_constant(b, 1), log2);
+    } else {
+        add_word(&a, t->op == SpvOpImageQuerySizeLod ? spirv_scalar(t, 4, TYPE_INT) : ir_constant(b, 0));
+        Value info = finish_access(t, &a, TEXEL_COUNTS);
+        for (uint32_t i = 0; i < t->type->scalars; i++)
+            t->result[i] = ir_extract(b, info, is_size ? i : LEVELS_CHANNEL);
+        if (is_cube && t->type->scalars == 3)
+            t->result[2] = ir_udiv(b, t->result[2], ir_constant(b, CUBE_FACES));
+    }
+}
+
+/* OpSampledImage and OpImage. */
+static void combine(Translator *t)
+{
+    Access a = access_of(t, 3);
+    Texture *texture = NEW(t->context, Texture, 1);
+    *texture = (Texture){.image = a.texture.image};
+    if (t->op == SpvOpSampledImage)
+        texture->sampler = spirv_operand(t, 4, ID_TEXTURE)->texture->sampler;
+    spirv_define(t, ID_TEXTURE, a.type)->texture = texture;
+}
+
+static bool read_image(Translator *t)
+{
+    switch (t->op) {
+    case SpvOpImageSampleExplicitLod: sample(t, false, false); break;
+    case SpvOpImageSampleDrefExplicitLod: sample(t, true, false); break;
+    case SpvOpImageSampleProjExplicitLod: sample(t, false, true); break;
+    case SpvOpImageSampleProjDrefExplicitLod: sample(t, true, true); break;
+    case SpvOpImageFetch:
+    case SpvOpImageRead: fetch(t); break;
+    case SpvOpImageGather: gather(t, false); break;
+    case SpvOpImageDrefGather: gather(t, true); break;
+    case SpvOpImageQuerySizeLod:
+    case SpvOpImageQuerySize:
+    case SpvOpImageQueryLevels:
+    case SpvOpImageQuerySamples: query(t); break;
+    default: return false;
+    }
+    spirv_end_result(t);
+    return true;
+}
+
+bool spirv_image(Translator *t)
+{
+    switch (t->op) {
+    case SpvOpSampledImage:
+    case SpvOpImage: combine(t); return true;
+    case SpvOpImageTexelPointer: point_to_texel(t); return true;
+    case SpvOpImageWrite: write_texel(t); return true;
+    default:
+        if (t->op < SpvOpSampledImage || t->op > SpvOpImageQuerySamples)
+            return false;
+        spirv_begin_result(t);
+        return read_image(t);
+    }
+}

@@ -1,0 +1,321 @@
+/*
+ * The first look at a module. It checks each instruction's length and result id, and the nesting of functions and
+ * blocks. It notes decorations, entry points, and what each block writes, which a loop must know before its body.
+ */
+#define SPV_ENABLE_UTILITY_CODE
+#include "codegen/spirv/translator.h"
+
+#include <spirv/unified1/GLSL.std.450.h>
+
+/* The header's definition is inline only. */
+extern inline void SpvHasResultAndType(SpvOp opcode, bool *hasResult, bool *hasResultType);
+
+typedef struct {
+    Function *function;
+    uint32_t function_id;
+    Label *label;
+    bool has_memory_model;
+} Position;
+
+/* Those that only other stages use are here too, since a module may hold several stages. */
+static const SpvCapability capabilities[] = {
+    SpvCapabilityMatrix,
+    SpvCapabilityShader,
+    SpvCapabilityGeometry,
+    SpvCapabilityTessellation,
+    SpvCapabilityImageGatherExtended,
+    SpvCapabilityStorageImageMultisample,
+    SpvCapabilityUniformBufferArrayDynamicIndexing,
+    SpvCapabilitySampledImageArrayDynamicIndexing,
+    SpvCapabilityStorageBufferArrayDynamicIndexing,
+    SpvCapabilityStorageImageArrayDynamicIndexing,
+    SpvCapabilityClipDistance,
+    SpvCapabilityCullDistance,
+    SpvCapabilityImageCubeArray,
+    SpvCapabilitySampleRateShading,
+    SpvCapabilityInputAttachment,
+    SpvCapabilitySampled1D,
+    SpvCapabilityImage1D,
+    SpvCapabilitySampledCubeArray,
+    SpvCapabilitySampledBuffer,
+    SpvCapabilityImageBuffer,
+    SpvCapabilityImageMSArray,
+    SpvCapabilityStorageImageExtendedFormats,
+    SpvCapabilityImageQuery,
+    SpvCapabilityDerivativeControl,
+    SpvCapabilityInterpolationFunction,
+    SpvCapabilityStorageImageReadWithoutFormat,
+    SpvCapabilityStorageImageWriteWithoutFormat,
+    SpvCapabilityGroupNonUniform,
+    SpvCapabilityGroupNonUniformVote,
+    SpvCapabilityGroupNonUniformArithmetic,
+    SpvCapabilityGroupNonUniformBallot,
+    SpvCapabilityGroupNonUniformShuffle,
+    SpvCapabilityGroupNonUniformShuffleRelative,
+    SpvCapabilityGroupNonUniformClustered,
+    SpvCapabilityGroupNonUniformQuad,
+    SpvCapabilityDrawParameters,
+    SpvCapabilityDemoteToHelperInvocation,
+};
+
+static void check_capability(const Translator *t)
+{
+    uint32_t capability = spirv_word(t, 1);
+    for (size_t i = 0; i < COUNT_OF(capabilities); i++)
+        if (capabilities[i] == capability)
+            return;
+    spirv_unsupported_name(t, "the capability", NAMES_Capability, capability);
+}
+
+static void decorate(Translator *t, uint32_t target, Decoration decoration)
+{
+    Id *id = spirv_id(t, target);
+    decoration.next = id->decorations;
+    id->decorations = t->decorations.count;
+    LIST_PUSH(t->context, t->decorations, decoration);
+}
+
+static void read_decoration(Translator *t, uint32_t member, uint32_t index)
+{
+    Decoration decoration = {.kind = spirv_word(t, index), .member = member};
+    decoration.operand = index + 1 < t->length ? t->instruction[index + 1] : 0;
+    decorate(t, t->instruction[1], decoration);
+}
+
+static void apply_group(Translator *t, bool to_members)
+{
+    uint32_t first = spirv_id(t, spirv_word(t, 1))->decorations;
+    for (uint32_t index = 2; index < t->length; index += 1 + to_members)
+        for (uint32_t i = first; i; i = t->decorations.items[i].next) {
+            Decoration decoration = t->decorations.items[i];
+            if (to_members)
+                decoration.member = spirv_word(t, index + 1);
+            context_spend(t->context, 1);
+            decorate(t, t->instruction[index], decoration);
+        }
+}
+
+static IdKind instruction_set(const char *name)
+{
+    static const char non_semantic[] = "NonSemantic.";
+    if (strcmp(name, "GLSL.std.450") == 0)
+        return ID_GLSL_SET;
+    bool is_debug = strcmp(name, "OpenCL.DebugInfo.100") == 0 || strcmp(name, "DebugInfo") == 0;
+    return is_debug || strncmp(name, non_semantic, sizeof non_semantic - 1) == 0 ? ID_NON_SEMANTIC_SET : ID_UNKNOWN_SET;
+}
+
+static void index_declaration(Translator *t, Position *position)
+{
+    switch (t->op) {
+    case SpvOpCapability: check_capability(t); break;
+    case SpvOpExtInstImport: t->ids[t->instruction[1]].kind = instruction_set(spirv_string(t, 2)); break;
+    case SpvOpMemoryModel:
+        if (spirv_word(t, 1) != SpvAddressingModelLogical || spirv_word(t, 2) > SpvMemoryModelGLSL450)
+            spirv_unsupported(t, "only logical addressing and the GLSL450 memory model are supported");
+        position->has_memory_model = true;
+        break;
+    case SpvOpEntryPoint: LIST_PUSH(t->context, t->entry_points, t->at); break;
+    case SpvOpExecutionMode:
+    case SpvOpExecutionModeId: LIST_PUSH(t->context, t->execution_modes, t->at); break;
+    case SpvOpDecorate: read_decoration(t, NO_MEMBER, 2); break;
+    case SpvOpMemberDecorate: read_decoration(t, spirv_word(t, 2), 3); break;
+    case SpvOpGroupDecorate: apply_group(t, false); break;
+    case SpvOpGroupMemberDecorate: apply_group(t, true); break;
+    case SpvOpVariable: t->ids[t->instruction[2]].root = t->instruction[2]; break;
+    default: break;
+    }
+}
+
+static uint32_t root_of(const Translator *t, uint32_t index)
+{
+    return spirv_id(t, spirv_word(t, index))->root;
+}
+
+/* A variable of one invocation, which will most likely live in registers. */
+static bool is_local(const Translator *t, uint32_t root)
+{
+    const uint32_t *words = t->words + t->ids[root].at;
+    if (!root || spirv_op_at(t, t->ids[root].at) != SpvOpVariable)
+        return root;
+    return words[0] >> SpvWordCountShift > 3 &&
+           (words[3] == SpvStorageClassFunction || words[3] == SpvStorageClassPrivate);
+}
+
+static void note_write(Translator *t, uint32_t index, uint32_t value)
+{
+    uint32_t root = root_of(t, index);
+    if (!root)
+        return;
+    Write write = {root, root == t->instruction[index] ? value : 0};
+    Id *id = &t->ids[root];
+    id->only_store = id->write_count ? 0 : write.value;
+    id->write_count += id->write_count < UINT8_MAX;
+    if (is_local(t, root))
+        LIST_PUSH(t->context, t->writes, write);
+}
+
+static void note_access_chain(Translator *t, Summary *summary)
+{
+    uint32_t root = t->ids[t->instruction[2]].root = root_of(t, 3);
+    for (uint32_t i = 4; i < t->length && is_local(t, root); i++)
+        summary->indexes_variable |= spirv_id(t, t->instruction[i])->at >= t->functions_start;
+}
+
+/* Returns the instruction's weight. */
+static uint32_t note_effects(Translator *t, Summary *summary)
+{
+    switch (t->op) {
+    case SpvOpVariable: t->ids[t->instruction[2]].root = t->instruction[2]; return 0;
+    case SpvOpAccessChain:
+    case SpvOpInBoundsAccessChain: note_access_chain(t, summary); return !is_local(t, t->ids[t->instruction[2]].root);
+    case SpvOpCopyObject: t->ids[t->instruction[2]].root = root_of(t, 3); return 0;
+    case SpvOpLoad: return !is_local(t, root_of(t, 3));
+    case SpvOpStore: note_write(t, 1, spirv_word(t, 2)); return !is_local(t, root_of(t, 1));
+    case SpvOpCopyMemory:
+    case SpvOpAtomicStore: note_write(t, 1, 0); return 1;
+    case SpvOpFunctionCall:
+        LIST_PUSH(t->context, t->writes, (Write){.target = spirv_word(t, 3)});
+        spirv_id(t, t->instruction[3]);
+        for (uint32_t i = 4; i < t->length; i++)
+            note_write(t, i, 0);
+        return 0;
+    case SpvOpExtInst:
+        if (spirv_id(t, spirv_word(t, 3))->kind != ID_GLSL_SET)
+            return 0;
+        if (spirv_word(t, 4) == GLSLstd450Modf || t->instruction[4] == GLSLstd450Frexp)
+            note_write(t, 6, 0);
+        return 2;
+    case SpvOpUDiv:
+    case SpvOpSDiv:
+    case SpvOpUMod:
+    case SpvOpSRem:
+    case SpvOpSMod: return 4;
+    case SpvOpLine:
+    case SpvOpNoLine:
+    case SpvOpNop:
+    case SpvOpUndef:
+    case SpvOpBitcast:
+    case SpvOpCompositeExtract:
+    case SpvOpCompositeConstruct:
+    case SpvOpVectorShuffle: return 0;
+    default:
+        if (t->op >= SpvOpAtomicExchange && t->op <= SpvOpAtomicXor)
+            note_write(t, 3, 0);
+        return 1;
+    }
+}
+
+static void end_block(Translator *t, Position *position)
+{
+    Label *label = position->label;
+    Summary *whole = &position->function->summary;
+    label->terminator = t->at;
+    label->summary.write_count = t->writes.count - label->summary.first_write;
+    whole->write_count += label->summary.write_count;
+    whole->weight += label->summary.weight;
+    position->label = NULL;
+}
+
+static void index_in_block(Translator *t, Position *position)
+{
+    Label *label = position->label;
+    switch (t->op) {
+    case SpvOpBranch:
+    case SpvOpBranchConditional:
+    case SpvOpSwitch:
+    case SpvOpReturn:
+    case SpvOpReturnValue:
+    case SpvOpUnreachable:
+    case SpvOpKill:
+    case SpvOpTerminateInvocation: end_block(t, position); break;
+    case SpvOpSelectionMerge:
+    case SpvOpLoopMerge: label->merge = t->at; break;
+    case SpvOpPhi: label->has_phi = true; break;
+    case SpvOpLabel:
+    case SpvOpFunction:
+    case SpvOpFunctionEnd: spirv_invalid(t, "block %u has no terminator", label->id);
+    default: label->summary.weight += note_effects(t, &label->summary);
+    }
+}
+
+static void start_block(Translator *t, Position *position)
+{
+    Label *label = position->label = NEW(t->context, Label, 1);
+    *label = (Label){.id = t->instruction[1],
+                     .function = position->function_id,
+                     .start = t->at + t->length,
+                     .phi_slots = UNPLACED,
+                     .summary.first_write = t->writes.count};
+    t->ids[label->id].kind = ID_LABEL;
+    t->ids[label->id].label = label;
+    if (!position->function->entry)
+        position->function->entry = label;
+}
+
+static void start_function(Translator *t, Position *position)
+{
+    position->function_id = t->instruction[2];
+    position->function = NEW(t->context, Function, 1);
+    *position->function = (Function){.start = t->at, .summary.first_write = t->writes.count};
+    t->ids[position->function_id].kind = ID_FUNCTION;
+    t->ids[position->function_id].function = position->function;
+    t->functions_start = min_u32(t->functions_start, t->at);
+}
+
+static void index_between_blocks(Translator *t, Position *position)
+{
+    bool is_debug = t->op == SpvOpLine || t->op == SpvOpNoLine || t->op == SpvOpNop ||
+                    (t->op == SpvOpExtInst && spirv_id(t, spirv_word(t, 3))->kind == ID_NON_SEMANTIC_SET);
+    if (!position->function && t->op == SpvOpFunction)
+        start_function(t, position);
+    else if (t->at < t->functions_start)
+        index_declaration(t, position);
+    else if (position->function && t->op == SpvOpLabel)
+        start_block(t, position);
+    else if (position->function && t->op == SpvOpFunctionParameter && !position->function->entry)
+        t->ids[t->instruction[2]].root = t->instruction[2];
+    else if (position->function && t->op == SpvOpFunctionEnd)
+        position->function = NULL;
+    else if (!is_debug)
+        spirv_invalid(t, "the instruction is outside any block");
+}
+
+static void note_result(Translator *t)
+{
+    bool has_result, has_type;
+    SpvHasResultAndType(t->op, &has_result, &has_type);
+    if (!has_result)
+        return;
+    uint32_t number = spirv_word(t, 1 + has_type);
+    Id *id = spirv_id(t, number);
+    if (id->at)
+        spirv_invalid(t, "id %u is already defined at word %u", number, id->at);
+    id->at = t->at;
+}
+
+void spirv_index(Translator *t)
+{
+    Position position = {0};
+    t->ids = NEW_ZEROED(t->context, Id, t->bound);
+    t->functions_start = t->word_count;
+    LIST_PUSH(t->context, t->decorations, (Decoration){0});
+
+    for (uint32_t at = t->at; at < t->word_count; at += t->length) {
+        spirv_seek(t, at);
+        if (t->length == 0)
+            spirv_invalid(t, "the word count is zero");
+        if (t->length > t->word_count - at)
+            spirv_invalid(t, "the module is cut short inside this instruction");
+        note_result(t);
+        if (position.label)
+            index_in_block(t, &position);
+        else
+            index_between_blocks(t, &position);
+    }
+
+    if (position.function)
+        spirv_invalid(t, "the module is cut short after this instruction, inside a function");
+    if (!position.has_memory_model)
+        context_fail(t->context, CODEGEN_INVALID_SPIRV, "the module ends at word %u without an OpMemoryModel",
+                     t->word_count);
+}

@@ -1,0 +1,228 @@
+/* Loads and stores, one scalar at a time. Selection merges those that lie side by side. */
+#include "codegen/spirv/translator.h"
+
+enum {
+    SCALAR_SIZE = sizeof(uint32_t),
+    MAX_SELECTED_ELEMENTS = 16, /* a dynamic index among more needs scratch memory */
+    MAX_SELECTED_CONSTANTS = 4, /* and among more constants, a table */
+    MAX_PRELOADED_KERNARG = ABI_PUSH_OFFSET + 128,
+};
+
+/* A few push constants are loaded once, at entry. More would hold too many registers. */
+static Value load_scalar(Translator *t, Value address, uint32_t offset, uint8_t flags)
+{
+    Node load = {.op = IR_LOAD, .type = IR_B32, .flags = flags, .imm = offset, .args = {address}};
+    const Node *base = ir_node(t->b->shader, address);
+    bool is_preloaded =
+        base->aux == SPACE_KERNARG && !base->args[1] && t->interface->kernarg_size <= MAX_PRELOADED_KERNARG;
+    return is_preloaded ? ir_global(t->b, load) : ir_build(t->b, load);
+}
+
+Value spirv_load_kernarg(Translator *t, uint32_t offset)
+{
+    return load_scalar(t, ir_global(t->b, (Node){.op = IR_ADDRESS, .aux = SPACE_KERNARG}), offset, 0);
+}
+
+typedef struct {
+    Value address;
+    uint32_t bias; /* from a pointer's offset to the instruction's */
+    uint8_t flags;
+    Value *loaded;
+    const Value *stored;
+} Transfer;
+
+static void transfer_scalars(Translator *t, Transfer *transfer, const Pointer *pointer)
+{
+    Builder *b = t->b;
+    const Type *type = pointer->type;
+    context_spend(t->context, 1);
+    if (type->kind > TYPE_FLOAT) {
+        for (uint32_t i = 0; i < type->length && type->scalars; i++) {
+            Pointer part = *pointer;
+            pointer_step(t, &part, i);
+            transfer_scalars(t, transfer, &part);
+        }
+        return;
+    }
+
+    uint32_t offset = pointer->offset + transfer->bias;
+    uint8_t flags = pointer->access & ACCESS_COHERENT ? transfer->flags : 0;
+    if (transfer->loaded) {
+        Value bits = load_scalar(t, transfer->address, offset, flags);
+        *transfer->loaded++ = type->kind == TYPE_BOOL ? ir_test(b, IR_UCMP, REL_NE, bits, 0) : bits;
+    } else {
+        Value value = *transfer->stored++;
+        Value bits = type->kind == TYPE_BOOL ? ir_bool_to_bits(b, value) : value;
+        ir_build(b, (Node){.op = IR_STORE, .flags = flags, .imm = offset, .args = {transfer->address, bits}});
+    }
+}
+
+static void transfer_memory(Translator *t, const Pointer *pointer, Transfer transfer)
+{
+    transfer.address = pointer_address(t, pointer, &transfer.bias);
+    transfer.bias -= pointer->offset;
+    Space space = ir_node(t->b->shader, transfer.address)->aux;
+    if (transfer.stored && space_is_constant(space) && !t->must_retry)
+        spirv_invalid(t, "the memory is read-only");
+    transfer.flags = space_is_constant(space) ? 0 : NODE_COHERENT;
+    transfer_scalars(t, &transfer, pointer);
+}
+
+/* Variables with the same initializer share a table. */
+static void place_table(Translator *t, Variable *variable)
+{
+    WordList *tables = &t->interface->tables;
+    variable->space = SPACE_TABLE;
+    for (uint32_t i = 0; i < t->tables.count; i++) {
+        context_spend(t->context, 1);
+        if (t->tables.items[i]->values == variable->values && t->tables.items[i]->type == variable->type) {
+            variable->base = t->tables.items[i]->base;
+            return;
+        }
+    }
+    LIST_PUSH(t->context, t->tables, variable);
+    variable->base = tables->count * SCALAR_SIZE;
+    for (uint32_t i = 0; i < variable->type->scalars; i++)
+        LIST_PUSH(t->context, *tables, ir_node(t->b->shader, variable->values[i])->imm);
+}
+
+static Value read_scalar(Translator *t, const Variable *variable, uint32_t index)
+{
+    if (variable->home == HOME_SLOTS)
+        return ir_read_slot(t->b, variable->base + index);
+    return variable->home == HOME_CONSTANT ? variable->values[index] : spirv_built_in(t, variable, index);
+}
+
+/* How many elements a pointer to registers may mean. Too many, and the variable must move to scratch memory. */
+static uint32_t candidate_count(Translator *t, const Pointer *pointer)
+{
+    if (!pointer->index)
+        return 1;
+    uint32_t count = min_u32(pointer->max_index, ir_facts(t->b->shader, pointer->index)->max) + 1;
+    if (count <= MAX_SELECTED_ELEMENTS)
+        return count;
+    t->hints->of_id[pointer->handle.variable->id] |= HINT_SCRATCH;
+    t->must_retry = true;
+    return 2;
+}
+
+static void load_from_registers(Translator *t, const Pointer *pointer, Value *values)
+{
+    const Variable *variable = pointer->handle.variable;
+    uint32_t first = pointer->offset / SCALAR_SIZE, count = candidate_count(t, pointer);
+    context_spend(t->context, (uint64_t)pointer->type->scalars * count);
+    for (uint32_t i = 0; i < pointer->type->scalars; i++) {
+        Value candidates[MAX_SELECTED_ELEMENTS] = {NO_VALUE};
+        for (uint32_t k = 0; k < count; k++)
+            candidates[k] = read_scalar(t, variable, first + i + k * (pointer->scale / SCALAR_SIZE));
+        values[i] = spirv_pick(t->b, candidates, count, pointer->index);
+    }
+}
+
+static void store_to_slots(Translator *t, const Pointer *pointer, const Value *values)
+{
+    Builder *b = t->b;
+    uint32_t count = candidate_count(t, pointer);
+    context_spend(t->context, (uint64_t)pointer->type->scalars * count);
+    for (uint32_t k = 0; k < count; k++) {
+        Slot first = pointer->handle.variable->base + (pointer->offset + k * pointer->scale) / SCALAR_SIZE;
+        Value is_meant = pointer->index ? ir_test(b, IR_UCMP, REL_EQ, pointer->index, k) : NO_VALUE;
+        for (uint32_t i = 0; i < pointer->type->scalars; i++)
+            ir_write_slot(b, first + i,
+                          is_meant ? ir_select(b, is_meant, values[i], ir_read_slot(b, first + i)) : values[i]);
+    }
+}
+
+static void check_holds_data(const Translator *t, const Pointer *pointer)
+{
+    if (!pointer->type->is_data || pointer->in_descriptor_array || pointer->texel ||
+        pointer->handle.variable->home == HOME_HANDLE)
+        spirv_invalid(t, "what the pointer points to cannot be loaded or stored whole");
+}
+
+void spirv_load(Translator *t, const Pointer *pointer, Value *values)
+{
+    Variable *variable = pointer->handle.variable;
+    check_holds_data(t, pointer);
+    bool needs_table =
+        variable->home == HOME_CONSTANT && pointer->index && pointer->max_index >= MAX_SELECTED_CONSTANTS;
+    if (needs_table && variable->base == UNPLACED)
+        place_table(t, variable);
+    if (needs_table || variable->home >= HOME_MEMORY)
+        transfer_memory(t, pointer, (Transfer){.loaded = values});
+    else
+        load_from_registers(t, pointer, values);
+}
+
+void spirv_store(Translator *t, const Pointer *pointer, const Value *values)
+{
+    const Variable *variable = pointer->handle.variable;
+    check_holds_data(t, pointer);
+    if (variable->home >= HOME_MEMORY)
+        transfer_memory(t, pointer, (Transfer){.stored = values});
+    else if (variable->home == HOME_SLOTS)
+        store_to_slots(t, pointer, values);
+    else if (variable->home != HOME_CONSTANT || values != variable->values)
+        spirv_invalid(t, "the variable is read-only");
+}
+
+/* The pointer at word `index`, with what the memory operands at word `operands` add. */
+static const Pointer *accessed_pointer(Translator *t, uint32_t index, uint32_t operands)
+{
+    const Pointer *pointer = spirv_pointer(t, index);
+    if (operands >= t->length || !(t->instruction[operands] & SpvMemoryAccessVolatileMask))
+        return pointer;
+    Pointer *copy = memcpy(NEW(t->context, Pointer, 1), pointer, sizeof *pointer);
+    copy->access |= ACCESS_COHERENT;
+    return copy;
+}
+
+static void load_handle(Translator *t, const Pointer *pointer)
+{
+    Texture *texture = NEW_ZEROED(t->context, Texture, 1);
+    if (pointer->type->kind != TYPE_SAMPLER)
+        texture->image = pointer->handle;
+    if (pointer->type->kind != TYPE_IMAGE)
+        texture->sampler = pointer->handle;
+    spirv_define(t, ID_TEXTURE, pointer->type)->texture = texture;
+}
+
+static void load(Translator *t)
+{
+    const Pointer *pointer = accessed_pointer(t, 3, 4);
+    if (pointer->handle.variable->home == HOME_HANDLE && pointer->type->kind >= TYPE_IMAGE) {
+        load_handle(t, pointer);
+        return;
+    }
+    spirv_begin_result(t);
+    if (t->type != pointer->type && !spirv_same_shape(t, t->type, pointer->type))
+        spirv_invalid(t, "the result's type is not what the pointer points to");
+    spirv_load(t, pointer, t->result);
+    spirv_end_result(t);
+}
+
+static void copy_memory(Translator *t)
+{
+    const Pointer *target = accessed_pointer(t, 1, 3), *source = accessed_pointer(t, 2, 3);
+    if (!spirv_same_shape(t, target->type, source->type))
+        spirv_invalid(t, "the two pointers point to different types");
+    context_spend(t->context, source->type->scalars);
+    Value *values = NEW(t->context, Value, source->type->scalars);
+    spirv_load(t, source, values);
+    spirv_store(t, target, values);
+}
+
+bool spirv_memory_op(Translator *t)
+{
+    if (t->op == SpvOpLoad) {
+        load(t);
+    } else if (t->op == SpvOpStore) {
+        const Pointer *pointer = accessed_pointer(t, 1, 3);
+        spirv_store(t, pointer, spirv_data_of(t, 2, pointer->type));
+    } else if (t->op == SpvOpCopyMemory) {
+        copy_memory(t);
+    } else {
+        return false;
+    }
+    return true;
+}

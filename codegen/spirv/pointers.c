@@ -1,0 +1,239 @@
+/* Pointers are records that exist only at compile time. An access chain adds to one; an access makes an address of it.
+ */
+#include "codegen/spirv/translator.h"
+
+enum { SCALAR_SIZE = sizeof(uint32_t), MAX_FOLDED_BUFFER_OFFSET = 4080 };
+
+static bool has_explicit_layout(const Pointer *pointer)
+{
+    const Variable *variable = pointer->handle.variable;
+    return variable->home == HOME_BUFFER || variable->storage == SpvStorageClassPushConstant;
+}
+
+const Pointer *spirv_pointer(Translator *t, uint32_t index)
+{
+    const Pointer *pointer = spirv_operand(t, index, ID_POINTER)->pointer;
+    spirv_check_usable(t, pointer->handle.variable);
+    return pointer;
+}
+
+/* The bytes from one element of the pointee to the next. */
+static uint32_t element_stride(Translator *t, const Pointer *pointer)
+{
+    const Type *type = pointer->type;
+    if (!has_explicit_layout(pointer))
+        return type->element->scalars * SCALAR_SIZE;
+
+    uint32_t stride = type->stride;
+    if (type->kind == TYPE_MATRIX || type->kind == TYPE_VECTOR)
+        stride = (type->kind == TYPE_VECTOR) == pointer->row_major ? pointer->matrix_stride : SCALAR_SIZE;
+    if (stride == 0 || stride % SCALAR_SIZE)
+        spirv_invalid(t, "an array or matrix in a buffer needs a stride that is a multiple of 4");
+    return stride;
+}
+
+static void step_into_member(Translator *t, Pointer *pointer, uint32_t index)
+{
+    if (index >= pointer->type->length)
+        spirv_invalid(t, "the struct has no member %u", index);
+    const Member *member = &pointer->type->members[index];
+    pointer->type = member->type;
+    pointer->access |= member->access;
+    if (!has_explicit_layout(pointer)) {
+        pointer->offset += member->first_scalar * SCALAR_SIZE;
+        return;
+    }
+
+    if (!member->has_offset || member->offset % SCALAR_SIZE)
+        spirv_invalid(t, "a member of a buffer needs an Offset that is a multiple of 4");
+    const Type *innermost = member->type;
+    while (innermost->kind == TYPE_ARRAY || innermost->kind == TYPE_RUNTIME_ARRAY)
+        innermost = innermost->element;
+    pointer->offset += member->offset;
+    pointer->matrix_stride = member->matrix_stride;
+    pointer->row_major = member->row_major && innermost->kind == TYPE_MATRIX;
+}
+
+/* Outside buffers and shared memory, nothing but this keeps an index that is out of range from doing harm. */
+static bool needs_clamp(const Pointer *pointer)
+{
+    const Variable *variable = pointer->handle.variable;
+    return variable->home != HOME_BUFFER && variable->storage != SpvStorageClassWorkgroup;
+}
+
+void pointer_step(Translator *t, Pointer *pointer, uint32_t index)
+{
+    if (pointer->type->kind == TYPE_STRUCT) {
+        step_into_member(t, pointer, index);
+        return;
+    }
+    if (needs_clamp(pointer))
+        index = min_u32(index, pointer->type->length - 1);
+    pointer->offset += index * element_stride(t, pointer);
+    pointer->type = pointer->type->element;
+}
+
+static uint32_t greatest_common_divisor(uint32_t a, uint32_t b)
+{
+    return b ? greatest_common_divisor(b, a % b) : a;
+}
+
+/* Whether `value` is `*rest + *constant`. */
+static bool split_sum(const Shader *shader, Value value, Value *rest, uint32_t *constant)
+{
+    const Node *node = ir_node(shader, value);
+    if ((node->op != IR_ADD && node->op != IR_OR) || !ir_is(shader, node->args[1], IR_CONST) ||
+        !context_wants(shader->context, OPT_FOLD_OFFSETS))
+        return false;
+    *rest = node->args[0];
+    *constant = ir_node(shader, node->args[1])->imm;
+    return node->op == IR_ADD || (ir_facts(shader, *rest)->zeros & *constant) == *constant;
+}
+
+static void step_by_value(Translator *t, Pointer *pointer, Value index)
+{
+    Builder *b = t->b;
+    uint32_t stride = element_stride(t, pointer), last = pointer->type->length - 1, constant;
+    Value rest;
+    pointer->type = pointer->type->element;
+    if (stride == 0)
+        return;
+
+    /* Addresses of shared memory wrap as integers do, so any constant may move to the instruction. */
+    if (pointer->handle.variable->storage == SpvStorageClassWorkgroup &&
+        split_sum(b->shader, index, &rest, &constant)) {
+        pointer->offset += constant * stride;
+        index = rest;
+    }
+    if (!pointer->index) {
+        pointer->index = index;
+        pointer->scale = stride;
+        pointer->max_index = last;
+        return;
+    }
+
+    uint32_t scale = greatest_common_divisor(pointer->scale, stride);
+    Value outer = ir_with_constant(b, IR_MUL, pointer->index, pointer->scale / scale);
+    pointer->index = ir_binary(b, IR_ADD, outer, ir_with_constant(b, IR_MUL, index, stride / scale));
+    pointer->max_index = pointer->max_index * (pointer->scale / scale) + last * (stride / scale);
+    pointer->scale = scale;
+}
+
+static void step_in_descriptor_array(Translator *t, Pointer *pointer, Value index)
+{
+    if (pointer->handle.element)
+        index = ir_binary(t->b, IR_ADD, ir_with_constant(t->b, IR_MUL, pointer->handle.element, pointer->type->length),
+                          index);
+    pointer->handle.element = index;
+    pointer->type = pointer->type->element;
+    pointer->in_descriptor_array = pointer->type->kind == TYPE_ARRAY;
+}
+
+static void access_chain(Translator *t)
+{
+    const Type *result_type = spirv_type(t, 1);
+    Pointer *pointer = NEW(t->context, Pointer, 1);
+    *pointer = *spirv_pointer(t, 3);
+
+    for (uint32_t word = 4; word < t->length; word++) {
+        TypeKind kind = pointer->type->kind;
+        Value index = spirv_scalar(t, word, TYPE_INT);
+        Node node = *ir_node(t->b->shader, index);
+        if (kind < TYPE_VECTOR || kind > TYPE_STRUCT || pointer->texel)
+            spirv_invalid(t, "there are more indices than the type has levels");
+        if (pointer->in_descriptor_array)
+            step_in_descriptor_array(t, pointer, index);
+        else if (kind == TYPE_STRUCT)
+            pointer_step(t, pointer, spirv_constant(t, word));
+        else if (node.op == IR_CONST || node.op == IR_UNDEF)
+            pointer_step(t, pointer, node.imm);
+        else
+            step_by_value(t, pointer, index);
+    }
+
+    if (result_type->kind != TYPE_POINTER || result_type->element->kind != pointer->type->kind)
+        spirv_invalid(t, "the result's type is not a pointer to what the indices reach");
+    spirv_define(t, ID_POINTER, result_type)->pointer = pointer;
+}
+
+static Space buffer_space(const Translator *t, const Pointer *pointer)
+{
+    const Variable *variable = pointer->handle.variable;
+    bool is_uniform = t->interface->bindings.items[variable->base].type == BINDING_UNIFORM_BUFFER;
+    bool is_read_only = pointer->access == ACCESS_NON_WRITABLE && !variable->binding_is_written;
+    return is_uniform || is_read_only ? SPACE_CONSTANT_BUFFER : SPACE_BUFFER;
+}
+
+/*
+ * The bounds check sees the register plus the instruction's offset without wrapping. So the constant of `a[i + 1]` may
+ * move to the instruction only if `i` cannot be -1.
+ */
+static Value buffer_offset(Builder *b, const Pointer *pointer, uint32_t *offset)
+{
+    Value rest;
+    uint32_t constant;
+    if (split_sum(b->shader, pointer->index, &rest, &constant)) {
+        bool is_promised = ir_node(b->shader, pointer->index)->flags & NODE_NO_WRAP;
+        uint64_t moved = (uint64_t)constant * pointer->scale;
+        Value scaled = ir_with_constant(b, IR_MUL, rest, pointer->scale);
+        bool cannot_wrap = is_promised || ir_facts(b->shader, scaled)->max + moved <= UINT32_MAX;
+        if (cannot_wrap && *offset + moved <= MAX_FOLDED_BUFFER_OFFSET) {
+            *offset += (uint32_t)moved;
+            return scaled;
+        }
+    }
+    return ir_with_constant(b, IR_MUL, pointer->index, pointer->scale);
+}
+
+Value pointer_address(Translator *t, const Pointer *pointer, uint32_t *offset)
+{
+    Builder *b = t->b;
+    const Variable *variable = pointer->handle.variable;
+    Node address = {.op = IR_ADDRESS, .aux = variable->space};
+    *offset = pointer->offset;
+
+    if (variable->home == HOME_BUFFER) {
+        address.args[0] = spirv_descriptor(t, pointer->handle, false);
+        address.aux = buffer_space(t, pointer);
+        address.args[1] = pointer->index ? buffer_offset(b, pointer, offset) : NO_VALUE;
+        return ir_build(b, address);
+    }
+
+    *offset += variable->base;
+    if (!pointer->index)
+        return ir_global(b, address);
+    Value index = pointer->index;
+    if (needs_clamp(pointer))
+        index = ir_with_constant(b, IR_UMIN, ir_unary(b, IR_FREEZE, index), pointer->max_index);
+    address.args[1] = ir_with_constant(b, IR_MUL, index, pointer->scale);
+    return ir_build(b, address);
+}
+
+static void array_length(Translator *t)
+{
+    Builder *b = t->b;
+    Pointer array = *spirv_pointer(t, 3);
+    spirv_begin_result(t);
+    spirv_expect_result(t, TYPE_INT, 1);
+    if (array.handle.variable->home == HOME_BUFFER && array.type->kind == TYPE_STRUCT)
+        pointer_step(t, &array, spirv_word(t, 4));
+    if (array.handle.variable->home != HOME_BUFFER || array.type->kind != TYPE_RUNTIME_ARRAY ||
+        array.in_descriptor_array)
+        spirv_invalid(t, "it needs a buffer's unsized last member");
+
+    Value size = ir_extract(b, spirv_descriptor(t, array.handle, false), ABI_BUFFER_SIZE_DWORD);
+    Value bytes = ir_with_constant(b, IR_SUB, ir_with_constant(b, IR_UMAX, size, array.offset), array.offset);
+    t->result[0] = ir_udiv(b, bytes, ir_constant(b, element_stride(t, &array)));
+    spirv_end_result(t);
+}
+
+bool spirv_pointer_op(Translator *t)
+{
+    if (t->op == SpvOpAccessChain || t->op == SpvOpInBoundsAccessChain)
+        access_chain(t);
+    else if (t->op == SpvOpArrayLength)
+        array_length(t);
+    else
+        return false;
+    return true;
+}

@@ -1,0 +1,424 @@
+/*
+ * The front end's shared state.
+ *
+ * The translator interprets the module and emits what is left. An id stands for a run of scalar values, or for a
+ * pointer or texture that exists only at compile time. A call walks the callee, and unrolling walks a body again; both
+ * simply give the ids new meanings. Nothing in the module is trusted: each id, type and dominance is checked at its
+ * use.
+ */
+#ifndef CODEGEN_SPIRV_TRANSLATOR_H
+#define CODEGEN_SPIRV_TRANSLATOR_H
+
+#include <spirv/unified1/spirv.h>
+
+#include "codegen/fold/fold.h"
+
+/* Types */
+
+typedef enum {
+    TYPE_VOID,
+    TYPE_BOOL,
+    TYPE_INT,
+    TYPE_FLOAT,
+    TYPE_VECTOR,
+    TYPE_MATRIX,
+    TYPE_ARRAY,
+    TYPE_RUNTIME_ARRAY,
+    TYPE_STRUCT,
+    TYPE_POINTER,
+    TYPE_FUNCTION,
+    TYPE_IMAGE,
+    TYPE_SAMPLER,
+    TYPE_SAMPLED_IMAGE,
+} TypeKind;
+
+typedef enum { ACCESS_NON_WRITABLE = 1, ACCESS_COHERENT = 2, ACCESS_ALIASED = 4 } AccessBits;
+
+typedef struct Type Type;
+
+typedef struct {
+    const Type *type;
+    uint32_t first_scalar;
+    uint32_t offset, matrix_stride;
+    bool has_offset, row_major;
+    uint8_t access;
+} Member;
+
+struct Type {
+    TypeKind kind;
+    TypeKind leaf;       /* of a scalar, vector or matrix: the scalar's kind */
+    uint32_t scalars;    /* saturates */
+    uint32_t length;     /* components, columns, elements or members */
+    uint32_t stride;     /* of an array in a buffer */
+    uint32_t depth;      /* of nesting */
+    const Type *element; /* also what a pointer points to, and the image of a sampled image */
+    Member *members;
+    bool is_data; /* has a size, and holds only numbers and booleans */
+    bool has_bool;
+    bool is_buffer_block;
+    struct {
+        SpvDim dim;
+        bool arrayed, multisampled, is_storage;
+    } image;
+};
+
+/* Variables and pointers */
+
+typedef enum {
+    HOME_NONE,     /* not for this stage */
+    HOME_SLOTS,    /* at slot `base` */
+    HOME_CONSTANT, /* never changes from `values` */
+    HOME_BUILT_IN, /* `base` says which */
+    HOME_MEMORY,   /* in `space`, at byte `base` */
+    HOME_BUFFER,   /* behind a descriptor of binding `base`, like the next */
+    HOME_HANDLE,
+} Home;
+
+enum { UNPLACED = UINT32_MAX };
+
+typedef struct {
+    uint32_t id;
+    const Type *type;
+    SpvStorageClass storage;
+    Home home;
+    Space space;
+    uint32_t base;
+    const Value *values;
+    uint8_t access;
+    bool binding_is_written; /* through any variable */
+    bool fits_binding;       /* its type agrees with the layout */
+    uint32_t loop_mark;
+} Variable;
+
+typedef struct {
+    Variable *variable;
+    Value element; /* of a descriptor array, or none */
+} Handle;
+
+typedef struct {
+    Handle image, sampler;
+} Texture;
+
+/* Points `offset + index * scale` bytes into a variable. Without an explicit layout, a scalar takes four bytes. */
+typedef struct {
+    Handle handle;
+    const Type *type;
+    bool in_descriptor_array;
+    uint32_t offset;
+    Value index;
+    uint32_t scale;
+    uint32_t max_index; /* that stays in bounds */
+    uint32_t matrix_stride;
+    bool row_major;
+    uint8_t access;
+    const Type *image_type; /* of OpImageTexelPointer, like the address words below */
+    const Value *texel;
+    uint32_t texel_words;
+} Pointer;
+
+/* Control flow */
+
+/* A store to a variable or parameter, or a call, as the index saw it. */
+typedef struct {
+    uint32_t target;
+    uint32_t value; /* of a plain store of the whole target; else 0 */
+} Write;
+
+/* What some code does, without its callees. */
+typedef struct {
+    uint32_t first_write, write_count;
+    uint32_t weight; /* about how many machine instructions it needs */
+    bool indexes_variable;
+} Summary;
+
+typedef struct LoopScan LoopScan;
+
+typedef struct Label {
+    uint32_t id, function;
+    uint32_t start, merge, terminator; /* word offsets; `merge` is 0 without a merge instruction */
+    Summary summary;
+    bool has_phi;
+
+    BreakTarget exit; /* while a branch here leaves a region */
+    Slot phi_slots;
+    uint32_t phi_cursor;
+    uint32_t case_number; /* from 1, while its switch is being ordered */
+    uint32_t visit;
+    bool on_path;
+    struct Label *path_previous;
+    LoopScan *loop;
+} Label;
+
+typedef struct {
+    uint32_t start;
+    Label *entry;
+    Summary summary;
+    bool is_running;
+    uint32_t visit;
+    uint32_t total_weight; /* with callees; 0 until known */
+} Function;
+
+/* Ids */
+
+typedef enum {
+    ID_UNSET,
+    ID_TYPE,
+    ID_VALUE,
+    ID_POINTER,
+    ID_TEXTURE,
+    ID_LABEL,
+    ID_FUNCTION,
+    ID_GLSL_SET,
+    ID_NON_SEMANTIC_SET,
+    ID_UNKNOWN_SET,
+} IdKind;
+
+typedef struct {
+    const Type *type;
+    union {
+        const Value *scalars;
+        const Pointer *pointer;
+        const Texture *texture;
+        Label *label;
+        Function *function;
+    };
+    uint32_t at;          /* the word offset of its definition */
+    uint32_t decorations; /* the head of a list */
+    uint32_t block;       /* where it got its present meaning */
+    uint32_t root;        /* the variable or parameter that a pointer derives from */
+    uint32_t only_store;  /* of a root: what is stored, if that is its one write */
+    uint8_t kind;
+    uint8_t write_count; /* of a root; saturates */
+} Id;
+
+enum { NO_MEMBER = UINT32_MAX };
+
+typedef struct {
+    uint32_t kind, operand, member;
+    uint32_t next;
+} Decoration;
+
+/* What earlier attempts at the same module have learnt. */
+typedef enum { HINT_SCRATCH = 1, HINT_DECIDES_BINDING = 2 } HintBits;
+typedef enum { UNROLL_ANY, UNROLL_SINGLE_EXIT, UNROLL_NONE } UnrollPolicy;
+typedef struct {
+    uint8_t *of_id;
+    UnrollPolicy unroll;
+    unsigned attempt;
+    jmp_buf retry;
+} Hints;
+
+typedef struct {
+    BreakTarget exit;
+    Slot result;
+    const Type *result_type;
+    uint32_t function, nesting;
+} Frame;
+
+typedef struct {
+    Context *context;
+    const CodegenStage *stage;
+    Interface *interface;
+    Builder *b;
+    Hints *hints;
+    bool must_retry;
+
+    const uint32_t *words;
+    uint32_t word_count, bound;
+    uint32_t functions_start;
+    Id *ids;
+    LIST(Decoration) decorations;
+    LIST(Write) writes;
+    WordList entry_points, execution_modes; /* word offsets */
+    LIST(Variable *) globals, tables;
+    uint32_t group_size_id;
+
+    /* The current instruction. */
+    const uint32_t *instruction;
+    uint32_t length, at;
+    SpvOp op;
+    const Type *type; /* of its result */
+    Value *result;    /* room for that, if it is data */
+
+    Frame frame;
+    uint32_t depth, visit;
+    uint32_t copies; /* of the current code that unrolling makes */
+    bool has_unrolled;
+    uint32_t scratch_top, declared_shared_size;
+    uint32_t shuffle_area; /* in shared memory, or UNPLACED */
+} Translator;
+
+/* Errors (errors.c). They name the current instruction and its word offset. */
+
+_Noreturn void spirv_fail(const Translator *t, CodegenStatus status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+#define spirv_invalid(t, ...) spirv_fail(t, CODEGEN_INVALID_SPIRV, __VA_ARGS__)
+#define spirv_unsupported(t, ...) spirv_fail(t, CODEGEN_UNSUPPORTED, __VA_ARGS__)
+
+typedef enum {
+    NAMES_Op,
+    NAMES_Capability,
+    NAMES_BuiltIn,
+    NAMES_ExecutionMode,
+    NAMES_ExecutionModel,
+    NAMES_StorageClass
+} NameSet;
+
+/* Returns NULL for a number that the specification does not name. */
+const char *spirv_name(NameSet set, uint32_t number);
+_Noreturn void spirv_unsupported_name(const Translator *t, const char *what, NameSet set, uint32_t number);
+
+/* Reading instructions (ids.c) */
+
+static inline void spirv_seek(Translator *t, uint32_t at)
+{
+    t->at = at;
+    t->instruction = t->words + at;
+    t->length = t->words[at] >> SpvWordCountShift;
+    t->op = t->words[at] & SpvOpCodeMask;
+}
+
+static inline SpvOp spirv_op_at(const Translator *t, uint32_t at)
+{
+    return t->words[at] & SpvOpCodeMask;
+}
+
+static inline uint32_t spirv_word(const Translator *t, uint32_t index)
+{
+    if (index >= t->length)
+        spirv_invalid(t, "an operand is missing");
+    return t->instruction[index];
+}
+
+static inline Id *spirv_id(const Translator *t, uint32_t id)
+{
+    if (id == 0 || id >= t->bound)
+        spirv_invalid(t, "id %u is outside the module's bound", id);
+    return &t->ids[id];
+}
+
+typedef struct {
+    const Type *type;
+    const Value *scalars;
+} Data;
+
+/* These take the index of a word in the current instruction. */
+const char *spirv_string(const Translator *t, uint32_t index);
+const Id *spirv_operand(Translator *t, uint32_t index, IdKind kind);
+const Type *spirv_type(Translator *t, uint32_t index);
+Label *spirv_label(Translator *t, uint32_t index);
+Data spirv_data(Translator *t, uint32_t index);
+const Value *spirv_data_of(Translator *t, uint32_t index, const Type *type);
+Data spirv_numbers(Translator *t, uint32_t index, TypeKind leaf); /* a scalar or vector */
+const Value *spirv_vector(Translator *t, uint32_t index, TypeKind leaf, uint32_t count);
+Value spirv_scalar(Translator *t, uint32_t index, TypeKind leaf);
+uint32_t spirv_constant(Translator *t, uint32_t index);
+
+/* Checks that the result is a scalar or vector of `leaf`, with `count` components unless that is 0. Returns the count.
+ */
+uint32_t spirv_expect_result(const Translator *t, TypeKind leaf, uint32_t count);
+
+/* Sets `type` and `result` for an instruction that yields data, and afterwards gives its id that meaning. */
+void spirv_begin_result(Translator *t);
+void spirv_end_result(Translator *t);
+Id *spirv_define(Translator *t, IdKind kind, const Type *type);
+
+const Decoration *spirv_decoration(Translator *t, uint32_t id, SpvDecoration kind);
+uint8_t spirv_access_bits(uint32_t decoration);
+
+/* The module (index.c, types.c, constants.c, bindings.c) */
+
+void spirv_read_header(Translator *t);
+void spirv_index(Translator *t);
+bool spirv_declare_type(Translator *t);
+bool spirv_declare_constant(Translator *t);
+void spirv_lay_out_bindings(Translator *t);
+
+static inline bool type_is_numbers(const Type *type)
+{
+    return type->kind >= TYPE_BOOL && type->kind <= TYPE_VECTOR;
+}
+
+IrType type_of_scalar(const Type *type, uint32_t index);
+
+/* Types that differ only in signedness or layout hold the same scalars. */
+bool spirv_same_shape(Translator *t, const Type *a, const Type *b);
+
+/* Fills `values` with zeros, or with undefs. */
+void spirv_fill(Translator *t, const Type *type, Value *values, IrOp op);
+
+/* Variables (variables.c, built_ins.c, pointers.c, memory.c) */
+
+void spirv_declare_variable(Translator *t);
+void spirv_place_globals(Translator *t);
+uint32_t spirv_take_shared(Translator *t, uint64_t size);
+void spirv_check_usable(Translator *t, Variable *variable);
+Value spirv_built_in(Translator *t, const Variable *variable, uint32_t index);
+Value spirv_local_index(Translator *t);
+Value spirv_lane_id(Translator *t);
+Value spirv_lanes_below(Translator *t, Value low_mask, Value high_mask);
+
+/* 32 bits of the mask of the lanes that are in `relation` to this one. */
+Value spirv_lane_mask(Translator *t, unsigned relation, uint32_t half);
+
+Value spirv_descriptor(Translator *t, Handle handle, bool wants_sampler);
+const Pointer *spirv_pointer(Translator *t, uint32_t index);
+void pointer_step(Translator *t, Pointer *pointer, uint32_t index);
+
+/* The ADDRESS node of a pointer into memory. `*offset` gets the constant part. */
+Value pointer_address(Translator *t, const Pointer *pointer, uint32_t *offset);
+void spirv_load(Translator *t, const Pointer *pointer, Value *values);
+void spirv_store(Translator *t, const Pointer *pointer, const Value *values);
+Value spirv_load_kernarg(Translator *t, uint32_t offset);
+
+/* Instructions. Each of these translates the current one, or returns false if it is not of its kind. */
+
+bool spirv_alu(Translator *t);
+bool spirv_composite(Translator *t);
+bool spirv_matrix(Translator *t);
+bool spirv_pointer_op(Translator *t);
+bool spirv_memory_op(Translator *t);
+bool spirv_synchronise(Translator *t);
+bool spirv_image(Translator *t);
+bool spirv_subgroup(Translator *t);
+void spirv_glsl450(Translator *t);
+
+/* Evaluates an integer or boolean instruction on constants, if it is a simple one. */
+bool spirv_evaluate(SpvOp op, const uint32_t args[3], uint32_t *result);
+
+Value spirv_dot(Builder *b, const Value *x, const Value *y, uint32_t count);
+Value spirv_determinant(Builder *b, const Value *matrix, uint32_t size);
+void spirv_invert(Builder *b, const Value *matrix, uint32_t size, Value *inverse);
+
+/* One of the values, by a chain of selects. An index out of range gives the first. */
+Value spirv_pick(Builder *b, const Value *values, uint32_t count, Value index);
+
+Value spirv_image_atomic(Translator *t, const Pointer *pointer, AtomicOp op, Value data, Value comparand);
+Value spirv_texel_load(Translator *t, const Pointer *pointer);
+
+/* Control flow (cfg.c, switch.c, loops.c, calls.c) */
+
+void spirv_run_instruction(Translator *t);
+void spirv_run_entry_point(Translator *t, uint32_t id);
+void spirv_call(Translator *t);
+void spirv_return(Translator *t);
+
+/* Walks from `label` until control falls to `stop`, or leaves. */
+void cfg_walk(Translator *t, Label *label, Label *stop);
+
+/* Walks the edge from `from` to `to`, and on until `stop`. */
+void cfg_walk_edge(Translator *t, const Label *from, Label *to, Label *stop);
+
+/* Gives the phis of a block with several ways in their slots. */
+void cfg_prepare_phis(Translator *t, Label *label);
+void cfg_set_phis(Translator *t, const Label *from, Label *to);
+void cfg_walk_switch(Translator *t, Label *header, Label *merge);
+
+/* The terminator's successors in turn; NULL past the last. */
+Label *cfg_successor(Translator *t, const Label *label, uint32_t index);
+
+/* How many times to walk a loop's body in line before making a real loop of any rest. */
+uint32_t loop_unroll_count(Translator *t, Label *header);
+const Slot *loop_carried_slots(Translator *t, Label *header, uint32_t *count);
+
+#endif

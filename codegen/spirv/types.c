@@ -1,0 +1,170 @@
+/* Type declarations. */
+#include "codegen/spirv/translator.h"
+
+enum { MAX_TYPE_DEPTH = 512, MAX_COMPONENTS = 4 };
+
+IrType type_of_scalar(const Type *type, uint32_t index)
+{
+    while (type->has_bool && type->leaf != TYPE_BOOL) {
+        if (type->kind != TYPE_STRUCT) {
+            type = type->element;
+            index %= type->scalars;
+            continue;
+        }
+        uint32_t low = 0;
+        for (uint32_t high = type->length; high - low > 1;)
+            *(type->members[(low + high) / 2].first_scalar <= index ? &low : &high) = (low + high) / 2;
+        index -= type->members[low].first_scalar;
+        type = type->members[low].type;
+    }
+    return type->has_bool ? IR_BOOL : IR_B32;
+}
+
+bool spirv_same_shape(Translator *t, const Type *a, const Type *b)
+{
+    if (!a->is_data || !b->is_data || a->kind != b->kind || a->leaf != b->leaf || a->scalars != b->scalars ||
+        a->length != b->length)
+        return false;
+    if (a->has_bool || b->has_bool) {
+        context_spend(t->context, (uint64_t)a->scalars * (a->depth + 1));
+        for (uint32_t i = 0; i < a->scalars; i++)
+            if (type_of_scalar(a, i) != type_of_scalar(b, i))
+                return false;
+    }
+    return true;
+}
+
+void spirv_fill(Translator *t, const Type *type, Value *values, IrOp op)
+{
+    context_spend(t->context, (uint64_t)type->scalars * (type->has_bool ? type->depth + 1 : 1));
+    for (uint32_t i = 0; i < type->scalars; i++)
+        values[i] =
+            i && !type->has_bool ? values[0] : ir_global(t->b, (Node){.op = op, .type = type_of_scalar(type, i)});
+}
+
+static Type scalar_type(const Translator *t, TypeKind kind)
+{
+    if (kind != TYPE_BOOL && spirv_word(t, 2) != 32)
+        spirv_unsupported(t, "%u-bit numbers are not supported", t->instruction[2]);
+    return (Type){.kind = kind, .leaf = kind, .scalars = 1, .is_data = true, .has_bool = kind == TYPE_BOOL};
+}
+
+static Type repeated(TypeKind kind, const Type *element, uint32_t length)
+{
+    return (Type){.kind = kind,
+                  .scalars = saturate_u32((uint64_t)element->scalars * length),
+                  .length = length,
+                  .depth = element->depth + 1,
+                  .element = element,
+                  .is_data = element->is_data && kind != TYPE_RUNTIME_ARRAY,
+                  .has_bool = element->has_bool};
+}
+
+static Type vector_or_matrix(Translator *t, TypeKind kind)
+{
+    const Type *element = spirv_type(t, 2);
+    uint32_t length = spirv_word(t, 3);
+    bool fits = kind == TYPE_VECTOR ? type_is_numbers(element) && element->kind != TYPE_VECTOR
+                                    : element->kind == TYPE_VECTOR && element->leaf == TYPE_FLOAT;
+    if (!fits || length < 2 || length > MAX_COMPONENTS)
+        spirv_invalid(t, "it needs 2 to 4 %s", kind == TYPE_VECTOR ? "scalars" : "float vectors");
+    Type type = repeated(kind, element, length);
+    type.leaf = element->leaf;
+    return type;
+}
+
+static Type array_type(Translator *t, TypeKind kind)
+{
+    uint32_t length = kind == TYPE_ARRAY ? spirv_constant(t, 3) : 0;
+    if (kind == TYPE_ARRAY && length == 0)
+        spirv_invalid(t, "the array's length is zero");
+    Type type = repeated(kind, spirv_type(t, 2), length);
+    const Decoration *stride = spirv_decoration(t, t->instruction[1], SpvDecorationArrayStride);
+    type.stride = stride ? stride->operand : 0;
+    return type;
+}
+
+static void decorate_member(Member *member, const Decoration *decoration)
+{
+    member->access |= spirv_access_bits(decoration->kind);
+    member->row_major |= decoration->kind == SpvDecorationRowMajor;
+    if (decoration->kind == SpvDecorationMatrixStride)
+        member->matrix_stride = decoration->operand;
+    if (decoration->kind == SpvDecorationOffset) {
+        member->offset = decoration->operand;
+        member->has_offset = true;
+    }
+}
+
+static Type struct_type(Translator *t)
+{
+    Type type = {.kind = TYPE_STRUCT, .length = t->length - 2, .is_data = true};
+    type.members = NEW(t->context, Member, type.length);
+    for (uint32_t i = 0; i < type.length; i++) {
+        const Type *member = spirv_type(t, 2 + i);
+        type.members[i] = (Member){.type = member, .first_scalar = type.scalars};
+        type.scalars = saturate_u32((uint64_t)type.scalars + member->scalars);
+        type.depth = max_u32(type.depth, member->depth + 1);
+        type.is_data &= member->is_data;
+        type.has_bool |= member->has_bool;
+    }
+
+    for (uint32_t i = t->ids[t->instruction[1]].decorations; i; i = t->decorations.items[i].next) {
+        const Decoration *decoration = &t->decorations.items[i];
+        if (decoration->member == NO_MEMBER)
+            type.is_buffer_block |= decoration->kind == SpvDecorationBufferBlock;
+        else if (decoration->member < type.length)
+            decorate_member(&type.members[decoration->member], decoration);
+        else
+            spirv_invalid(t, "member %u is decorated, but does not exist", decoration->member);
+    }
+    return type;
+}
+
+static Type image_type(Translator *t)
+{
+    enum { USED_WITHOUT_SAMPLER = 2 };
+    Type type = {.kind = TYPE_IMAGE, .element = spirv_type(t, 2)};
+    type.image.dim = spirv_word(t, 3);
+    type.image.arrayed = spirv_word(t, 5);
+    type.image.multisampled = spirv_word(t, 6);
+    type.image.is_storage = spirv_word(t, 7) == USED_WITHOUT_SAMPLER && type.image.dim != SpvDimSubpassData;
+    return type;
+}
+
+static Type sampled_image_type(Translator *t)
+{
+    const Type *image = spirv_type(t, 2);
+    if (image->kind != TYPE_IMAGE)
+        spirv_invalid(t, "id %u is not an image type", t->instruction[2]);
+    return (Type){.kind = TYPE_SAMPLED_IMAGE, .element = image};
+}
+
+bool spirv_declare_type(Translator *t)
+{
+    Type type;
+    switch (t->op) {
+    case SpvOpTypeVoid: type = (Type){.kind = TYPE_VOID}; break;
+    case SpvOpTypeBool: type = scalar_type(t, TYPE_BOOL); break;
+    case SpvOpTypeInt: type = scalar_type(t, TYPE_INT); break;
+    case SpvOpTypeFloat: type = scalar_type(t, TYPE_FLOAT); break;
+    case SpvOpTypeVector: type = vector_or_matrix(t, TYPE_VECTOR); break;
+    case SpvOpTypeMatrix: type = vector_or_matrix(t, TYPE_MATRIX); break;
+    case SpvOpTypeArray: type = array_type(t, TYPE_ARRAY); break;
+    case SpvOpTypeRuntimeArray: type = array_type(t, TYPE_RUNTIME_ARRAY); break;
+    case SpvOpTypeStruct: type = struct_type(t); break;
+    case SpvOpTypePointer: type = (Type){.kind = TYPE_POINTER, .element = spirv_type(t, 3)}; break;
+    case SpvOpTypeFunction: type = (Type){.kind = TYPE_FUNCTION, .element = spirv_type(t, 2)}; break;
+    case SpvOpTypeImage: type = image_type(t); break;
+    case SpvOpTypeSampler: type = (Type){.kind = TYPE_SAMPLER}; break;
+    case SpvOpTypeSampledImage: type = sampled_image_type(t); break;
+    default: return false;
+    }
+    if (type.depth > MAX_TYPE_DEPTH)
+        spirv_fail(t, CODEGEN_LIMIT, "types nest beyond the limit of %d", MAX_TYPE_DEPTH);
+
+    Id *id = &t->ids[t->instruction[1]];
+    id->kind = ID_TYPE;
+    id->type = memcpy(NEW(t->context, Type, 1), &type, sizeof type);
+    return true;
+}

@@ -1,0 +1,25 @@
+#include "codegen/support/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void text_append(Text *text, const void *data, size_t size)
+{
+    if (!size)
+        return;
+    LIST_RESERVE(text->context, text->bytes, size);
+    memcpy(text->bytes.items + text->bytes.count, data, size);
+    text->bytes.count += (uint32_t)size;
+}
+
+void text_print(Text *text, const char *format, ...)
+{
+    char piece[256];
+    va_list arguments;
+    va_start(arguments, format);
+    int size = vsnprintf(piece, sizeof piece, format, arguments);
+    va_end(arguments);
+    if (size < 0 || (size_t)size >= sizeof piece)
+        context_fail(text->context, CODEGEN_INTERNAL, "a piece of a listing is too long");
+    text_append(text, piece, (size_t)size);
+}

@@ -1,0 +1,15 @@
+/* Output that grows in the arena: listings and binary sections alike. */
+#ifndef CODEGEN_SUPPORT_TEXT_H
+#define CODEGEN_SUPPORT_TEXT_H
+
+#include "codegen/support/context.h"
+
+typedef struct {
+    Context *context;
+    LIST(uint8_t) bytes;
+} Text;
+
+void text_append(Text *text, const void *data, size_t size);
+void text_print(Text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+#endif
