@@ -114,8 +114,11 @@ static void walk_chain(Translator *t, const Switch *s, const Case *current, bool
     }
 
     for (; current && b->reachable; current = current->falls_to) {
-        Value condition = is_last && !current->falls_to ? ir_bool(b, true) : selects(t, s, current);
-        condition = ir_binary(b, IR_OR, condition, ir_read_slot(b, fell));
+        Value condition = ir_bool(b, true);
+        if (!is_last || current->falls_to) {
+            Value has_fallen = ir_read_slot(b, fell);
+            condition = ir_binary(b, IR_OR, selects(t, s, current), has_fallen);
+        }
         if (ir_is_constant(b->shader, condition, UINT32_MAX)) {
             walk_case(t, s, current, fell);
         } else if (!ir_is_constant(b->shader, condition, 0)) {
