@@ -20,6 +20,12 @@ if(SHADERD_SANITIZE)
     add_link_options(-fsanitize=address,undefined)
 endif()
 
+# The compiler is many small functions in many files, and runs a third faster when they are inlined across them.
+include(CheckIPOSupported)
+if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT SHADERD_SANITIZE AND NOT DEFINED CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+    check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+endif()
+
 find_package(PkgConfig REQUIRED)
 include(GNUInstallDirs)
 enable_testing()

@@ -28,6 +28,9 @@ typedef struct {
     uint32_t *uses;    /* 0 for a dead node */
     uint8_t *channels; /* of a texel: those that are used */
 
+    unsigned sets;          /* a bit for each one whose descriptors are used */
+    WordList globals, code; /* the live nodes of block 0, and all the others in order */
+
     uint8_t *spread;
     bool *escapes; /* used after a loop that lanes leave at different times */
     RegionFlow *flow;

@@ -1,16 +1,19 @@
 /*
  * Which nodes matter, and how often each is used.
  *
- * Effects are live, and so is whatever a live node reads. A region is live if it holds a live node or has a live phi;
- * then so are its condition and every break to it.
+ * Effects are live, and so is whatever a live node reads. Stores to shared and private memory count only once
+ * something loads from there. A region is live if it holds a live node or has a live phi; then so are its condition and
+ * every break to it.
  */
 #include "codegen/analysis/analysis.h"
 
 typedef struct {
     const Shader *shader;
     Analysis *analysis;
-    uint32_t *enclosing;            /* the region around each node */
-    Value *last_break, *next_break; /* a list for each region */
+    uint32_t *enclosing; /* the region around each node */
+    Value *last_break;   /* of each region */
+    Value unread_stores[SPACE_COUNT];
+    Value *next; /* in either kind of list */
     Value *pending;
     uint32_t pending_count;
 } Demand;
@@ -29,8 +32,30 @@ static void use_region(Demand *d, uint32_t index)
     use(d, region->begin);
     use(d, region->middle);
     use(d, region->end);
-    for (Value exit = d->last_break[index]; exit; exit = d->next_break[exit])
+    for (Value exit = d->last_break[index]; exit; exit = d->next[exit])
         use(d, exit);
+}
+
+static void use_stores(Demand *d, Space space)
+{
+    for (Value *store = &d->unread_stores[space]; *store; *store = d->next[*store])
+        use(d, *store);
+}
+
+static void list_live_nodes(const Shader *shader, Analysis *analysis)
+{
+    Value *globals = NEW(shader->context, Value, shader->nodes.count),
+          *code = NEW(shader->context, Value, shader->nodes.count);
+    uint32_t global_count = 0, code_count = 0;
+    for (Value value = 1; value < shader->nodes.count; value++) {
+        /* Without branches, which could not be predicted. */
+        bool is_live = analysis->uses[value], is_global = ir_node(shader, value)->block == GLOBAL_BLOCK;
+        globals[global_count] = code[code_count] = value;
+        global_count += is_live & is_global;
+        code_count += is_live & !is_global;
+    }
+    analysis->globals = (WordList){globals, global_count, global_count};
+    analysis->code = (WordList){code, code_count, code_count};
 }
 
 static void find_enclosing_regions(Demand *d)
@@ -45,8 +70,11 @@ static void find_enclosing_regions(Demand *d)
         } else if (node->op == IR_END) {
             open = d->enclosing[ir_region(shader, node->imm)->begin];
         } else if (node->op == IR_BREAK) {
-            d->next_break[value] = d->last_break[node->imm];
+            d->next[value] = d->last_break[node->imm];
             d->last_break[node->imm] = value;
+        } else if (node->op == IR_STORE && ir_space(shader, node) != SPACE_BUFFER) {
+            d->next[value] = d->unread_stores[ir_space(shader, node)];
+            d->unread_stores[ir_space(shader, node)] = value;
         } else if (ir_has(node->op, IR_EFFECT)) {
             use(d, value);
         }
@@ -62,7 +90,7 @@ void analyse_demand(const Shader *shader, Analysis *analysis)
     Demand d = {.shader = shader, .analysis = analysis};
     d.enclosing = NEW(context, uint32_t, count);
     d.last_break = NEW_ZEROED(context, Value, shader->regions.count);
-    d.next_break = NEW(context, Value, count);
+    d.next = NEW(context, Value, count);
     d.pending = NEW(context, Value, count);
     find_enclosing_regions(&d);
 
@@ -80,5 +108,10 @@ void analyse_demand(const Shader *shader, Analysis *analysis)
         use_region(&d, node->op == IR_PHI ? node->imm : d.enclosing[value]);
         if (node->op == IR_EXTRACT)
             analysis->channels[operands[0]] |= 1 << node->imm;
+        else if (node->op == IR_DESCRIPTOR)
+            analysis->sets |= 1U << node->aux;
+        else if (node->op == IR_LOAD || node->op == IR_ATOMIC)
+            use_stores(&d, ir_space(shader, node));
     }
+    list_live_nodes(shader, analysis);
 }

@@ -50,10 +50,12 @@ void analyse_load_groups(const Shader *shader, Analysis *analysis)
         return;
 
     Value latest_write[SPACE_COUNT] = {NO_VALUE};
-    for (Value value = 1; value < shader->nodes.count; value++) {
+    for (uint32_t i = 0; i < analysis->globals.count; i++)
+        if (ir_is(shader, analysis->globals.items[i], IR_LOAD))
+            join_group(shader, analysis, analysis->globals.items[i], NO_VALUE);
+    for (uint32_t i = 0; i < analysis->code.count; i++) {
+        Value value = analysis->code.items[i];
         const Node *node = ir_node(shader, value);
-        if (!analysis->uses[value])
-            continue;
         if (node->op == IR_LOAD && !(node->flags & NODE_COHERENT))
             join_group(shader, analysis, value, latest_write[ir_space(shader, node)]);
         else if (node->op == IR_STORE || node->op == IR_ATOMIC)

@@ -11,6 +11,7 @@ enum { MAX_SWEEPS = 4 };
 
 typedef struct {
     uint32_t parent, sweeps;
+    uint32_t start;         /* in the list of live code */
     bool is_left_uniformly; /* a break that crosses it has been taken for a plain jump */
 } RegionState;
 
@@ -18,7 +19,7 @@ typedef struct {
     const Shader *shader;
     Analysis *analysis;
     RegionState *regions;
-    uint32_t open;
+    uint32_t at, open;
     Spread least; /* of any value that could diverge */
 } Sweep;
 
@@ -46,8 +47,6 @@ static Spread spread_of(const Sweep *s, Value value, const Node *node)
     const Shader *shader = s->shader;
     if (ir_has(node->op, IR_YIELDS_UNIFORM | IR_DIVERGES))
         return ir_has(node->op, IR_DIVERGES) ? SPREAD_DIVERGENT : SPREAD_SCALAR;
-    if (node->block == GLOBAL_BLOCK)
-        return node->op == IR_INPUT && node->imm >= INPUT_LOCAL_ID_X ? SPREAD_DIVERGENT : SPREAD_SCALAR;
 
     Spread spread = max_u32(of_operands(s, node), s->least), in_vector = max_u32(spread, SPREAD_UNIFORM);
     switch (node->op) {
@@ -102,8 +101,7 @@ static bool must_sweep_again(Sweep *s, uint32_t loop)
     return changed;
 }
 
-/* Returns the node that the sweep goes on after. */
-static Value follow_marker(Sweep *s, Value value, const Node *node)
+static void follow_marker(Sweep *s, Value value, const Node *node)
 {
     if (node->op == IR_BREAK) {
         follow_break(s, value, node->imm);
@@ -111,15 +109,16 @@ static Value follow_marker(Sweep *s, Value value, const Node *node)
         const Region *region = ir_region(s->shader, node->imm);
         if (region->kind == IR_LOOP && must_sweep_again(s, node->imm)) {
             context_spend(s->shader->context, value - region->begin);
-            return region->begin;
+            s->at = s->regions[node->imm].start;
+            return;
         }
         s->open = s->regions[node->imm].parent;
     } else if (node->op != IR_ELSE) {
         s->regions[node->imm].parent = s->open;
+        s->regions[node->imm].start = s->at;
         s->open = node->imm;
         s->analysis->flow[node->imm].is_divergent |= of_operands(s, node) == SPREAD_DIVERGENT;
     }
-    return value;
 }
 
 void analyse_uniformity(const Shader *shader, Analysis *analysis)
@@ -132,12 +131,16 @@ void analyse_uniformity(const Shader *shader, Analysis *analysis)
         .shader = shader, .analysis = analysis, .regions = NEW_ZEROED(context, RegionState, shader->regions.count)};
     s.least = context_wants(context, OPT_UNIFORMITY) ? SPREAD_SCALAR : SPREAD_DIVERGENT;
 
-    for (Value value = 1; value < shader->nodes.count; value++) {
+    for (uint32_t i = 0; i < analysis->globals.count; i++) {
+        const Node *node = ir_node(shader, analysis->globals.items[i]);
+        if (node->op == IR_INPUT && node->imm >= INPUT_LOCAL_ID_X)
+            analysis->spread[analysis->globals.items[i]] = SPREAD_DIVERGENT;
+    }
+    for (; s.at < analysis->code.count; s.at++) {
+        Value value = analysis->code.items[s.at];
         const Node *node = ir_node(shader, value);
-        if (!analysis->uses[value])
-            continue;
         if (ir_has(node->op, IR_MARKER))
-            value = follow_marker(&s, value, node);
+            follow_marker(&s, value, node);
         else if (node->op == IR_PHI)
             analysis->spread[value] = max_u32(analysis->spread[value], spread_of(&s, value, node));
         else

@@ -10,17 +10,17 @@ Value fold_compare(const Fold *f)
 {
     bool is_signed = f->node->op == IR_SCMP;
     unsigned wanted = f->node->imm;
-    unsigned possible = f->x.value == f->y.value ? REL_EQ : known_relations(&f->x.facts, &f->y.facts, is_signed);
+    unsigned possible = f->x.value == f->y.value ? REL_EQ : known_relations(f->x.facts, f->y.facts, is_signed);
     if (!(possible & wanted) || !(possible & ~wanted))
         return ir_bool(f->b, possible & wanted);
 
     /* One spelling for each test, so that equal ones are shared. */
-    bool both_positive = facts_non_negative(&f->x.facts) && facts_non_negative(&f->y.facts);
+    bool both_positive = facts_non_negative(f->x.facts) && facts_non_negative(f->y.facts);
     if (is_signed && (is_equality(wanted) || both_positive))
         return ir_compare(f->b, IR_UCMP, wanted, f->x.value, f->y.value);
 
-    if (is_equality(wanted) && fold_constant_is(f, 0) && (f->x.node.op == IR_SUB || f->x.node.op == IR_XOR))
-        return ir_compare(f->b, IR_UCMP, wanted, f->x.node.args[0], f->x.node.args[1]);
+    if (is_equality(wanted) && fold_constant_is(f, 0) && (f->x.node->op == IR_SUB || f->x.node->op == IR_XOR))
+        return ir_compare(f->b, IR_UCMP, wanted, f->x.node->args[0], f->x.node->args[1]);
     return NO_VALUE;
 }
 
@@ -36,7 +36,7 @@ static Value select_as_logic(Builder *b, Value condition, Value other, bool cons
 /* x < y ? x : y and its kin. */
 static Value select_as_extreme(const Fold *f, Value yes, Value no)
 {
-    const Node *test = &f->x.node;
+    const Node *test = f->x.node;
     if ((test->op != IR_UCMP && test->op != IR_SCMP) || is_equality(test->imm))
         return NO_VALUE;
     bool in_order = test->args[0] == yes && test->args[1] == no;
@@ -53,8 +53,8 @@ Value fold_select(const Fold *f)
     Value condition = f->x.value, arms[2] = {f->node->args[1], f->node->args[2]};
     if (arms[0] == arms[1])
         return arms[0];
-    if (f->x.node.op == IR_NOT)
-        return ir_select(b, f->x.node.args[0], arms[1], arms[0]);
+    if (f->x.node->op == IR_NOT)
+        return ir_select(b, f->x.node->args[0], arms[1], arms[0]);
 
     for (int i = 0; i < 2; i++) {
         Node arm = *ir_node(shader, arms[i]);

@@ -43,7 +43,7 @@ static const struct {
 
 static Term term(const Shader *shader, Value value)
 {
-    return (Term){value, *ir_node(shader, value), *ir_facts(shader, value)};
+    return (Term){value, ir_node(shader, value), ir_facts(shader, value)};
 }
 
 /* (x op a) op b = x op (a op b). The flags stay behind: they promised nothing about the new operands. */
@@ -55,14 +55,14 @@ static Value merge_constants(const Fold *f)
         return f->x.value;
     if (!term_has_constant(f, &f->x, op, &inner))
         return NO_VALUE;
-    return ir_with_constant(f->b, op, f->x.node.args[0], ir_evaluate(op, 0, (uint32_t[3]){inner, f->constant}));
+    return ir_with_constant(f->b, op, f->x.node->args[0], ir_evaluate(op, 0, (uint32_t[3]){inner, f->constant}));
 }
 
 /* op(c ? a : b, k) = c ? op(a, k) : op(b, k), for constants a, b and k. */
 static Value apply_to_both_arms(const Fold *f)
 {
     const Shader *shader = f->b->shader;
-    const Value *select = f->x.node.args;
+    const Value *select = f->x.node->args;
     if (!ir_is(shader, select[1], IR_CONST) || !ir_is(shader, select[2], IR_CONST))
         return NO_VALUE;
 
@@ -77,13 +77,13 @@ static Value apply_to_both_arms(const Fold *f)
 Value fold_node(Builder *b, const Node *node)
 {
     Fold f = {.b = b, .node = node, .x = term(b->shader, node->args[0]), .y = term(b->shader, node->args[1])};
-    f.has_constant = f.y.node.op == IR_CONST;
-    f.constant = f.y.node.imm;
+    f.has_constant = f.y.node->op == IR_CONST;
+    f.constant = f.y.node->imm;
 
     Value folded = NO_VALUE;
     if (f.has_constant && folds[node->op].associates)
         folded = merge_constants(&f);
-    if (!folded && f.x.node.op == IR_SELECT && ir_ops[node->op].operand_count == 1 + f.has_constant)
+    if (!folded && f.x.node->op == IR_SELECT && ir_ops[node->op].operand_count == 1 + f.has_constant)
         folded = apply_to_both_arms(&f);
     if (!folded && folds[node->op].rule)
         folded = folds[node->op].rule(&f);

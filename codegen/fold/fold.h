@@ -11,11 +11,11 @@
 #include "codegen/analysis/facts.h"
 #include "codegen/ir/build.h"
 
-/* An operand, copied out because building moves the array. */
+/* An operand. Building may move the arrays, but the arena keeps the old ones readable. */
 typedef struct {
     Value value;
-    Node node;
-    Facts facts;
+    const Node *node;
+    const Facts *facts;
 } Term;
 
 typedef struct {
@@ -33,9 +33,9 @@ Value fold_node(Builder *b, const Node *node);
 /* Whether `term` is `something op constant`. */
 static inline bool term_has_constant(const Fold *f, const Term *term, IrOp op, uint32_t *constant)
 {
-    if (term->node.op != op || !ir_is(f->b->shader, term->node.args[1], IR_CONST))
+    if (term->node->op != op || !ir_is(f->b->shader, term->node->args[1], IR_CONST))
         return false;
-    *constant = ir_node(f->b->shader, term->node.args[1])->imm;
+    *constant = ir_node(f->b->shader, term->node->args[1])->imm;
     return true;
 }
 

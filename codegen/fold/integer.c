@@ -3,17 +3,17 @@
 
 static bool is_negation(const Fold *f, const Term *term)
 {
-    return term->node.op == IR_SUB && ir_is_constant(f->b->shader, term->node.args[0], 0);
+    return term->node->op == IR_SUB && ir_is_constant(f->b->shader, term->node->args[0], 0);
 }
 
 static Value add_difference(const Fold *f, const Term *difference, const Term *other)
 {
-    if (difference->node.op != IR_SUB)
+    if (difference->node->op != IR_SUB)
         return NO_VALUE;
-    const Value *args = difference->node.args;
+    const Value *args = difference->node->args;
     if (args[1] == other->value)
         return args[0];
-    if (ir_is(f->b->shader, args[0], IR_CONST) && (other->node.op == IR_CONST || is_negation(f, difference)))
+    if (ir_is(f->b->shader, args[0], IR_CONST) && (other->node->op == IR_CONST || is_negation(f, difference)))
         return ir_binary(f->b, IR_SUB, ir_binary(f->b, IR_ADD, args[0], other->value), args[1]);
     return NO_VALUE;
 }
@@ -30,14 +30,14 @@ Value fold_sub(const Fold *f)
         return ir_constant(f->b, 0);
     if (f->has_constant)
         return ir_with_constant(f->b, IR_ADD, f->x.value, -f->constant);
-    if (f->x.node.op == IR_ADD)
+    if (f->x.node->op == IR_ADD)
         for (int i = 0; i < 2; i++)
-            if (f->x.node.args[i] == f->y.value)
-                return f->x.node.args[!i];
-    if (f->y.node.op == IR_SUB && f->y.node.args[0] == f->x.value)
-        return f->y.node.args[1];
+            if (f->x.node->args[i] == f->y.value)
+                return f->x.node->args[!i];
+    if (f->y.node->op == IR_SUB && f->y.node->args[0] == f->x.value)
+        return f->y.node->args[1];
     if (is_negation(f, &f->y))
-        return ir_binary(f->b, IR_ADD, f->x.value, f->y.node.args[1]);
+        return ir_binary(f->b, IR_ADD, f->x.value, f->y.node->args[1]);
     return NO_VALUE;
 }
 
@@ -53,7 +53,7 @@ Value fold_mul(const Fold *f)
     if (is_power_of_two(f->constant))
         return ir_with_constant(f->b, IR_SHL, f->x.value, trailing_zeros(f->constant));
     if (term_has_constant(f, &f->x, IR_SHL, &amount))
-        return ir_with_constant(f->b, IR_MUL, f->x.node.args[0], f->constant << (amount & 31));
+        return ir_with_constant(f->b, IR_MUL, f->x.node->args[0], f->constant << (amount & 31));
     return NO_VALUE;
 }
 
@@ -68,7 +68,7 @@ Value fold_extreme(const Fold *f)
 {
     IrOp op = f->node->op;
     bool is_min = op == IR_UMIN || op == IR_SMIN;
-    unsigned relations = known_relations(&f->x.facts, &f->y.facts, op == IR_SMIN || op == IR_SMAX);
+    unsigned relations = known_relations(f->x.facts, f->y.facts, op == IR_SMIN || op == IR_SMAX);
     if (f->x.value == f->y.value || !(relations & (is_min ? REL_GT : REL_LT)))
         return f->x.value;
     if (!(relations & (is_min ? REL_LT : REL_GT)))

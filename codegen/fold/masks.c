@@ -3,17 +3,17 @@
 
 static bool are_complements(const Fold *f)
 {
-    if (f->y.node.op == IR_NOT && f->y.node.args[0] == f->x.value)
+    if (f->y.node->op == IR_NOT && f->y.node->args[0] == f->x.value)
         return true;
-    return ir_has(f->x.node.op, IR_COMPARES) && f->x.node.op == f->y.node.op &&
-           f->x.node.args[0] == f->y.node.args[0] && f->x.node.args[1] == f->y.node.args[1] &&
-           (f->x.node.imm ^ f->y.node.imm) == (f->x.node.op == IR_FCMP ? REL_ORDERED | REL_UNORDERED : REL_ORDERED);
+    return ir_has(f->x.node->op, IR_COMPARES) && f->x.node->op == f->y.node->op &&
+           f->x.node->args[0] == f->y.node->args[0] && f->x.node->args[1] == f->y.node->args[1] &&
+           (f->x.node->imm ^ f->y.node->imm) == (f->x.node->op == IR_FCMP ? REL_ORDERED | REL_UNORDERED : REL_ORDERED);
 }
 
 /* Whether every bit that may be set in x is surely set in y. */
 static bool is_subset(const Term *x, const Term *y)
 {
-    return x->value == y->value || (x->facts.zeros | y->facts.ones) == UINT32_MAX;
+    return x->value == y->value || (x->facts->zeros | y->facts->ones) == UINT32_MAX;
 }
 
 Value fold_and(const Fold *f)
@@ -31,18 +31,18 @@ Value fold_and(const Fold *f)
     uint32_t width = 32 - leading_zeros(f->constant);
     bool is_shifted = term_has_constant(f, &f->x, IR_SHR, &amount) || term_has_constant(f, &f->x, IR_SAR, &amount);
     if (is_shifted && amount + width <= 32)
-        return ir_field(f->b, IR_UBFE, f->x.node.args[0], amount, width);
+        return ir_field(f->b, IR_UBFE, f->x.node->args[0], amount, width);
     return NO_VALUE;
 }
 
 /* x | (~x & z) = x | z, which is what a flattened `x || z` leaves. */
 static Value drop_needless_guard(const Fold *f)
 {
-    if (f->y.node.op == IR_AND)
+    if (f->y.node->op == IR_AND)
         for (int i = 0; i < 2; i++) {
-            Fold guard = {.x = f->x, .y = {.node = *ir_node(f->b->shader, f->y.node.args[i])}};
+            Fold guard = {.x = f->x, .y = {.node = ir_node(f->b->shader, f->y.node->args[i])}};
             if (are_complements(&guard))
-                return ir_binary(f->b, IR_OR, f->x.value, f->y.node.args[!i]);
+                return ir_binary(f->b, IR_OR, f->x.value, f->y.node->args[!i]);
         }
     return NO_VALUE;
 }
@@ -67,7 +67,7 @@ Value fold_xor(const Fold *f)
 
 Value fold_not(const Fold *f)
 {
-    Node inner = f->x.node;
+    Node inner = *f->x.node;
     if (inner.op == IR_NOT)
         return inner.args[0];
     if (!ir_has(inner.op, IR_COMPARES))
@@ -78,7 +78,7 @@ Value fold_not(const Fold *f)
 
 static Value shift_by_constant(const Fold *f, IrOp op, uint32_t amount)
 {
-    Value inner_value = f->x.node.args[0];
+    Value inner_value = f->x.node->args[0];
     uint32_t inner;
     if (amount == 0)
         return f->x.value;
@@ -106,8 +106,8 @@ Value fold_shift(const Fold *f)
     IrOp op = f->node->op;
     uint32_t mask;
     if (term_has_constant(f, &f->y, IR_AND, &mask) && (mask & 31) == 31)
-        return ir_binary(f->b, op, f->x.value, f->y.node.args[0]);
-    if (op == IR_SAR && facts_non_negative(&f->x.facts))
+        return ir_binary(f->b, op, f->x.value, f->y.node->args[0]);
+    if (op == IR_SAR && facts_non_negative(f->x.facts))
         return ir_binary(f->b, IR_SHR, f->x.value, f->y.value);
     if (!f->has_constant)
         return NO_VALUE;
@@ -124,7 +124,7 @@ Value fold_field(const Fold *f)
 
     bool is_signed = f->node->op == IR_SBFE;
     uint32_t offset = f->constant & 31, width = width_node->imm & 31;
-    uint32_t significant = is_signed ? 33U - f->x.facts.sign_bits : 32 - leading_zeros(f->x.facts.max);
+    uint32_t significant = is_signed ? 33U - f->x.facts->sign_bits : 32 - leading_zeros(f->x.facts->max);
     if (width == 0)
         return ir_constant(f->b, 0);
     if (offset + width >= significant)

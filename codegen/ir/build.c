@@ -4,7 +4,7 @@
 #include "codegen/analysis/facts.h"
 #include "codegen/fold/fold.h"
 
-enum { NODE_KEY_SIZE = offsetof(Node, block), FREE_PROBES = 8 };
+enum { FREE_PROBES = 8 };
 
 void ir_start(Builder *b, Shader *shader, uint32_t expected_nodes)
 {
@@ -19,7 +19,7 @@ void ir_start(Builder *b, Shader *shader, uint32_t expected_nodes)
         LIST_PUSH(context, shader->blocks, (Block){.dominator = GLOBAL_BLOCK, .depth = block});
         LIST_PUSH(context, b->dominators, block);
     }
-    b->numbered_mask = low_mask(32 - leading_zeros(2 * expected_nodes | 63));
+    b->numbered_mask = low_mask(32 - leading_zeros(3 * expected_nodes | 127));
     b->numbered = NEW_ZEROED(context, Value, b->numbered_mask + 1);
 }
 
@@ -41,13 +41,19 @@ Value ir_append(Builder *b, Node node)
     return append(b, &node, facts_of(b->shader, &node));
 }
 
+/* Field by field: a wider read of fields that were just written would stall. */
 static uint32_t hash_node(const Node *node)
 {
-    uint64_t words[2];
-    memcpy(words, node, sizeof words);
-    uint64_t hash = (words[0] + node->args[2] * 0x9E3779B1ULL) * 0x9E3779B97F4A7C15ULL;
-    hash = ((hash >> 32 | hash << 32) ^ words[1]) * 0xC2B2AE3D27D4EB4FULL;
-    return (uint32_t)((hash ^ hash >> 29) * 0x9E3779B97F4A7C15ULL >> 32);
+    uint64_t hash = node->op * 0xD6E8FEB86659FD93ULL + node->imm * 0x9E3779B97F4A7C15ULL +
+                    node->args[0] * 0xC2B2AE3D27D4EB4FULL + node->args[1] * 0x165667B19E3779F9ULL +
+                    node->args[2] * 0x85EBCA77C2B2AE63ULL;
+    return (uint32_t)(hash >> 40 ^ hash >> 26);
+}
+
+static bool are_equal(const Node *a, const Node *b)
+{
+    return a->op == b->op && a->args[0] == b->args[0] && a->args[1] == b->args[1] && a->imm == b->imm &&
+           a->args[2] == b->args[2] && a->type == b->type && a->flags == b->flags && a->aux == b->aux;
 }
 
 /* The table's entry that holds an equal node, or the empty one where it belongs. */
@@ -56,7 +62,7 @@ static Value *find_entry(Builder *b, const Node *node)
     uint32_t start = hash_node(node);
     for (uint32_t probe = 0;; probe++) {
         Value *entry = &b->numbered[(start + probe) & b->numbered_mask];
-        if (!*entry || memcmp(ir_node(b->shader, *entry), node, NODE_KEY_SIZE) == 0)
+        if (!*entry || are_equal(ir_node(b->shader, *entry), node))
             return entry;
         if (probe > FREE_PROBES)
             context_spend(b->context, 1);

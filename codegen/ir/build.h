@@ -57,6 +57,7 @@ typedef struct {
     Value latest_write[SPACE_COUNT]; /* earlier loads are stale */
     Value *numbered;                 /* an open-addressed table of nodes */
     uint32_t numbered_count, numbered_mask;
+    Value small_constants[33]; /* a shortcut past that table */
     LIST(SlotState) slots;
     LIST(TrailEntry) trail;
     LIST(OpenRegion) open;
@@ -99,7 +100,11 @@ static inline IrType ir_type(const Builder *b, Value value)
 
 static inline Value ir_typed_constant(Builder *b, IrType type, uint32_t bits)
 {
-    return ir_global(b, (Node){.op = IR_CONST, .type = type, .imm = bits});
+    if (type != IR_B32 || bits >= COUNT_OF(b->small_constants))
+        return ir_global(b, (Node){.op = IR_CONST, .type = type, .imm = bits});
+    if (!b->small_constants[bits])
+        b->small_constants[bits] = ir_global(b, (Node){.op = IR_CONST, .type = type, .imm = bits});
+    return b->small_constants[bits];
 }
 
 static inline Value ir_constant(Builder *b, uint32_t bits)

@@ -23,6 +23,8 @@ typedef enum { OPERAND_NONE, OPERAND_TEMP, OPERAND_CONSTANT, OPERAND_REGISTER, O
 typedef enum {
     OPERAND_DIES = 1,    /* nothing reads the temporary afterwards, short of a loop's next round */
     OPERAND_UPDATES = 2, /* a definition that also reads */
+    OPERAND_NEG = 4,     /* these two only until selection moves them to the instruction */
+    OPERAND_ABS = 8,
 } OperandFlag;
 
 typedef struct {

@@ -18,10 +18,9 @@ void select_plan_regions(Selector *s)
 {
     s->regions = NEW_ZEROED(s->p->context, RegionState, s->shader->regions.count);
     bool exec_matters = false;
-    for (Value value = s->shader->nodes.count; --value > 0;) {
+    for (uint32_t i = s->analysis->code.count; i-- > 0;) {
+        Value value = s->analysis->code.items[i];
         const Node *node = select_node(s, value);
-        if (!s->analysis->uses[value] || node->block == GLOBAL_BLOCK)
-            continue;
         if (node->op == IR_END) {
             const Region *region = ir_region(s->shader, node->imm);
             const RegionFlow *flow = flow_of(s, node->imm);

@@ -100,7 +100,7 @@ static void restore_exec(const Reduction *r)
 static Operand finish_in_lanes(const Reduction *r)
 {
     restore_exec(r);
-    return select_vector(r->s, V_MOV_B32, &(Source){.operand = r->sums}, 1);
+    return select_vector(r->s, V_MOV_B32, &r->sums, 1);
 }
 
 static Operand reduce(Selector *s, const Node *node)

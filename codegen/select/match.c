@@ -31,6 +31,8 @@ static bool match_inner(Match *m, unsigned position)
 static bool matches(Match *m)
 {
     const Pattern *pattern = m->pattern;
+    if (pattern->inner && pattern->inner != m->operand_ops[0] && pattern->inner != m->operand_ops[1])
+        return false;
     if ((pattern->inner || pattern->when) && !context_wants(m->s->p->context, OPT_PATTERNS))
         return false;
     /* The later operand first: in a sum of products, that continues the chain. */
@@ -43,30 +45,29 @@ static bool matches(Match *m)
     return !pattern->when || pattern->when(m);
 }
 
-static Source source_named(const Match *m, Opcode op, char name)
+static Operand source_named(const Match *m, Opcode op, char name)
 {
     if (name < 'a')
-        return (Source){.operand = mir_constant(name == '0' ? 0 : name == 'S' ? SIGN_BIT : ~SIGN_BIT)};
+        return mir_constant(name == '0' ? 0 : name == 'S' ? SIGN_BIT : ~SIGN_BIT);
     Value value = name == 'a' ? m->a : name == 'b' ? m->b : m->c;
     if (!isa_is_vector_alu(op))
-        return (Source){.operand = select_as_scalar(m->s, value)};
-    Source source = select_source(m->s, op, value);
-    source.neg ^= name == 'b' && m->negates;
+        return select_as_scalar(m->s, value);
+    Operand source = select_source(m->s, op, value);
+    if (m->negates && name == 'b')
+        source.flags ^= OPERAND_NEG;
     return source;
 }
 
 Operand match_emit(const Match *m)
 {
     Opcode op = m->pattern->emit;
-    Source sources[3] = {0};
+    Operand sources[3] = {{0}};
     unsigned count = 0;
     for (; m->pattern->order[count]; count++)
         sources[count] = source_named(m, op, m->pattern->order[count]);
     if (isa_is_vector_alu(op))
         return select_vector(m->s, op, sources, count);
-    if (m->root->type == IR_BOOL)
-        op = mir_mask_op(m->s->p, op);
-    return select_scalar(m->s, op, (Operand[]){sources[0].operand, sources[1].operand}, count);
+    return select_scalar(m->s, m->root->type == IR_BOOL ? mir_mask_op(m->s->p, op) : op, sources, count);
 }
 
 Operand select_by_pattern(Selector *s, Value value)
@@ -79,6 +80,10 @@ Operand select_by_pattern(Selector *s, Value value)
         context_fail(s->p->context, CODEGEN_INTERNAL, "no pattern selects %s", ir_ops[root->op].name);
 
     Match m = {.s = s, .pattern = rows, .value = value, .root = root};
+    for (int i = 0; i < 2; i++) {
+        IrOp op = select_node(s, root->args[i])->op;
+        m.operand_ops[i] = op == IR_FNEG ? IR_FMUL : op;
+    }
     while (!matches(&m))
         m.pattern++;
     return m.pattern->build ? m.pattern->build(&m) : match_emit(&m);

@@ -48,8 +48,7 @@ Operand select_lane_copy(Selector *s, Value value)
     Operand mask = select_operand(s, value);
     if (mask.kind == OPERAND_CONSTANT)
         return mir_constant(mask.value & 1);
-    return select_vector(s, V_CNDMASK_B32,
-                         (Source[]){{.operand = mir_constant(0)}, {.operand = mir_constant(1)}, {.operand = mask}}, 3);
+    return select_vector(s, V_CNDMASK_B32, (Operand[]){mir_constant(0), mir_constant(1), mask}, 3);
 }
 
 Operand select_mask_from_lanes(Selector *s, Operand lanes)
@@ -97,16 +96,17 @@ void select_split(Selector *s, Operand tuple, Operand *parts)
     mir_append(s->p, P_SPLIT, tuple.size, operands, tuple.size + 1U);
 }
 
-Source select_source(const Selector *s, Opcode op, Value value)
+Operand select_source(const Selector *s, Opcode op, Value value)
 {
-    Source source = {0};
-    bool absorbs = isa_has(op, ISA_FLOAT_IN) && context_wants(s->p->context, OPT_PATTERNS);
-    while (absorbs && (ir_is(s->shader, value, IR_FNEG) || ir_is(s->shader, value, IR_FABS))) {
-        source.neg ^= !source.abs && ir_is(s->shader, value, IR_FNEG);
-        source.abs |= ir_is(s->shader, value, IR_FABS);
-        value = select_node(s, value)->args[0];
-    }
-    source.operand = select_operand(s, value);
+    if (!isa_has(op, ISA_FLOAT_IN) || !context_wants(s->p->context, OPT_PATTERNS))
+        return select_operand(s, value);
+
+    uint8_t modifiers = 0;
+    for (; ir_is(s->shader, value, IR_FNEG) || ir_is(s->shader, value, IR_FABS); value = select_node(s, value)->args[0])
+        if (!(modifiers & OPERAND_ABS))
+            modifiers ^= ir_is(s->shader, value, IR_FNEG) ? OPERAND_NEG : OPERAND_ABS;
+    Operand source = select_operand(s, value);
+    source.flags = modifiers;
     return source;
 }
 
@@ -120,50 +120,57 @@ static bool has_two_literals(const Operand *operands, unsigned count)
 }
 
 /* A lane mask cannot be a constant, and a 16-bit source would read one differently. */
-static Operand constant_source(Selector *s, Opcode op, Source source, unsigned index)
+static Operand constant_source(Selector *s, Opcode op, Operand constant, unsigned index)
 {
-    Operand constant = source.operand;
-    constant.value = (source.abs ? constant.value & ~SIGN_BIT : constant.value) ^ (source.neg ? SIGN_BIT : 0);
+    if (constant.flags & OPERAND_ABS)
+        constant.value &= ~SIGN_BIT;
+    if (constant.flags & OPERAND_NEG)
+        constant.value ^= SIGN_BIT;
+    constant.flags = 0;
     if (index == 2 && (op == V_CNDMASK_B32 || op == V_ADD_CO_CI_U32))
         return select_scalar(s, mir_mask_op(s->p, S_MOV_B32), &constant, 1);
     return op == V_CVT_F32_F16 ? select_in_vgpr(s, constant) : constant;
 }
 
-Operand select_vector(Selector *s, Opcode op, Source *sources, unsigned count)
+/* From the last source backwards, since a lane mask comes last and cannot move. */
+static void fit_constant_bus(Selector *s, Operand *sources, unsigned count)
+{
+    for (unsigned i = count - 1; i-- > 0;)
+        if (has_two_literals(sources + i, count - i) ||
+            mir_constant_bus_use(s->p, sources + i, count - i) > s->p->features->constant_bus)
+            sources[i] = select_in_vgpr(s, sources[i]);
+}
+
+Operand select_vector(Selector *s, Opcode op, const Operand *sources, unsigned count)
 {
     Program *p = s->p;
-    Operand operands[2 + 3], *read = operands + 2;
-    uint8_t neg = 0, abs = 0;
+    unsigned def_count = op == V_ADD_CO_CI_U32 ? 2 : 1, scalars = 0;
+    Inst inst = {.op = op, .def_count = (uint8_t)def_count, .source_count = (uint8_t)count};
+    inst.operands = NEW(p->context, Operand, def_count + count);
 
-    /* From the last source backwards, since a lane mask comes last and cannot move. */
-    for (unsigned i = count; i-- > 0;) {
-        read[i] = sources[i].operand;
-        if (read[i].kind == OPERAND_CONSTANT) {
-            read[i] = constant_source(s, op, sources[i], i);
-        } else {
-            neg |= sources[i].neg << i;
-            abs |= sources[i].abs << i;
-        }
-        if (!mir_is_vgpr(p, read[i]) && i + 1 < count &&
-            (mir_constant_bus_use(p, read + i, count - i) > p->features->constant_bus ||
-             has_two_literals(read + i, count - i)))
-            read[i] = select_in_vgpr(s, read[i]);
+    Operand *read = mir_sources(&inst);
+    for (unsigned i = 0; i < count; i++) {
+        Operand source = sources[i].kind == OPERAND_CONSTANT ? constant_source(s, op, sources[i], i) : sources[i];
+        inst.neg |= (source.flags & OPERAND_NEG ? 1 : 0) << i;
+        inst.abs |= (source.flags & OPERAND_ABS ? 1 : 0) << i;
+        source.flags = 0;
+        read[i] = source;
+        scalars += !mir_is_vgpr(p, source);
     }
+    if (scalars > 1)
+        fit_constant_bus(s, read, count);
 
     Operand result = isa_format(op) == FORMAT_VOPC ? select_new_mask(s) : mir_new_temp(p, BANK_VGPR, 1);
-    unsigned def_count = op == V_ADD_CO_CI_U32 ? 2 : 1;
-    operands[1] = mir_register(REGISTER_NULL, p->mask_size);
-    operands[2 - def_count] = result;
+    inst.operands[def_count - 1] = mir_register(REGISTER_NULL, p->mask_size); /* a carry that nobody wants */
+    inst.operands[0] = result;
     mir_temp(p, result.value)->def = p->code.count;
-    Inst *inst = mir_append(p, op, def_count, read - def_count, def_count + count);
-    inst->neg = neg;
-    inst->abs = abs;
+    LIST_PUSH(p->context, p->code, inst);
     return result;
 }
 
 Operand select_vector_2(Selector *s, Opcode op, Operand x, Operand y)
 {
-    return select_vector(s, op, (Source[]){{.operand = x}, {.operand = y}}, 2);
+    return select_vector(s, op, (Operand[]){x, y}, 2);
 }
 
 void select_fit_literals(Selector *s, Operand sources[2])

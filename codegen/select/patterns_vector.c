@@ -38,9 +38,9 @@ static bool is_power_of_two_plus_one(const Match *m)
 
 static Operand shift_and_add(const Match *m)
 {
-    Source x = {.operand = select_operand(m->s, m->a)};
-    Source amount = {.operand = mir_constant(trailing_zeros(select_node(m->s, m->b)->imm - 1))};
-    return select_vector(m->s, V_LSHL_ADD_U32, (Source[]){x, amount, x}, 3);
+    Operand x = select_operand(m->s, m->a);
+    Operand amount = mir_constant(trailing_zeros(select_node(m->s, m->b)->imm - 1));
+    return select_vector(m->s, V_LSHL_ADD_U32, (Operand[]){x, amount, x}, 3);
 }
 
 static Operand compare(const Match *m)
@@ -73,7 +73,7 @@ static Operand clamp_producer(const Match *m)
 /* The conversion leaves its register's upper half as it was, and the pack does not read that. */
 static Operand pack_halves(const Match *m)
 {
-    Source x = select_source(m->s, V_CVT_F16_F32, m->a), y = select_source(m->s, V_CVT_F16_F32, m->b);
+    Operand x = select_source(m->s, V_CVT_F16_F32, m->a), y = select_source(m->s, V_CVT_F16_F32, m->b);
     Operand low = select_vector(m->s, V_CVT_F16_F32, &x, 1), high = select_vector(m->s, V_CVT_F16_F32, &y, 1);
     return select_vector_2(m->s, V_PACK_B32_F16, low, high);
 }

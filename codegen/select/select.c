@@ -5,13 +5,7 @@ _Static_assert((int)REL_LT == CONDITION_LT && (int)REL_EQ == CONDITION_EQ && (in
                    (int)REL_UNORDERED == CONDITION_UNORDERED,
                "a relation is its own condition");
 
-typedef struct {
-    WordList preloaded;
-    unsigned sets;
-    bool has_tables;
-} Needs;
-
-static void select_global(Selector *s, Value value, const Node *node, Needs *needs)
+static void select_global(Selector *s, Value value, const Node *node)
 {
     Program *p = s->p;
     uint8_t size = node->type == IR_BOOL ? p->mask_size : 1;
@@ -23,31 +17,16 @@ static void select_global(Selector *s, Value value, const Node *node, Needs *nee
     } else if (node->op == IR_INPUT) {
         s->values[value] = mir_new_temp(p, node->imm >= INPUT_LOCAL_ID_X ? BANK_VGPR : BANK_SGPR, 1);
         p->inputs[node->imm] = s->values[value].value;
-    } else if (node->op == IR_LOAD) {
-        LIST_PUSH(p->context, needs->preloaded, value);
     }
-}
-
-static Needs find_needs(Selector *s)
-{
-    Needs needs = {0};
-    for (Value value = 1; value < s->shader->nodes.count; value++) {
-        const Node *node = select_node(s, value);
-        if (!s->analysis->uses[value])
-            continue;
-        if (node->block == GLOBAL_BLOCK)
-            select_global(s, value, node, &needs);
-        if (node->op == IR_DESCRIPTOR)
-            needs.sets |= 1U << node->aux;
-        needs.has_tables |= node->op == IR_ADDRESS && node->aux == SPACE_TABLE;
-    }
-    return needs;
 }
 
 static void select_prologue(Selector *s)
 {
     Program *p = s->p;
-    Needs needs = find_needs(s);
+    WordList globals = s->analysis->globals;
+    for (uint32_t i = 0; i < globals.count; i++)
+        select_global(s, globals.items[i], select_node(s, globals.items[i]));
+
     Operand inputs[1 + INPUT_COUNT] = {mir_new_temp(p, BANK_SGPR, 2)};
     unsigned count = 1;
     p->kernarg = inputs[0].value;
@@ -58,11 +37,12 @@ static void select_prologue(Selector *s)
     mir_append(p, P_ENTRY, count, inputs, count);
 
     for (uint32_t set = 0; set < ABI_SET_COUNT; set++)
-        if (needs.sets >> set & 1)
+        if (s->analysis->sets >> set & 1)
             s->set_tables[set] = select_reloadable(s, inputs[0], ABI_SET_TABLES_OFFSET + set * sizeof(uint64_t), 2);
-    for (uint32_t i = 0; i < needs.preloaded.count; i++)
-        s->values[needs.preloaded.items[i]] = select_load(s, needs.preloaded.items[i]);
-    if (needs.has_tables) {
+    for (uint32_t i = 0; i < globals.count; i++)
+        if (ir_is(s->shader, globals.items[i], IR_LOAD))
+            s->values[globals.items[i]] = select_load(s, globals.items[i]);
+    if (p->interface->tables.count) {
         s->tables = mir_new_temp(p, BANK_SGPR, 2);
         EMIT(p, P_TABLES, 1, s->tables);
     }
@@ -127,9 +107,10 @@ void select_program(const Shader *shader, const Analysis *analysis, Program *pro
     select_plan_regions(&s);
     select_prologue(&s);
 
-    for (Value value = 1; value < count; value++) {
+    for (uint32_t i = 0; i < analysis->code.count; i++) {
+        Value value = analysis->code.items[i];
         const Node *node = ir_node(shader, value);
-        if (!analysis->uses[value] || node->block == GLOBAL_BLOCK || node->op == IR_PHI)
+        if (node->op == IR_PHI)
             continue;
         if (ir_has(node->op, IR_MARKER)) {
             select_flush_stores(&s);

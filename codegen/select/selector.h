@@ -72,11 +72,6 @@ static inline Operand select_new_mask(Selector *s)
 
 /* Operands (operands.c) */
 
-typedef struct {
-    Operand operand;
-    bool neg, abs;
-} Source;
-
 /* An undef reads as 0. */
 Operand select_operand(const Selector *s, Value value);
 Operand select_in_vgpr(Selector *s, Operand operand);
@@ -89,10 +84,10 @@ Operand select_data(Selector *s, const Value *values, uint32_t count);    /* one
 void select_split(Selector *s, Operand tuple, Operand *parts);
 
 /* Absorbs negations and absolute values if the instruction has modifiers. */
-Source select_source(const Selector *s, Opcode op, Value value);
+Operand select_source(const Selector *s, Opcode op, Value value);
 
 /* These emit an instruction, first copying any operands that its encoding cannot take. */
-Operand select_vector(Selector *s, Opcode op, Source *sources, unsigned count);
+Operand select_vector(Selector *s, Opcode op, const Operand *sources, unsigned count);
 Operand select_vector_2(Selector *s, Opcode op, Operand x, Operand y);
 Operand select_scalar(Selector *s, Opcode op, Operand *sources, unsigned count);
 Operand select_scalar_2(Selector *s, Opcode op, Operand x, Operand y);

@@ -198,7 +198,9 @@ static void walk_loop(Translator *t, Label *header, Label *merge, Label *continu
         merge->exit = ir_open_block(b);
         t->has_unrolled = true;
         t->copies = saturate_u32((uint64_t)copies * max_u32(peeled - 1, 1));
-        for (uint32_t i = 0; i < peeled && b->reachable; i++)
+        Value start = b->shader->nodes.count;
+        for (uint32_t i = 0;
+             i < peeled && b->reachable && (b->latest_loop_end < start || loop_copies_inner_loops(header)); i++)
             walk_iteration(t, header, continuing);
         t->copies = copies;
     }

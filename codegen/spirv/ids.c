@@ -37,7 +37,7 @@ const Id *spirv_operand(Translator *t, uint32_t index, IdKind kind)
             spirv_invalid(t, "id %u is not defined here", number);
         spirv_invalid(t, "id %u is not %s", number, kind_names[kind]);
     }
-    if (!ir_dominates(t->b, id->block))
+    if (id->block != GLOBAL_BLOCK && id->block != t->b->block && !ir_dominates(t->b, id->block))
         fail_dominance(t, number);
     return id;
 }

@@ -146,7 +146,7 @@ static void note_write(Translator *t, uint32_t index, uint32_t value)
     uint32_t root = root_of(t, index);
     if (!root)
         return;
-    Write write = {root, root == t->instruction[index] ? value : 0};
+    Write write = {.target = root, .value = root == t->instruction[index] ? value : 0};
     Id *id = &t->ids[root];
     id->only_store = id->write_count ? 0 : write.value;
     id->write_count += id->write_count < UINT8_MAX;
@@ -154,20 +154,23 @@ static void note_write(Translator *t, uint32_t index, uint32_t value)
         LIST_PUSH(t->context, t->writes, write);
 }
 
-static void note_access_chain(Translator *t, Summary *summary)
+static void note_access_chain(Translator *t)
 {
     uint32_t root = t->ids[t->instruction[2]].root = root_of(t, 3);
+    bool is_dynamic = false;
     for (uint32_t i = 4; i < t->length && is_local(t, root); i++)
-        summary->indexes_variable |= spirv_id(t, t->instruction[i])->at >= t->functions_start;
+        is_dynamic |= spirv_id(t, t->instruction[i])->at >= t->functions_start;
+    if (is_dynamic)
+        LIST_PUSH(t->context, t->writes, (Write){.target = root, .only_indexes = true});
 }
 
 /* Returns the instruction's weight. */
-static uint32_t note_effects(Translator *t, Summary *summary)
+static uint32_t note_effects(Translator *t)
 {
     switch (t->op) {
     case SpvOpVariable: t->ids[t->instruction[2]].root = t->instruction[2]; return 0;
     case SpvOpAccessChain:
-    case SpvOpInBoundsAccessChain: note_access_chain(t, summary); return !is_local(t, t->ids[t->instruction[2]].root);
+    case SpvOpInBoundsAccessChain: note_access_chain(t); return !is_local(t, t->ids[t->instruction[2]].root);
     case SpvOpCopyObject: t->ids[t->instruction[2]].root = root_of(t, 3); return 0;
     case SpvOpLoad: return !is_local(t, root_of(t, 3));
     case SpvOpStore: note_write(t, 1, spirv_word(t, 2)); return !is_local(t, root_of(t, 1));
@@ -234,7 +237,7 @@ static void index_in_block(Translator *t, Position *position)
     case SpvOpLabel:
     case SpvOpFunction:
     case SpvOpFunctionEnd: spirv_invalid(t, "block %u has no terminator", label->id);
-    default: label->summary.weight += note_effects(t, &label->summary);
+    default: label->summary.weight += note_effects(t);
     }
 }
 

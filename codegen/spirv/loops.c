@@ -13,7 +13,9 @@ enum { MAX_TESTS = 4, MAX_PEEK_DEPTH = 6, NESTED_LOOP_FACTOR = 2, MAX_CALL_DEPTH
 struct LoopScan {
     LIST(Write) writes; /* of variables and parameters that are declared outside the loop's callees */
     uint32_t weight, exit_count;
-    bool indexes_variable, has_inner_loop;
+    WordList indexed;
+    bool has_inner_loop, is_favoured;
+    bool is_not_worth_unrolling;           /* as an earlier walk found */
     uint32_t tests[MAX_TESTS], test_count; /* the word offsets of branches that may leave */
     bool leaves_on[MAX_TESTS];
 };
@@ -33,10 +35,11 @@ static uint32_t scan_callee(Translator *t, LoopScan *scan, Function *function, u
 
     uint64_t weight = function->summary.weight;
     for (uint32_t i = 0; i < function->summary.write_count; i++) {
-        uint32_t target = t->writes.items[function->summary.first_write + i].target;
+        Write write = t->writes.items[function->summary.first_write + i];
+        uint32_t target = write.target;
         if (is_function(t, target))
             weight += scan_callee(t, scan, t->ids[target].function, depth + 1);
-        else if (t->ids[target].at < t->functions_start)
+        else if (t->ids[target].at < t->functions_start && !write.only_indexes)
             LIST_PUSH(t->context, scan->writes, (Write){.target = target});
     }
     return function->total_weight = saturate_u32(weight);
@@ -50,11 +53,12 @@ static void scan_block(Translator *t, LoopScan *scan, const Label *label)
         Write write = t->writes.items[label->summary.first_write + i];
         if (is_function(t, write.target))
             weight += scan_callee(t, scan, t->ids[write.target].function, 0);
+        else if (write.only_indexes)
+            LIST_PUSH(t->context, scan->indexed, write.target);
         else
             LIST_PUSH(t->context, scan->writes, write);
     }
     scan->weight = saturate_u32(weight);
-    scan->indexes_variable |= label->summary.indexes_variable;
 }
 
 /* Some compilers leave a loop through a block that only branches. */
@@ -243,6 +247,21 @@ static uint32_t count_tests(Translator *t, const Label *header, uint32_t test, u
     return 0;
 }
 
+static bool indexes_registers(Translator *t, const LoopScan *scan)
+{
+    context_spend(t->context, scan->indexed.count);
+    for (uint32_t i = 0; i < scan->indexed.count; i++)
+        if (pointer_in_slots(t, scan->indexed.items[i]))
+            return true;
+    return false;
+}
+
+bool loop_copies_inner_loops(Label *header)
+{
+    header->loop->is_not_worth_unrolling = !header->loop->is_favoured;
+    return header->loop->is_favoured;
+}
+
 uint32_t loop_unroll_count(Translator *t, Label *header)
 {
     const LoopScan *scan = scan_loop(t, header);
@@ -252,7 +271,8 @@ uint32_t loop_unroll_count(Translator *t, Label *header)
         (t->hints->unroll == UNROLL_SINGLE_EXIT && scan->exit_count > 1))
         return 0;
 
-    UnrollLimit limit = scan->indexes_variable ? favoured_limit : usual_limit;
+    header->loop->is_favoured = control & SpvLoopControlUnrollMask || indexes_registers(t, scan);
+    UnrollLimit limit = scan->is_favoured ? favoured_limit : usual_limit;
     if (control & SpvLoopControlUnrollMask)
         limit = requested_limit;
     uint64_t weight = ((uint64_t)scan->weight + 1) * (scan->has_inner_loop ? NESTED_LOOP_FACTOR : 1);
@@ -261,7 +281,7 @@ uint32_t loop_unroll_count(Translator *t, Label *header)
 
     /* A loop that runs once grows nothing, so it always goes. */
     bool is_large = t->b->shader->nodes.count > t->context->limits.nodes / 4;
-    if (control & SpvLoopControlDontUnrollMask || is_large || most_trips == 0)
+    if (control & SpvLoopControlDontUnrollMask || is_large || scan->is_not_worth_unrolling || most_trips == 0)
         most_trips = 1;
 
     uint32_t least = 0;

@@ -118,17 +118,18 @@ typedef struct {
 
 /* Control flow */
 
-/* A store to a variable or parameter, or a call, as the index saw it. */
+/* A store to a variable or parameter, a dynamic index into one, or a call, as the index saw it. */
 typedef struct {
     uint32_t target;
     uint32_t value; /* of a plain store of the whole target; else 0 */
+    bool only_indexes;
 } Write;
 
 /* What some code does, without its callees. */
 typedef struct {
     uint32_t first_write, write_count;
     uint32_t weight; /* about how many machine instructions it needs */
-    bool indexes_variable;
+
 } Summary;
 
 typedef struct LoopScan LoopScan;
@@ -419,6 +420,10 @@ Label *cfg_successor(Translator *t, const Label *label, uint32_t index);
 
 /* How many times to walk a loop's body in line before making a real loop of any rest. */
 uint32_t loop_unroll_count(Translator *t, Label *header);
+
+/* Asked once a copy of the body has turned out to hold a real loop: whether to make more. */
+bool loop_copies_inner_loops(Label *header);
+
 const Slot *loop_carried_slots(Translator *t, Label *header, uint32_t *count);
 
 #endif
