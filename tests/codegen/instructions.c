@@ -1,0 +1,230 @@
+/* Every real row of instructions.def, in each of its encodings, against LLVM's assembler. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "codegen/object/object.h"
+#include "tests/codegen/fixture.h"
+#include "tests/shaders/harness/tools.h"
+
+static const Operand none = {0};
+
+static Operand s(uint32_t number, uint32_t size)
+{
+    return mir_register(number, size);
+}
+
+static Operand v(uint32_t number, uint32_t size)
+{
+    return mir_register(REGISTER_VGPR + number, size);
+}
+
+static bool is_named(Opcode op, const char *part)
+{
+    return strstr(isa_instructions[op].mnemonic, part);
+}
+
+static uint32_t data_dwords(Opcode op)
+{
+    static const struct {
+        const char *part;
+        uint32_t dwords;
+    } sizes[] = {{"x16", 16}, {"x8", 8},  {"x4", 4}, {"b128", 4}, {"xyzw", 4}, {"gather4", 4}, {"x3", 3},
+                 {"b96", 3},  {"xyz", 3}, {"x2", 2}, {"b64", 2},  {"xy", 2},   {"cmpswap", 2}, {"read2", 2}};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        if (is_named(op, sizes[i].part))
+            return sizes[i].dwords;
+    return 1;
+}
+
+static void emit_scalar(Program *p, Opcode op)
+{
+    uint32_t size = data_dwords(op);
+    if (op == S_GETPC_B64 || op == S_SETPC_B64)
+        EMIT(p, op, op == S_GETPC_B64, s(2, 2));
+    else if (isa_format(op) == FORMAT_SOP1)
+        EMIT(p, op, 1, s(2, size), s(4, size));
+    else if (isa_format(op) == FORMAT_SOP2)
+        EMIT(p, op, 1, s(2, size), s(4, size), s(6, size));
+    else if (op == S_WAITCNT_VSCNT)
+        EMIT(p, op, 0, s(REGISTER_NULL, 1));
+    else if (isa_format(op) == FORMAT_SOPK)
+        EMIT(p, op, op != S_SETREG_B32, s(2, 1))->imm = HWREG_FLAT_SCRATCH_LO;
+    else
+        mir_append_bare(p, op, op == S_WAITCNT ? wait_immediate(37, 5) : isa_is_branch(op));
+}
+
+static void emit_comparisons(Program *p, Opcode op)
+{
+    for (uint32_t condition = 1; condition <= (op == V_CMP_F32 ? 14 : 6); condition++) {
+        if (isa_format(op) == FORMAT_SOPC) {
+            EMIT(p, op, 0, s(2, 1), s(3, 1))->imm = condition;
+            continue;
+        }
+        static const uint32_t results[] = {2, REGISTER_EXEC, REGISTER_VCC, REGISTER_EXEC};
+        for (size_t i = 0; i < COUNT_OF(results); i++) {
+            Inst *inst = EMIT(p, op, 1, s(results[i], p->mask_size), v(2, 1), v(3, 1));
+            inst->imm = condition;
+            inst->flags = i < 2 ? 0 : INST_SHORT;
+        }
+    }
+}
+
+static bool has_two_sources(Opcode op)
+{
+    return isa_format(op) == FORMAT_VOP2 || is_named(op, "v_mul_") || is_named(op, "bcnt") || is_named(op, "ldexp") ||
+           is_named(op, "v_pack_");
+}
+
+static Inst *emit_vector_operands(Program *p, Opcode op)
+{
+    Operand d = v(1, 1), x = v(2, 1), y = v(3, 1), vcc = s(REGISTER_VCC, p->mask_size), literal = mir_constant(1000);
+    switch (op) {
+    case V_READFIRSTLANE_B32: return EMIT(p, op, 1, s(1, 1), x);
+    case V_READLANE_B32: return EMIT(p, op, 1, s(1, 1), x, s(3, 1));
+    case V_WRITELANE_B32: return EMIT(p, op, 1, d, s(2, 1), s(3, 1));
+    case V_PERMLANEX16_B32: return EMIT(p, op, 1, d, x, s(3, 1), s(4, 1));
+    case V_CNDMASK_B32: return EMIT(p, op, 1, d, x, y, vcc);
+    case V_ADD_CO_CI_U32: return EMIT(p, op, 2, d, vcc, x, y, vcc);
+    case V_FMAMK_F32: return EMIT(p, op, 1, d, x, literal, y);
+    case V_FMAAK_F32: return EMIT(p, op, 1, d, x, y, literal);
+    default:
+        if (isa_format(op) == FORMAT_VOP1)
+            return EMIT(p, op, 1, d, x);
+        return has_two_sources(op) ? EMIT(p, op, 1, d, x, y) : EMIT(p, op, 1, d, x, y, v(4, 1));
+    }
+}
+
+/* The long form has every modifier that the row's traits promise. */
+static void emit_vector(Program *p, Opcode op)
+{
+    Inst *inst = emit_vector_operands(p, op);
+    if (isa_has(op, ISA_SHORT_ONLY))
+        return;
+    inst->neg = inst->abs = isa_has(op, ISA_FLOAT_IN);
+    inst->flags = isa_has(op, ISA_FLOAT_OUT) ? INST_CLAMP : 0;
+    if (isa_format(op) != FORMAT_VOP3)
+        emit_vector_operands(p, op)->flags = INST_SHORT;
+}
+
+static Inst *emit_shared(Program *p, Opcode op)
+{
+    bool is_read = is_named(op, "read") || op == DS_SWIZZLE_B32;
+    Operand data = is_read ? none : v(8, data_dwords(op));
+    Operand more = is_named(op, "write2") || is_named(op, "cmpst") ? v(12, 1) : none;
+    if (is_named(op, "rtn") || !isa_has(op, ISA_EFFECT))
+        return EMIT(p, op, 1, v(4, data_dwords(op)), v(1, 1), data, more);
+    return EMIT(p, op, 0, v(1, 1), data, more);
+}
+
+static Inst *emit_access(Program *p, Opcode op, Operand vector, Operand scalar)
+{
+    Operand data = v(4, data_dwords(op));
+    return isa_has(op, ISA_EFFECT) ? EMIT(p, op, 0, vector, scalar, data) : EMIT(p, op, 1, data, vector, scalar, none);
+}
+
+/* Of a 1D image. */
+static void emit_image(Program *p, Opcode op)
+{
+    const char *ending = strrchr(isa_instructions[op].mnemonic, '_');
+    bool samples = is_named(op, "sample") || is_named(op, "gather"), writes = isa_has(op, ISA_EFFECT);
+    bool has_level = is_named(op, "_mip") || (samples && is_named(op, "_l") && !is_named(op, "_lz"));
+    uint32_t words = 1 + has_level + is_named(op, "_c_") + 2 * is_named(op, "_d") + (strcmp(ending, "_o") == 0);
+
+    Operand data = v(4, data_dwords(op));
+    Operand operands[] = {
+        data,     s(8, 8), samples ? s(4, 4) : none, writes ? data : none, v(20, 1), v(18, 1), v(16, 1),
+        v(14, 1), v(12, 1)};
+    Inst *inst = mir_append(p, op, !writes, operands + writes, !writes + SOURCE_IMAGE_ADDRESS + words);
+    inst->mask = is_named(op, "cmpswap") ? 3 : 1;
+}
+
+static void emit_row(Program *p, Opcode op)
+{
+    switch (isa_format(op)) {
+    case FORMAT_SOPC:
+    case FORMAT_VOPC: emit_comparisons(p, op); break;
+    case FORMAT_SMEM:
+        EMIT(p, op, 1, s(16, data_dwords(op)), s(4, is_named(op, "buffer") ? 4 : 2), s(3, 1))->imm = MAX_SMEM_OFFSET;
+        break;
+    case FORMAT_DS: emit_shared(p, op)->imm = MAX_DS_OFFSET; break;
+    case FORMAT_MUBUF:
+        if (is_named(op, "_inv"))
+            mir_append_bare(p, op, 0);
+        else
+            emit_access(p, op, v(1, 1), s(8, 4))->imm = MAX_BUFFER_OFFSET;
+        break;
+    case FORMAT_GLOBAL: emit_access(p, op, v(1, 1), s(8, 2))->imm = p->features->max_flat_offset; break;
+    case FORMAT_SCRATCH: emit_access(p, op, v(1, 1), none)->imm = p->features->max_flat_offset; break;
+    case FORMAT_MIMG: emit_image(p, op); break;
+    default: (isa_is_vector_alu(op) ? emit_vector : emit_scalar)(p, op);
+    }
+}
+
+/* A line ends in "encoding: [0x01,A,...]", where a letter stands for a byte of a branch's distance. */
+static size_t check_line(const char *line, const uint8_t *code, size_t size)
+{
+    const char *bytes = strstr(line, "encoding: [");
+    size_t count = 0;
+    for (bytes = bytes ? strchr(bytes, '[') : NULL; bytes; bytes = strchr(bytes + 1, ','), count++) {
+        cr_assert_lt(count, size, "the code ends before %s", line);
+        cr_assert(bytes[1] == 'A' || strtoul(bytes + 1, NULL, 16) == code[count], "byte %zu is 0x%02x in %s", count,
+                  code[count], line);
+    }
+    return count;
+}
+
+static void check_against_llvm(Program *p)
+{
+    WordList words = object_encode(p, 0);
+    const char *listing = fixture_mir(p);
+    Path path = tools_write(".s", listing, strlen(listing));
+    char line[2 * sizeof path.text];
+    snprintf(line, sizeof line, "llvm-mc-22 -triple=amdgcn -mcpu=%s -mattr=+wavefrontsize%u -show-encoding '%s'",
+             p->target->name, p->interface->wave, path.text);
+    FILE *assembler = popen(line, "r");
+    cr_assert_not_null(assembler);
+
+    size_t size = (words.count - p->padding_words) * sizeof(uint32_t), done = 0;
+    while (fgets(line, sizeof line, assembler))
+        done += check_line(line, (const uint8_t *)words.items + done, size - done);
+    cr_assert_eq(pclose(assembler), 0, "llvm-mc-22 failed on %s", path.text);
+    cr_assert_eq(done, size, "%s assembles to %zu bytes, not %zu", path.text, done, size);
+}
+
+IR_TEST(instructions, each_row_encodes_as_llvm_encodes_its_mnemonic)
+{
+    for (unsigned wave = 32; wave <= 64; wave *= 2) {
+        Program p;
+        fixture_start_program(b, &p, wave);
+        mir_append_bare(&p, P_LABEL, p.label_count++);
+        for (Opcode op = 0; op < OPCODE_COUNT; op++)
+            if (isa_format(op) != FORMAT_PSEUDO)
+                emit_row(&p, op);
+        check_against_llvm(&p);
+    }
+}
+
+IR_TEST(instructions, constants_are_inline_where_llvm_makes_them_so)
+{
+    static const float floats[] = {0, 0.25F, 0.5F, 1, 2, 3, 4, 8, 0.15915494F};
+    Program p;
+    fixture_start_program(b, &p, 32);
+    for (int number = -18; number <= 66; number++)
+        EMIT(&p, S_MOV_B32, 1, s(0, 1), mir_constant((uint32_t)number));
+    for (size_t i = 0; i < COUNT_OF(floats); i++)
+        EMIT(&p, V_ADD_F32, 1, v(0, 1), mir_constant(float_bits(floats[i])), v(1, 1));
+    for (size_t i = 0; i < COUNT_OF(floats); i++)
+        EMIT(&p, V_ADD_F32, 1, v(0, 1), v(1, 1), mir_constant(float_bits(-floats[i])));
+    check_against_llvm(&p);
+}
+
+Test(instructions, each_row_s_name_spells_its_mnemonic)
+{
+    static const char *const names[] = {
+#define INSTRUCTION(name, ...) #name,
+#include "codegen/rdna/instructions.def"
+#undef INSTRUCTION
+    };
+    for (Opcode op = 0; op < OPCODE_COUNT; op++)
+        cr_expect_eq(strcasecmp(names[op], isa_instructions[op].mnemonic), 0, "%s", names[op]);
+}

@@ -1,0 +1,141 @@
+/* What the code of small shaders holds, and what it loses without each optimisation. */
+#include <regex.h>
+#include <stdlib.h>
+
+#include "tests/codegen/fixture.h"
+#include "tests/shaders/harness/tools.h"
+
+static const char frame[] = "#version 450\n"
+                            "layout(local_size_x = 64) in;\n"
+                            "layout(push_constant) uniform Push { uint n, m; };\n"
+                            "layout(binding = 0) buffer Words { uint u[]; };\n"
+                            "layout(binding = 1) buffer Floats { float f[]; };\n"
+                            "layout(binding = 2) buffer Vectors { vec4 v[]; };\n"
+                            "void main() {\n"
+                            "uint i = gl_LocalInvocationID.x;\n"
+                            "%s\n"
+                            "}\n";
+
+static Bytes module_of(const char *body)
+{
+    Bytes source = {0};
+    bytes_print(&source, frame, body);
+    Bytes module = tools_compile_glsl(source.data, "vulkan1.1", false);
+    free(source.data);
+    return module;
+}
+
+static Bytes compile(Bytes module, CodegenEmit emit, CodegenDebug debug)
+{
+    CodegenStage stage = {.spirv = module.data, .spirv_size = module.size};
+    CodegenRequest request = {.target = "gfx1030", .stages = &stage, .stage_count = 1, .emit = emit, .debug = debug};
+    request.debug.validate = true;
+    Codegen *codegen = codegen_create();
+    CodegenResult result;
+    cr_assert_eq(codegen_compile(codegen, &request, &result), CODEGEN_OK, "%s", result.message);
+    Bytes text = {0};
+    bytes_append(&text, result.data, result.size);
+    codegen_destroy(codegen);
+    return text;
+}
+
+/* The pattern is an extended regular expression, in which a dot matches a newline too. */
+static bool holds(Bytes text, const char *pattern)
+{
+    regex_t regex;
+    cr_assert_eq(regcomp(&regex, pattern, REG_EXTENDED | REG_NOSUB), 0, "%s", pattern);
+    bool found = regexec(&regex, text.data, 0, NULL, 0) == 0;
+    regfree(&regex);
+    return found;
+}
+
+/* Either pattern may be NULL. */
+static void expect_code(Bytes module, CodegenDebug debug, const char *present, const char *absent)
+{
+    Bytes text = compile(module, CODEGEN_EMIT_ASM, debug);
+    cr_expect(!present || holds(text, present), "no %s with switches 0x%x in\n%s", present, debug.disabled, text.data);
+    cr_expect(!absent || !holds(text, absent), "%s with switches 0x%x in\n%s", absent, debug.disabled, text.data);
+    free(text.data);
+}
+
+/* `cost` is in the shader's code only when the optimisation is off. */
+static const struct {
+    const char *name, *body, *cost;
+} switches[] = {
+    {"fold", "u[i] = (u[i] ^ n) ^ ~~(m - m);", "s_not|s_sub"},
+    {"number-values", "uint x = u[i]; u[i] = bitCount(x) * bitCount(x);", "v_bcnt.*v_bcnt"},
+    {"known-bits", "u[i] = i & 255;", "v_and_b32"},
+    {"undef", "uint unset; u[i] = unset; f[i] = 1;", "buffer_store.*buffer_store"},
+    {"unroll", "uint x = u[i]; for (int k = 0; k < 3; k++) x *= x; u[i] = x;", "s_c?branch"},
+    {"flatten", "uint x = u[i]; if (x > 9) x *= x; u[i] = x;", "exec"},
+    {"uniformity", "u[i] = n * m;", "v_mul_lo_u32"},
+    {"fold-offsets", "u[i + 4] = i;", "v_add|v_lshl_add"},
+    {"merge-memory", "v[i] = v[i].wzyx;", "buffer_load_dword .*buffer_store_dword "},
+    {"patterns", "u[i] = u[i] + n + m;", "v_add_nc_u32.*v_add_nc_u32"},
+    {"schedule", "float x = sqrt(f[i]); f[i] = x + v[i].x;", "v_sqrt.*buffer_load"},
+    {"coalesce", "uint x = u[i], y = i; for (uint k = 0; k < n; k++) { y ^= x; x *= y; } u[i] = x;",
+     "v_mul_lo.*v_mov_b32.*s_c?branch"},
+    {"branches", "if (i < 9) u[i] = 1;", "s_cbranch.*s_cbranch"},
+    {"shrink", "f[i] = sqrt(f[i]);", "v_sqrt_f32_e64"},
+};
+
+Test(switches, each_optimisation_saves_what_its_name_says)
+{
+    size_t count = 0;
+    for (const char *name; (name = codegen_optimisation_name(count)); count++) {
+        size_t row = 0;
+        while (row < COUNT_OF(switches) && strcmp(switches[row].name, name) != 0)
+            row++;
+        cr_assert_lt(row, COUNT_OF(switches), "no shader shows %s", name);
+        Bytes module = module_of(switches[row].body);
+        expect_code(module, (CodegenDebug){0}, NULL, switches[row].cost);
+        expect_code(module, (CodegenDebug){.disabled = 1U << count}, switches[row].cost, NULL);
+        free(module.data);
+    }
+    cr_assert_eq(count, COUNT_OF(switches));
+}
+
+#define LISTING_TEST(name, body, present, absent)                \
+    Test(listings, name)                                         \
+    {                                                            \
+        Bytes module = module_of(body);                          \
+        expect_code(module, (CodegenDebug){0}, present, absent); \
+        free(module.data);                                       \
+    }
+
+LISTING_TEST(a_product_and_a_sum_fuse, "vec4 x = v[i]; f[i] = x.x * x.y + x.z;", "v_fma", "v_(mul|add)_f32")
+LISTING_TEST(precise_forbids_fusing, "vec4 x = v[i]; precise float y = x.x * x.y + x.z; f[i] = y;",
+             "v_mul_f32.*v_add_f32", "v_fma")
+LISTING_TEST(negation_and_saturation_are_free, "vec4 x = v[i]; f[i] = clamp(-abs(x.x) * x.y, 0, 1);",
+             "v_mul_f32[^\n]*\\| clamp|v_mul_f32[^\n]*\\|,[^\n]* clamp", "v_(xor|and|or|min|max|med3)_")
+LISTING_TEST(a_vector_travels_whole, "v[i] = v[i + 64] * 3;", "buffer_load_dwordx4.*buffer_store_dwordx4",
+             "buffer_(load|store)_dword ")
+LISTING_TEST(a_uniform_branch_is_scalar, "if (n > m) u[i] = 1;", "s_cmp.*s_cbranch_scc", "exec|v_cmp")
+LISTING_TEST(a_divergent_branch_masks_lanes, "if (i > m) u[i] = 1;", "v_cmpx|saveexec", "s_cbranch_scc")
+LISTING_TEST(factors_of_24_bits_multiply_at_full_rate, "u[i] = (u[i] >> 8) * i;", "v_mul_u32_u24", "v_mul_lo")
+LISTING_TEST(a_factor_of_25_bits_does_not, "u[i] = (u[i] >> 7) * i;", "v_mul_lo_u32", "[ui]24")
+LISTING_TEST(a_factor_that_may_be_negative_multiplies_as_signed, "u[i] = ((u[i] & 255) - 1) * i;", "v_mul_i32_i24",
+             "u24|v_mul_lo")
+LISTING_TEST(a_constant_divisor_needs_no_reciprocal, "u[i] /= 7;", "v_mul_hi_u32", "v_rcp")
+
+Test(listings, registers_spill_only_when_forced)
+{
+    Bytes module = module_of("vec4 x[8];\n"
+                             "for (int k = 0; k < 8; k++) x[k] = v[i + 64 * k];\n"
+                             "for (int k = 0; k < 8; k++) v[i + 64 * k] = x[7 - k];");
+    expect_code(module, (CodegenDebug){0}, " 0 bytes of scratch", "scratch_|lane_b32");
+    expect_code(module, (CodegenDebug){.max_vgprs = 16}, "scratch_store.*scratch_load", "v\\[?(1[6-9]|[2-9][0-9])");
+    free(module.data);
+}
+
+Test(printing, a_request_may_ask_for_either_ir)
+{
+    Bytes module = module_of("u[i] *= n;");
+    Bytes ir = compile(module, CODEGEN_EMIT_IR, (CodegenDebug){0});
+    Bytes mir = compile(module, CODEGEN_EMIT_MIR, (CodegenDebug){0});
+    cr_expect(holds(ir, "= load %.*= mul %.*\nstore %"), "%s", ir.data);
+    cr_expect(holds(mir, "buffer_load_dword %v.*v_mul_lo_u32 %v.*buffer_store_dword %v"), "%s", mir.data);
+    free(module.data);
+    free(ir.data);
+    free(mir.data);
+}
