@@ -18,50 +18,76 @@ static void check_machine_code(const Program *program)
         mir_validate(program);
 }
 
+static void select_instructions(const Shader *shader, Analysis *analysis, const Target *target, Program *program)
+{
+    analyse_uniformity(shader, analysis);
+    mir_start(program, shader->context, target, shader->interface);
+    select_program(shader, analysis, program);
+    uint32_t pressure = sweep_dead_code(program);
+    if (context_wants(shader->context, OPT_SCHEDULE))
+        schedule_loads(program, pressure);
+    check_machine_code(program);
+}
+
+/* Thousands of uniform values can be live at once only in the vector unit, which has scratch memory to spill to. */
+static void allocate_registers(const Shader *shader, Analysis *analysis, Program *program)
+{
+    Context *context = shader->context;
+    uint32_t private_size = shader->interface->scratch_size;
+    while (!assign_registers(program)) {
+        if (!context_wants(context, OPT_UNIFORMITY))
+            context_fail(context, CODEGEN_LIMIT, "more booleans are live at once than the limit of %u VGPRs can hold",
+                         program->most_vgprs);
+        context->debug.disabled |= 1U << OPT_UNIFORMITY;
+        shader->interface->scratch_size = private_size;
+        select_instructions(shader, analysis, program->target, program);
+    }
+    check_machine_code(program);
+}
+
+static WordList finish_code(Program *program)
+{
+    lower_to_registers(program);
+    if (context_wants(program->context, OPT_BRANCHES))
+        tidy_branches(program);
+    if (context_wants(program->context, OPT_SHRINK))
+        shorten_encodings(program);
+    insert_waits(program);
+    WordList words = object_encode(program, object_tables_below_code(program->interface));
+    check_machine_code(program);
+    return words;
+}
+
 static void run_passes(Context *context, const CodegenRequest *request, const Target *target, Text *out)
 {
     const CodegenStage *stage = request->stages;
     Interface interface = {.wave = stage->wave ? stage->wave : CODEGEN_DEFAULT_WAVE};
     Shader shader = {.context = context, .interface = &interface};
-    Analysis analysis = {0};
     spirv_translate(&shader, stage);
     if (context->debug.validate)
         ir_validate(&shader);
+
+    Analysis analysis = {0};
     analyse_demand(&shader, &analysis);
+    analyse_load_groups(&shader, &analysis);
     if (request->emit == CODEGEN_EMIT_IR) {
         ir_print(&shader, analysis.uses, out);
         return;
     }
-    analyse_uniformity(&shader, &analysis);
-    analyse_load_groups(&shader, &analysis);
 
     Program program;
-    mir_start(&program, context, target, &interface);
-    select_program(&shader, &analysis, &program);
-    uint32_t pressure = sweep_dead_code(&program);
-    if (context_wants(context, OPT_SCHEDULE))
-        schedule_loads(&program, pressure);
-    check_machine_code(&program);
+    select_instructions(&shader, &analysis, target, &program);
     if (request->emit == CODEGEN_EMIT_MIR) {
         mir_print(&program, out);
         return;
     }
 
-    assign_registers(&program);
-    check_machine_code(&program);
-    lower_to_registers(&program);
-    if (context_wants(context, OPT_BRANCHES))
-        tidy_branches(&program);
-    if (context_wants(context, OPT_SHRINK))
-        shorten_encodings(&program);
-    insert_waits(&program);
-    WordList code = object_encode(&program, object_tables_below_code(&interface));
-    check_machine_code(&program);
-
+    allocate_registers(&shader, &analysis, &program);
+    WordList words = finish_code(&program);
     if (request->emit == CODEGEN_EMIT_ASM)
         object_write_listing(&program, out);
     else
-        object_write_elf(&program, code, out);
+        object_write_elf(&program, words, out);
 }
 
 static const Target *check_request(Context *context, const CodegenRequest *request)

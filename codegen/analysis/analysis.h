@@ -40,7 +40,7 @@ typedef struct {
     Value *next_in_group;
 } Analysis;
 
-/* In this order. */
+/* Demand comes first. */
 void analyse_demand(const Shader *shader, Analysis *analysis);
 void analyse_uniformity(const Shader *shader, Analysis *analysis);
 void analyse_load_groups(const Shader *shader, Analysis *analysis);

@@ -1,4 +1,9 @@
-/* The node constructor and value numbering. */
+/*
+ * The node constructor and value numbering.
+ *
+ * Most values have few users, so an equal node is looked for beside its newest operand first. That memory is still in
+ * the cache, however long the shader is. A hash table takes the overflow, and the constants.
+ */
 #include "codegen/ir/build.h"
 
 #include "codegen/analysis/facts.h"
@@ -14,12 +19,14 @@ void ir_start(Builder *b, Shader *shader, uint32_t expected_nodes)
     LIST_RESERVE(context, shader->facts, 2 * expected_nodes);
     LIST_PUSH(context, shader->nodes, (Node){.op = IR_NOP});
     LIST_PUSH(context, shader->facts, facts_unknown());
+    LIST_RESERVE(context, b->near_users, 2 * expected_nodes);
+    LIST_PUSH(context, b->near_users, (NearUsers){{NO_VALUE}});
     LIST_PUSH(context, shader->regions, (Region){.kind = IR_NOP});
     for (uint32_t block = GLOBAL_BLOCK; block <= b->block; block++) {
         LIST_PUSH(context, shader->blocks, (Block){.dominator = GLOBAL_BLOCK, .depth = block});
         LIST_PUSH(context, b->dominators, block);
     }
-    b->numbered_mask = low_mask(32 - leading_zeros(3 * expected_nodes | 127));
+    b->numbered_mask = low_mask(32 - leading_zeros(expected_nodes | 127));
     b->numbered = NEW_ZEROED(context, Value, b->numbered_mask + 1);
 }
 
@@ -32,6 +39,7 @@ static Value append(Builder *b, const Node *node, Facts facts)
                      b->context->limits.nodes);
     LIST_PUSH(b->context, shader->nodes, *node);
     LIST_PUSH(b->context, shader->facts, facts);
+    LIST_PUSH(b->context, b->near_users, (NearUsers){{NO_VALUE}});
     return shader->nodes.count - 1;
 }
 
@@ -57,7 +65,7 @@ static bool are_equal(const Node *a, const Node *b)
 }
 
 /* The table's entry that holds an equal node, or the empty one where it belongs. */
-static Value *find_entry(Builder *b, const Node *node)
+static Value *find_in_table(Builder *b, const Node *node)
 {
     uint32_t start = hash_node(node);
     for (uint32_t probe = 0;; probe++) {
@@ -69,21 +77,32 @@ static Value *find_entry(Builder *b, const Node *node)
     }
 }
 
-static Value number(Builder *b, Value *entry, Value value)
+static void grow_table(Builder *b)
 {
-    b->numbered_count += !*entry;
-    *entry = value;
-    if (b->numbered_count <= b->numbered_mask / 2)
-        return value;
-
     const Value *old = b->numbered;
     uint32_t old_size = b->numbered_mask + 1;
     b->numbered_mask = 4 * old_size - 1;
     b->numbered = NEW_ZEROED(b->context, Value, b->numbered_mask + 1);
     for (uint32_t i = 0; i < old_size; i++)
         if (old[i])
-            *find_entry(b, ir_node(b->shader, old[i])) = old[i];
-    return value;
+            *find_in_table(b, ir_node(b->shader, old[i])) = old[i];
+}
+
+/* The same among all nodes. The entry stays where it is while one node is appended. */
+static Value *find_entry(Builder *b, const Node *node)
+{
+    LIST_RESERVE(b->context, b->near_users, 1);
+    Value newest = max_u32(max_u32(node->args[0], node->args[1]), node->args[2]);
+    Value *near = b->near_users.items[newest].users;
+    for (size_t i = 0; newest && i < COUNT_OF(b->near_users.items->users); i++)
+        if (!near[i] || are_equal(ir_node(b->shader, near[i]), node))
+            return &near[i];
+
+    if (b->numbered_count > b->numbered_mask / 2)
+        grow_table(b);
+    Value *entry = find_in_table(b, node);
+    b->numbered_count += !*entry;
+    return entry;
 }
 
 Value ir_global(Builder *b, Node node)
@@ -92,7 +111,7 @@ Value ir_global(Builder *b, Node node)
     if (*entry && ir_node(b->shader, *entry)->block == GLOBAL_BLOCK)
         return *entry;
     node.block = GLOBAL_BLOCK;
-    return number(b, entry, append(b, &node, facts_of(b->shader, &node)));
+    return *entry = append(b, &node, facts_of(b->shader, &node));
 }
 
 static bool is_in_finished_loop(const Builder *b, Value value)
@@ -118,7 +137,7 @@ static Value share_or_append(Builder *b, Node *node)
     if ((facts.zeros | facts.ones) == UINT32_MAX)
         return ir_typed_constant(b, node->type, facts.ones);
     node->block = b->block;
-    return number(b, entry, append(b, node, facts));
+    return *entry = append(b, node, facts);
 }
 
 Value ir_visible(Builder *b, Value value)
@@ -219,11 +238,12 @@ Value ir_build(Builder *b, Node node)
 Value ir_listed(Builder *b, Node node, const Value *operands, uint32_t count)
 {
     WordList *lists = &b->shader->lists;
-    LIST_RESERVE(b->context, *lists, count);
+    uint32_t words = node.op == IR_PHI ? 2 * count : count;
+    LIST_RESERVE(b->context, *lists, words);
     node.args[0] = lists->count;
     node.args[1] = count;
     /* A phi's operands were visible on their own edges. */
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < words; i++)
         lists->items[lists->count++] = node.op == IR_PHI ? operands[i] : ir_visible(b, operands[i]);
     if (ir_has(node.op, IR_EFFECT))
         b->latest_write[SPACE_BUFFER] = b->shader->nodes.count;

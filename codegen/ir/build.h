@@ -12,14 +12,9 @@
 typedef uint32_t Slot;
 
 typedef struct {
-    Slot slot;
-    Value value;
-} SlotValue;
-
-typedef struct {
     Value value;
     uint32_t logged_at; /* one past its latest entry in the trail, or 0 */
-    uint32_t mark;      /* scratch space of one merge */
+    uint32_t row;       /* during a merge, from 1 */
 } SlotState;
 
 /* What a slot held before the open region first wrote it. */
@@ -29,22 +24,23 @@ typedef struct {
     uint32_t logged_at;
 } TrailEntry;
 
-/* One way into a region's end, with the slots that changed on the way. */
-typedef struct Edge {
-    struct Edge *next;
-    uint32_t count;
-    SlotValue changes[];
-} Edge;
+typedef struct Edge Edge;
 
 typedef struct {
     uint32_t region;
     uint32_t entry_block;
     uint32_t end_dominator; /* of the edges so far */
     uint32_t trail_start, slot_count;
+    uint32_t journal_at_edge, change_count;
     uint32_t latest_break_if; /* a child region that does nothing but end in a break to this one */
     Edge *first_edge, *last_edge;
     const Slot *carried; /* by a loop's header phis */
 } OpenRegion;
+
+/* The first few nodes whose newest operand is a given node. */
+typedef struct {
+    Value users[2];
+} NearUsers;
 
 typedef struct {
     Shader *shader;
@@ -55,11 +51,14 @@ typedef struct {
     WordList dominators;             /* of the current block, by depth */
     Value latest_loop_end;           /* no later value is in a finished loop */
     Value latest_write[SPACE_COUNT]; /* earlier loads are stale */
-    Value *numbered;                 /* an open-addressed table of nodes */
+    LIST(NearUsers) near_users;      /* of each node */
+    Value *numbered;                 /* an open-addressed table of all other nodes */
     uint32_t numbered_count, numbered_mask;
     Value small_constants[33]; /* a shortcut past that table */
     LIST(SlotState) slots;
     LIST(TrailEntry) trail;
+    WordList journal; /* the slot of every change, undoing included */
+    WordList merge_space;
     LIST(OpenRegion) open;
 } Builder;
 
@@ -76,6 +75,7 @@ Value ir_append(Builder *b, Node node);
 /* A node of block 0. Its operands must be there too. */
 Value ir_global(Builder *b, Node node);
 
+/* For a phi, `count` first edges follow the operands. */
 Value ir_listed(Builder *b, Node node, const Value *operands, uint32_t count);
 
 /* The value as code at this point may use it: through an ESCAPE if its loop has ended. */

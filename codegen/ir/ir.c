@@ -22,6 +22,17 @@ const IrOpInfo ir_ops[IR_OP_COUNT] = {
 #undef OP
 };
 
+Value ir_phi_operand(const Shader *shader, const Node *phi, uint32_t edge)
+{
+    uint32_t count, low = 0;
+    const Value *operands = ir_operands(shader, phi, &count);
+    for (uint32_t high = count; high - low > 1;) {
+        uint32_t middle = (low + high) / 2;
+        *(operands[count + middle] <= edge ? &low : &high) = middle;
+    }
+    return operands[low];
+}
+
 /* A loop that turned out never to repeat has become a block. */
 static uint32_t nearest_true_loop(const Shader *shader, uint32_t loop)
 {

@@ -231,6 +231,9 @@ static inline unsigned relation_swapped(unsigned relation)
     return (relation & (REL_EQ | REL_UNORDERED)) | (relation & REL_LT ? REL_GT : 0) | (relation & REL_GT ? REL_LT : 0);
 }
 
+/* A phi lists an operand for each run of edges that agree, and then the first edge of each run. */
+Value ir_phi_operand(const Shader *shader, const Node *phi, uint32_t edge);
+
 /* The innermost loop around a value, or 0. */
 uint32_t ir_loop_of(const Shader *shader, Value value);
 uint32_t ir_outer_loop(const Shader *shader, uint32_t loop);

@@ -94,9 +94,10 @@ static Value common_value(const Builder *b, const Value *values, uint32_t count)
     return common;
 }
 
-static Value select_by_arm(Builder *b, Node branch, const Value values[2])
+static Value select_by_arm(Builder *b, Node branch, const MergedSlot *merged)
 {
-    return ir_select(b, branch.args[0], values[branch.aux], values[!branch.aux]);
+    const Value *values = merged->values;
+    return merged->count == 1 ? values[0] : ir_select(b, branch.args[0], values[branch.aux], values[!branch.aux]);
 }
 
 /* A boolean phi is dear when the branch diverges, and most only restate the condition. */
@@ -116,25 +117,25 @@ static void join(Builder *b, const OpenRegion *closed, Merge merge)
     if (region->kind == IR_LOOP)
         b->latest_loop_end = end;
     b->reachable = false;
-    if (!merge.edge_count)
+    if (!region->edge_count)
         return;
     start_block(b, closed->end_dominator);
 
     /* Phis come first, because writing a slot may append an ESCAPE. */
-    Value *results = NEW(b->context, Value, merge.slot_count);
-    for (size_t row = 0; row < merge.slot_count; row++) {
-        const Value *values = merge.values + row * merge.edge_count;
-        results[row] = common_value(b, values, merge.edge_count);
-        if (!results[row] && !is_better_as_select(b, region, values)) {
-            Node phi = {.op = IR_PHI, .type = ir_type(b, values[0]), .imm = closed->region};
-            results[row] = ir_listed(b, phi, values, merge.edge_count);
+    Value *results = NEW(b->context, Value, merge.count);
+    for (uint32_t row = 0; row < merge.count; row++) {
+        const MergedSlot *merged = &merge.slots[row];
+        results[row] = common_value(b, merged->values, merged->count);
+        if (!results[row] && !is_better_as_select(b, region, merged->values)) {
+            Node phi = {.op = IR_PHI, .type = ir_type(b, merged->values[0]), .imm = closed->region};
+            results[row] = ir_listed(b, phi, merged->values, merged->count);
             region->phi_count++;
         }
     }
-    for (size_t row = 0; row < merge.slot_count; row++) {
+    for (uint32_t row = 0; row < merge.count; row++) {
         if (!results[row])
-            results[row] = select_by_arm(b, *ir_node(b->shader, region->begin), merge.values + row * 2);
-        ir_write_slot(b, merge.slots[row], results[row]);
+            results[row] = select_by_arm(b, *ir_node(b->shader, region->begin), &merge.slots[row]);
+        ir_write_slot(b, merge.slots[row].slot, results[row]);
     }
 }
 
@@ -170,8 +171,8 @@ static void flatten(Builder *b, const OpenRegion *closed, Merge merge)
             ir_node(b->shader, value)->block = branch.block;
 
     enter_block(b, branch.block);
-    for (size_t row = 0; row < merge.slot_count; row++)
-        ir_write_slot(b, merge.slots[row], select_by_arm(b, branch, merge.values + row * 2));
+    for (uint32_t row = 0; row < merge.count; row++)
+        ir_write_slot(b, merge.slots[row].slot, select_by_arm(b, branch, &merge.slots[row]));
 }
 
 static bool is_empty(const Shader *shader, Value after, Value before)
@@ -189,10 +190,10 @@ static void swap_arms(Builder *b, uint32_t index, Merge merge)
     erase(b, region->middle);
     ir_node(b->shader, region->begin)->aux ^= 1;
     region->middle = append_marker(b, IR_ELSE, index);
-    for (Value *pair = merge.values; pair < merge.values + (size_t)2 * merge.slot_count; pair += 2) {
-        Value first = pair[0];
-        pair[0] = pair[1];
-        pair[1] = first;
+    for (uint32_t row = 0; row < merge.count; row++) {
+        Value *first = merge.slots[row].values, *last = first + merge.slots[row].count - 1, was_first = *first;
+        *first = *last;
+        *last = was_first;
     }
 }
 
@@ -313,8 +314,8 @@ void ir_close_block(Builder *b)
         finish_if(b, &closed, merge);
         return;
     }
-    for (uint32_t row = 0; row < merge.slot_count; row++)
-        ir_write_slot(b, merge.slots[row], merge.values[row]);
+    for (uint32_t row = 0; row < merge.count; row++)
+        ir_write_slot(b, merge.slots[row].slot, merge.slots[row].values[0]);
 }
 
 BreakTarget ir_open_loop(Builder *b, const Slot *carried, uint32_t count)
@@ -327,7 +328,7 @@ BreakTarget ir_open_loop(Builder *b, const Slot *carried, uint32_t count)
     ir_forget_memory(b);
 
     for (uint32_t i = 0; i < count; i++) {
-        Value edges[2] = {ir_read_slot(b, carried[i]), NO_VALUE};
+        Value edges[] = {ir_read_slot(b, carried[i]), NO_VALUE, 0, 1};
         Node phi = {.op = IR_PHI, .type = ir_type(b, edges[0]), .imm = b->loop};
         ir_write_slot(b, carried[i], ir_listed(b, phi, edges, 2));
     }

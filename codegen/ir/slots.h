@@ -4,11 +4,17 @@
 
 #include "codegen/ir/build.h"
 
-/* The slots that some edge changed, each with its value on every edge. */
+/* A slot's values on the edges into one end, in the form that a phi holds them. */
 typedef struct {
-    uint32_t slot_count, edge_count;
-    Slot *slots;
-    Value *values; /* a row of edge_count for each slot */
+    Slot slot;
+    uint32_t count;
+    Value *values; /* followed by the first edge of each */
+} MergedSlot;
+
+/* The slots that some edge changed. */
+typedef struct {
+    MergedSlot *slots;
+    uint32_t count;
 } Merge;
 
 /* Adds an edge from the current point to the end of `target`. */

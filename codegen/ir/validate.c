@@ -71,13 +71,15 @@ static void check_phi(const Validator *v, const Node *node, const Value *operand
     Value marker = is_header ? region->begin : region->end;
     require(v, v->at - marker <= (is_header ? region->header_phi_count : region->phi_count),
             "phis follow their marker");
-    require(v, count == (is_header ? 2 : region->edge_count), "a phi has an operand for each edge");
+    require(v, count > 1 && operands[count] == 0 && operands[2 * count - 1] < (is_header ? 2 : region->edge_count),
+            "a phi has an operand for each edge");
 
     const WordList *edges = &v->edge_blocks[node->imm];
     for (uint32_t i = 0; i < count; i++) {
         require(v, operands[i] && operands[i] < region->end, "a phi's operands come before its region ends");
-        if (!is_header && i < edges->count)
-            require(v, dominates(v, ir_node(v->shader, operands[i])->block, edges->items[i]),
+        uint32_t edge = operands[count + i];
+        if (!is_header && edge < edges->count)
+            require(v, dominates(v, ir_node(v->shader, operands[i])->block, edges->items[edge]),
                     "definitions dominate their edges");
     }
 }

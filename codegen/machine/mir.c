@@ -3,8 +3,7 @@
 enum {
     LONG_JUMP_SGPRS = 2,
     ALL_LANES_LIMIT = 4,
-    LEAST_VGPRS = 16, /* what the widest instructions need */
-    LEAST_SGPRS = 24,
+
 };
 
 static uint32_t narrowed(uint32_t limit, uint32_t wanted, uint32_t least)
@@ -32,8 +31,10 @@ void mir_start(Program *p, Context *context, const Target *target, Interface *in
 InstList mir_take_code(Program *p)
 {
     InstList code = p->code;
-    p->code = (InstList){0};
-    LIST_RESERVE(p->context, p->code, code.count + code.count / 4 + 16);
+    p->code = p->spare_code;
+    p->code.count = 0;
+    p->spare_code = code;
+    LIST_RESERVE(p->context, p->code, code.count + code.count / 8);
     return code;
 }
 

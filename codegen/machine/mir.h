@@ -18,6 +18,9 @@ typedef enum {
     BANK_COUNT,
 } Bank;
 
+/* What the widest instructions need. */
+enum { LEAST_VGPRS = 16, LEAST_SGPRS = 24 };
+
 typedef enum { OPERAND_NONE, OPERAND_TEMP, OPERAND_CONSTANT, OPERAND_REGISTER, OPERAND_UNDEF } OperandKind;
 
 typedef enum {
@@ -85,7 +88,7 @@ typedef struct {
     Interface *interface;
     uint8_t mask_size;
 
-    InstList code;
+    InstList code, spare_code;
     LIST(Temp) temps;
     uint32_t label_count;
     uint32_t kernarg, inputs[INPUT_COUNT];
@@ -230,7 +233,7 @@ static inline void mir_append_like(Program *p, Inst form, unsigned def_count, co
 /* Appends a 64-bit addition to a pair of SGPRs. */
 void mir_add_to_pair(Program *p, Operand pair, Operand low, Operand high);
 
-/* Takes the code out of the program, for a pass that appends it anew. */
+/* Takes the code out of the program, for a pass that appends it anew. It lasts until the next call. */
 InstList mir_take_code(Program *p);
 
 /* How many SGPRs and literals a vector instruction with these sources reads. */

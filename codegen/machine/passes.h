@@ -9,8 +9,8 @@ uint32_t sweep_dead_code(Program *p);
 
 void schedule_loads(Program *p, uint32_t vgpr_pressure);
 
-/* Gives each temporary a register, spilling if it must. */
-void assign_registers(Program *p);
+/* Gives each temporary a register, spilling if it must. Returns false if the spilled SGPRs do not fit the VGPRs. */
+bool assign_registers(Program *p);
 
 /* Rewrites the code with those registers, and without pseudo-instructions but labels and fences. */
 void lower_to_registers(Program *p);

@@ -70,45 +70,26 @@ static uint32_t reconvergence_label(const Selector *s, uint32_t region)
     return ir_region(s->shader, region)->kind == IR_IF && !state->in_second_arm ? state->else_label : state->end_label;
 }
 
-/* The phis among some nodes. */
-typedef struct {
-    Value first, end;
-    bool in_lanes; /* lanes arrive at different times, so even a boolean must be a VGPR */
-} Phis;
-
-static Phis end_phis(const Selector *s, uint32_t index)
+/* Lists the live phis that follow a marker, and gives each its temporary. */
+static Phis make_phis(Selector *s, Value marker, uint32_t span, bool in_lanes)
 {
-    const Region *region = ir_region(s->shader, index);
-    return (Phis){region->end + 1, region->end + 1 + region->phi_count, flow_of(s, index)->is_divergent};
-}
-
-static Phis header_phis(const Selector *s, uint32_t index)
-{
-    const Region *region = ir_region(s->shader, index);
-    return (Phis){region->begin + 1, region->begin + 1 + region->header_phi_count, false};
-}
-
-static bool is_live_phi(const Selector *s, Value value)
-{
-    return s->analysis->uses[value] && ir_is(s->shader, value, IR_PHI);
-}
-
-static void make_phi_temps(Selector *s, Phis phis)
-{
-    for (Value phi = phis.first; phi < phis.end; phi++) {
-        if (!is_live_phi(s, phi))
+    Phis phis = {.values = NEW(s->p->context, Value, span), .in_lanes = in_lanes};
+    for (Value phi = marker + 1; phi <= marker + span; phi++) {
+        if (!s->analysis->uses[phi] || !ir_is(s->shader, phi, IR_PHI))
             continue;
-        if (select_node(s, phi)->type == IR_BOOL && !phis.in_lanes)
+        phis.values[phis.count++] = phi;
+        if (select_node(s, phi)->type == IR_BOOL && !in_lanes)
             s->values[phi] = select_new_mask(s);
         else
             s->values[phi] = mir_new_temp(s->p, select_is_scalar(s, phi) ? BANK_SGPR : BANK_VGPR, 1);
-        mir_temp(s->p, s->values[phi].value)->is_loop_phi = ir_is(s->shader, phis.first - 1, IR_LOOP);
+        mir_temp(s->p, s->values[phi].value)->is_loop_phi = ir_is(s->shader, marker, IR_LOOP);
     }
+    return phis;
 }
 
 static Operand incoming(Selector *s, Phis phis, Value phi, uint32_t edge)
 {
-    Value value = s->shader->lists.items[select_node(s, phi)->args[0] + edge];
+    Value value = ir_phi_operand(s->shader, select_node(s, phi), edge);
     if (select_node(s, phi)->type == IR_BOOL && phis.in_lanes)
         return select_lane_copy(s, value);
     return s->values[value].kind == OPERAND_UNDEF || !select_is_scalar(s, phi) ? s->values[value]
@@ -119,16 +100,16 @@ static Operand incoming(Selector *s, Phis phis, Value phi, uint32_t edge)
 static void take_edge(Selector *s, Phis phis, uint32_t edge)
 {
     Program *p = s->p;
-    Operand *sources = NEW(p->context, Operand, phis.end - phis.first);
-    for (Value phi = phis.first; phi < phis.end; phi++)
-        sources[phi - phis.first] =
-            is_live_phi(s, phi) ? incoming(s, phis, phi, edge) : (Operand){.kind = OPERAND_UNDEF};
+    Operand *sources = NEW(p->context, Operand, phis.count);
+    context_spend(p->context, phis.count);
+    for (uint32_t i = 0; i < phis.count; i++)
+        sources[i] = incoming(s, phis, phis.values[i], edge);
 
-    for (Value phi = phis.first; phi < phis.end; phi++) {
-        Operand source = sources[phi - phis.first];
+    for (uint32_t i = 0; i < phis.count; i++) {
+        Operand source = sources[i];
         if (source.kind == OPERAND_UNDEF)
             continue;
-        uint32_t target = s->values[phi].value;
+        uint32_t target = s->values[phis.values[i]].value;
         EMIT(p, P_PHI_MOVE, 0, source)->imm = target;
 
         /* A loop's own phi is the best partner, since that copy would run every time round. */
@@ -144,17 +125,15 @@ static void take_edge(Selector *s, Phis phis, uint32_t edge)
 
 static void define_phis(Selector *s, Phis phis)
 {
-    for (Value phi = phis.first; phi < phis.end; phi++)
-        if (is_live_phi(s, phi))
-            EMIT(s->p, P_PHI, 1, s->values[phi]);
+    for (uint32_t i = 0; i < phis.count; i++)
+        EMIT(s->p, P_PHI, 1, s->values[phis.values[i]]);
 }
 
 /* This needs all the lanes back in exec. */
 static void finish_phis(Selector *s, Phis phis)
 {
-    for (Value phi = phis.first; phi < phis.end; phi++) {
-        if (!is_live_phi(s, phi))
-            continue;
+    for (uint32_t i = 0; i < phis.count; i++) {
+        Value phi = phis.values[i];
         if (select_node(s, phi)->type == IR_BOOL && phis.in_lanes) {
             s->lane_copies[phi] = s->values[phi];
             s->values[phi] = select_mask_from_lanes(s, s->values[phi]);
@@ -198,7 +177,8 @@ static void begin_region(Selector *s, const Node *node)
     state->else_label = p->label_count++;
     state->end_label = p->label_count++;
     s->open = node->imm;
-    make_phi_temps(s, end_phis(s, node->imm));
+    const Region *region = ir_region(s->shader, node->imm);
+    state->end_phis = make_phis(s, region->end, region->phi_count, flow->is_divergent);
 
     if (node->op == IR_IF) {
         begin_if(s, node, state);
@@ -207,8 +187,7 @@ static void begin_region(Selector *s, const Node *node)
         *(flow->is_crossed ? &state->waiting : &state->saved) = select_scalar(s, mir_mask_op(p, S_MOV_B32), &start, 1);
     }
     if (node->op == IR_LOOP) {
-        Phis phis = header_phis(s, node->imm);
-        make_phi_temps(s, phis);
+        Phis phis = state->header_phis = make_phis(s, region->begin, region->header_phi_count, false);
         take_edge(s, phis, 0);
         place_label(s, P_LOOP, state->else_label);
         define_phis(s, phis);
@@ -239,7 +218,7 @@ static void begin_second_arm(Selector *s, uint32_t index)
     RegionState *state = &s->regions[index];
     bool is_divergent = flow_of(s, index)->is_divergent;
     if (ir_region(s->shader, index)->first_falls) {
-        take_edge(s, end_phis(s, index), 0);
+        take_edge(s, state->end_phis, 0);
         mir_append_bare(s->p, is_divergent ? P_LANES_GO : S_BRANCH, state->end_label);
     }
     place_label(s, P_LABEL, state->else_label);
@@ -254,9 +233,9 @@ static void end_region(Selector *s, uint32_t index)
     const Region *region = ir_region(s->shader, index);
     const RegionFlow *flow = flow_of(s, index);
     const RegionState *state = &s->regions[index];
-    Phis phis = end_phis(s, index);
+    Phis phis = state->end_phis;
     if (region->kind == IR_LOOP) {
-        take_edge(s, header_phis(s, index), 1);
+        take_edge(s, state->header_phis, 1);
         mir_append_bare(p, P_REPEAT, state->else_label);
     } else if (region->last_falls) {
         take_edge(s, phis, region->edge_count - 1);
@@ -285,7 +264,7 @@ static void select_break(Selector *s, Value value, const Node *node)
 {
     Program *p = s->p;
     const RegionState *target = &s->regions[node->imm];
-    take_edge(s, end_phis(s, node->imm), node->args[0]);
+    take_edge(s, target->end_phis, node->args[0]);
     if (s->analysis->spread[value] != SPREAD_DIVERGENT) {
         mir_append_bare(p, S_BRANCH, target->end_label);
         return;

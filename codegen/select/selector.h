@@ -14,6 +14,13 @@
 enum { MAX_VECTOR_DWORDS = 4, RECENT_COPIES = 4 };
 
 typedef struct {
+    Value *values;
+    uint32_t count;
+    bool in_lanes; /* lanes arrive at different times, so even a boolean must be a VGPR */
+} Phis;
+
+typedef struct {
+    Phis header_phis, end_phis;
     uint32_t parent;
     uint32_t reconverges_in;        /* the nearest divergent region around it, or 0 */
     uint32_t else_label, end_label; /* a loop's `else_label` is its header */

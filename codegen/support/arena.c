@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-/* The first chunk outlives resets. Pages that no compile has touched cost nothing. */
-enum { FIRST_CHUNK_SIZE = 32 << 20, LATER_CHUNK_SIZE = 4 << 20 };
+/* Pages that no compile has touched cost nothing, so chunks can be large. */
+enum { CHUNK_SIZE = 16 << 20, MOST_KEPT = 256 << 20 };
 
 struct ArenaChunk {
     ArenaChunk *older;
@@ -11,60 +11,72 @@ struct ArenaChunk {
     uint8_t bytes[];
 };
 
-static void start_chunk(Arena *arena, ArenaChunk *chunk)
+static void push(ArenaChunk **list, ArenaChunk *chunk)
 {
+    chunk->older = *list;
+    *list = chunk;
+}
+
+static ArenaChunk *pop(ArenaChunk **list)
+{
+    ArenaChunk *chunk = *list;
+    *list = chunk->older;
+    return chunk;
+}
+
+static void free_all(ArenaChunk **list)
+{
+    while (*list)
+        free(pop(list));
+}
+
+static ArenaChunk *take_chunk(Arena *arena, size_t size)
+{
+    if (arena->spare && arena->spare->size >= size)
+        return pop(&arena->spare);
+    size = size > CHUNK_SIZE ? size : CHUNK_SIZE;
+    ArenaChunk *chunk = malloc(sizeof *chunk + size);
+    if (chunk) {
+        chunk->size = size;
+        ASAN_POISON_MEMORY_REGION(chunk->bytes, size);
+    }
+    return chunk;
+}
+
+void arena_extend(Arena *arena, size_t size)
+{
+    /* What the old chunk has left is never touched, so it does not count. */
+    arena->reserved -= arena->left;
+    arena->left = 0;
     size_t allowed = arena->limit - arena->reserved;
+    ArenaChunk *chunk = size <= allowed ? take_chunk(arena, size) : NULL;
+    if (!chunk)
+        return;
+    push(&arena->chunks, chunk);
     arena->next = chunk->bytes;
     arena->left = chunk->size < allowed ? chunk->size : allowed;
     arena->reserved += arena->left;
 }
 
-void arena_extend(Arena *arena, size_t size)
-{
-    size_t usual = arena->chunks ? LATER_CHUNK_SIZE : FIRST_CHUNK_SIZE;
-    size_t chunk_size = size > usual ? size : usual;
-
-    /* What the old chunk has left is never touched, so it does not count. */
-    arena->reserved -= arena->left;
-    arena->left = 0;
-    if (size > arena->limit - arena->reserved)
-        return;
-
-    ArenaChunk *chunk = malloc(sizeof *chunk + chunk_size);
-    if (!chunk)
-        return;
-    *chunk = (ArenaChunk){.older = arena->chunks, .size = chunk_size};
-    ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk_size);
-    arena->chunks = chunk;
-    start_chunk(arena, chunk);
-}
-
-static void free_newest(Arena *arena)
-{
-    ArenaChunk *chunk = arena->chunks;
-    arena->chunks = chunk->older;
-    free(chunk);
-}
-
+/* Keeps the chunks that the last compile used, in their order. So a large compile holds memory until a small one. */
 void arena_reset(Arena *arena, size_t limit)
 {
-    ArenaChunk *first = arena->chunks;
-    if (first)
-        ASAN_POISON_MEMORY_REGION(first->bytes, first->size - arena->left);
-    while (arena->chunks && (arena->chunks->older || arena->chunks->size != FIRST_CHUNK_SIZE))
-        free_newest(arena);
-
-    *arena = (Arena){.chunks = arena->chunks, .limit = limit};
-    if (!arena->chunks)
-        return;
-    if (arena->chunks != first)
-        ASAN_POISON_MEMORY_REGION(arena->chunks->bytes, arena->chunks->size);
-    start_chunk(arena, arena->chunks);
+    if (arena->chunks)
+        free_all(&arena->spare);
+    size_t used = arena->reserved - arena->left;
+    while (arena->chunks) {
+        ArenaChunk *chunk = pop(&arena->chunks);
+        ASAN_POISON_MEMORY_REGION(chunk->bytes, used < chunk->size ? used : chunk->size);
+        push(&arena->spare, chunk);
+    }
+    if (used > MOST_KEPT)
+        free_all(&arena->spare);
+    *arena = (Arena){.spare = arena->spare, .limit = limit};
 }
 
 void arena_release(Arena *arena)
 {
-    while (arena->chunks)
-        free_newest(arena);
+    free_all(&arena->chunks);
+    free_all(&arena->spare);
     *arena = (Arena){0};
 }

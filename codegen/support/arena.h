@@ -28,7 +28,7 @@ typedef struct ArenaChunk ArenaChunk;
 typedef struct {
     uint8_t *next;
     size_t left;
-    ArenaChunk *chunks; /* newest first */
+    ArenaChunk *chunks, *spare;
     size_t reserved, limit;
 } Arena;
 
