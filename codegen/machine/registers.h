@@ -11,10 +11,16 @@ typedef struct {
     uint64_t words[REGISTER_WORDS];
 } RegisterSet;
 
+/* Whether a run of registers reaches into the next word. */
+static inline bool registers_straddle(uint32_t first, uint32_t size)
+{
+    return first % 64 && first % 64 + size > 64;
+}
+
 static inline bool registers_overlap(const RegisterSet *set, uint32_t first, uint32_t size)
 {
     uint64_t run = low_mask(size), bits = set->words[first / 64] >> first % 64;
-    if (first % 64 + size > 64)
+    if (registers_straddle(first, size))
         bits |= set->words[first / 64 + 1] << (64 - first % 64);
     return bits & run;
 }
@@ -23,7 +29,7 @@ static inline void registers_add(RegisterSet *set, uint32_t first, uint32_t size
 {
     uint64_t run = low_mask(size);
     set->words[first / 64] |= run << first % 64;
-    if (first % 64 + size > 64)
+    if (registers_straddle(first, size))
         set->words[first / 64 + 1] |= run >> (64 - first % 64);
 }
 
@@ -31,7 +37,7 @@ static inline void registers_remove(RegisterSet *set, uint32_t first, uint32_t s
 {
     uint64_t run = low_mask(size);
     set->words[first / 64] &= ~(run << first % 64);
-    if (first % 64 + size > 64)
+    if (registers_straddle(first, size))
         set->words[first / 64 + 1] &= ~(run >> (64 - first % 64));
 }
 

@@ -71,6 +71,7 @@ static void find_intervals(Spiller *s)
 {
     Program *p = s->p;
     Loops loops = {.ends = NEW(p->context, uint32_t, p->code.count)};
+    LIST_RESERVE(p->context, loops.open, 1);
     for (uint32_t at = 0; at < p->code.count; at++) {
         if (p->code.items[at].op == P_LOOP)
             LIST_PUSH(p->context, loops.open, at);

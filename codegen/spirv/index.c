@@ -8,7 +8,7 @@
 #include <spirv/unified1/GLSL.std.450.h>
 
 /* The header's definition is inline only. */
-extern inline void SpvHasResultAndType(SpvOp opcode, bool *hasResult, bool *hasResultType);
+extern inline void SpvHasResultAndType(SpvOp opcode, bool *, bool *);
 
 typedef struct {
     Function *function;

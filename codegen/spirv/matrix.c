@@ -19,9 +19,10 @@ Value spirv_dot(Builder *b, const Value *x, const Value *y, uint32_t count)
 static Value cofactor(Builder *b, const Value *matrix, uint32_t size, uint32_t row, uint32_t column)
 {
     Value minor[(MAX_SIZE - 1) * (MAX_SIZE - 1)] = {NO_VALUE};
-    for (uint32_t i = 0, count = 0; i < size * size; i++)
-        if (i % size != row && i / size != column)
-            minor[count++] = matrix[i];
+    for (uint32_t x = 0, count = 0; x < size; x++)
+        for (uint32_t y = 0; y < size; y++)
+            if (x != column && y != row)
+                minor[count++] = matrix[x * size + y];
     Value determinant = spirv_determinant(b, minor, size - 1);
     return (row + column) % 2 ? ir_unary(b, IR_FNEG, determinant) : determinant;
 }

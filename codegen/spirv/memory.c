@@ -50,7 +50,7 @@ static void transfer_scalars(Translator *t, Transfer *transfer, const Pointer *p
     if (transfer->loaded) {
         Value bits = load_scalar(t, transfer->address, offset, flags);
         *transfer->loaded++ = type->kind == TYPE_BOOL ? ir_test(b, IR_UCMP, REL_NE, bits, 0) : bits;
-    } else {
+    } else if (transfer->stored) {
         Value value = *transfer->stored++;
         Value bits = type->kind == TYPE_BOOL ? ir_bool_to_bits(b, value) : value;
         ir_build(b, (Node){.op = IR_STORE, .flags = flags, .imm = offset, .args = {transfer->address, bits}});

@@ -1,4 +1,4 @@
-add_executable(shaderd-dump dump.c)
+add_executable(shaderd-dump EXCLUDE_FROM_ALL dump.c)
 target_link_libraries(shaderd-dump PRIVATE codegen)
 
 shaderd_suite(codegen
