@@ -112,6 +112,7 @@ IR_TEST(division, takes_the_cheap_form_that_the_facts_allow)
         {SDIV, "lane", "16", "(shr lane 4)"},
         {UDIV, "x", "(shl 1 y)", "(shr x y)"},
         {UDIV, "x", "3", "(shr (umulh x 0xAAAAAAAB) 1)"},
+        {UDIV, "x", "641", "(umulh x 6700417)"},
         {UDIV, "lane", "3", "(shr (mul lane 43) 7)"},
         {UMOD, "lane", "65", "lane"},
         {UDIV, "(add.nowrap x y)", "3", "(shr (umulh (freeze (add.nowrap x y)) 0xAAAAAAAB) 1)"},

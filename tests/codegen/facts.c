@@ -159,6 +159,7 @@ IR_TEST(facts, are_strong_enough_for_narrow_multiplies_and_aligned_addresses)
         {"lane", 63, 26, 0},
         {"(umin x 47)", 47, 26, 0},
         {"(add (umin x 47) 1)", 48, 26, 0},
+        {"(and (umin x 47) y)", 47, 26, 0},
         {"(sub 100 lane)", 100, 25, 0},
         {"(mul lane 12)", 756, 22, 2},
         {"(mul (shl x 2) (shl y 3))", 0xFFFFFFE0, 1, 5},
