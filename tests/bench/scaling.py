@@ -17,7 +17,9 @@ layout(binding = 0) buffer Data {{ uint data[]; }};
 void main()
 {{
     uint id = gl_GlobalInvocationID.x, x = data[id], y = data[id + 64u], count = x & 7u, i, t = 0u;
+    {opening}
 {body}
+    }}
     data[id] = x + y + t;
 }}
 """
@@ -32,7 +34,13 @@ SHAPES = {
     "dynamic loops, fresh variables": "uint t@ = y; for (uint i = 0u; i < count; i++) t@ = t@ * x + @u; x ^= t@;",
     "constant loops, shared variables": "for (i = 0u; i < 4u; i++) t = t * x + @u; x ^= t;",
     "constant loops, fresh variables": "uint t@ = y; for (uint i = 0u; i < 4u; i++) t@ = t@ * x + @u; x ^= t@;",
+    "returns": "if (x == @u) { data[id] = y; return; } x = x * y + @u; y ^= x;",
+    "breaks, fresh variables": "uint t@ = x * @u + y; if (t@ == y) break; x ^= t@;",
+    "cases, fresh variables": "case @u: { uint t@ = x * @u; y += t@; data[id] = y; break; }",
 }
+
+# The construct that holds all the units, where a unit needs one.
+OPENINGS = {") break;": "for (i = 0u; i < count; i++) {", "case @u:": "switch (x) {"}
 
 
 class Cost(NamedTuple):
@@ -42,7 +50,9 @@ class Cost(NamedTuple):
 
 def generate(unit: str, count: int, work: Path) -> bytes:
     source, module = work / "scaled.comp", work / "scaled.spv"
-    source.write_text(FRAME.format(body="\n".join(unit.replace("@", str(n + 3)) for n in range(count))))
+    opening = next((text for sign, text in OPENINGS.items() if sign in unit), "{")
+    body = "\n".join(unit.replace("@", str(n + 3)) for n in range(count))
+    source.write_text(FRAME.format(opening=opening, body=body))
     subprocess.run(["glslangValidator", "--quiet", "--target-env", "vulkan1.1", source, "-o", module], check=True)
     return module.read_bytes()
 
