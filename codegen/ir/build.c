@@ -11,6 +11,9 @@
 
 enum { FREE_PROBES = 8 };
 
+/* A build that folds or is shared adds no node, so only fuel bounds how many there are. Some floats need a series. */
+enum { BUILD_FUEL = 4, FLOAT_EVALUATION_FUEL = 8 };
+
 void ir_start(Builder *b, Shader *shader, uint32_t expected_nodes)
 {
     Context *context = shader->context;
@@ -175,8 +178,10 @@ static Value simplify(Builder *b, Node *node)
         bits[i] = operand->imm;
     }
     /* Specialization needs these two, so they have no off switch. */
-    if (constants == count)
+    if (constants == count) {
+        context_spend(b->context, ir_has(node->op, IR_VECTOR_ONLY) ? FLOAT_EVALUATION_FUEL : 0);
         return ir_typed_constant(b, node->type, ir_evaluate(node->op, node->imm, bits));
+    }
     if (node->op == IR_SELECT && ir_is(shader, node->args[0], IR_CONST))
         return node->args[bits[0] ? 1 : 2];
 
@@ -211,6 +216,7 @@ void ir_forget_memory(Builder *b)
 
 Value ir_build(Builder *b, Node node)
 {
+    context_spend(b->context, BUILD_FUEL);
     for (uint32_t i = 0; i < ir_ops[node.op].operand_count; i++)
         if (node.args[i] < b->latest_loop_end)
             node.args[i] = ir_visible(b, node.args[i]);

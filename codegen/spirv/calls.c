@@ -5,6 +5,7 @@
 static void bind_parameters(Translator *t, const Function *function, uint32_t argument_count)
 {
     uint32_t call = t->at, bound = 0;
+    context_spend(t->context, function->entry->start - function->start);
     for (uint32_t at = function->start; at < function->entry->start; at += t->words[at] >> SpvWordCountShift) {
         if (spirv_op_at(t, at) != SpvOpFunctionParameter)
             continue;

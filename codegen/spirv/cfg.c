@@ -89,7 +89,7 @@ static void run_block(Translator *t, const Label *label)
         spirv_end_result(t);
     }
 
-    context_spend(t->context, 1 + (label->terminator - label->start) / 4);
+    context_spend(t->context, 1 + (label->terminator - label->start) / 2);
     for (uint32_t at = body; at < label->terminator && t->b->reachable; at += t->words[at] >> SpvWordCountShift) {
         spirv_seek(t, at);
         if (t->op == SpvOpPhi)

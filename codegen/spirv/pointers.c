@@ -47,6 +47,7 @@ static void step_into_member(Translator *t, Pointer *pointer, uint32_t index)
     if (!member->has_offset || member->offset % SCALAR_SIZE)
         spirv_invalid(t, "a member of a buffer needs an Offset that is a multiple of 4");
     const Type *innermost = member->type;
+    context_spend(t->context, innermost->depth);
     while (innermost->kind == TYPE_ARRAY || innermost->kind == TYPE_RUNTIME_ARRAY)
         innermost = innermost->element;
     pointer->offset += member->offset;

@@ -167,18 +167,25 @@ Test(bad_input, a_missing_capability_is_named)
         expect_of_assembly(rows[i].header, rows[i].globals, rows[i].body, CODEGEN_UNSUPPORTED, rows[i].name);
 }
 
-/* Each of 60 functions calls the one before it twice. */
-static void expect_doubling_to_hit_a_limit(const char *leaf)
+/* Each function but %f0 calls the one before it twice. */
+static Bytes double_calls(const char *before_leaf, const char *leaf, unsigned count)
 {
     Bytes functions = {0};
     bytes_print(&functions,
-                "%%f0 = OpFunction %%void None %%procedure\n %%l0 = OpLabel\n %s\n OpReturn\n OpFunctionEnd\n", leaf);
-    for (unsigned i = 1; i <= 60; i++)
+                "%%f0 = OpFunction %%void None %%procedure\n %s\n %%l0 = OpLabel\n %s\n OpReturn\n OpFunctionEnd\n",
+                before_leaf, leaf);
+    for (unsigned i = 1; i <= count; i++)
         bytes_print(
             &functions,
             "%%f%u = OpFunction %%void None %%procedure\n %%l%u = OpLabel\n %%p%u = OpFunctionCall %%void %%f%u\n"
             "%%q%u = OpFunctionCall %%void %%f%u\n OpReturn\n OpFunctionEnd\n",
             i, i, i, i - 1, i, i - 1);
+    return functions;
+}
+
+static void expect_doubling_to_hit_a_limit(const char *leaf)
+{
+    Bytes functions = double_calls("", leaf, 60);
     expect_of_assembly("", functions.data, "%r = OpFunctionCall %void %f60", CODEGEN_LIMIT, "");
     free(functions.data);
 }
@@ -192,6 +199,26 @@ Test(bad_input, exponential_inlining_hits_a_limit)
 Test(bad_input, exponential_inlining_of_nothing_hits_a_limit)
 {
     expect_doubling_to_hit_a_limit("");
+}
+
+Test(bad_input, work_that_leaves_no_nodes_counts_towards_the_limit)
+{
+    Bytes lines = {0}, divisions = {0};
+    for (unsigned i = 0; i < 1000; i++)
+        bytes_print(&lines, "OpNoLine\n");
+    bytes_print(&divisions, "%%cell = OpAccessChain %%buffer_uint %%buffer %%zero\n %%x = OpLoad %%uint %%cell\n");
+    for (unsigned i = 0; i < 10; i++)
+        bytes_print(&divisions, "%%rest%u = OpSMod %%uint %%x %%x\n", i);
+
+    Bytes functions[] = {double_calls(lines.data, "", 7), double_calls("", divisions.data, 7)};
+    for (size_t i = 0; i < COUNT(functions); i++) {
+        Bytes module = assemble("", functions[i].data, "%r = OpFunctionCall %void %f7");
+        expect_status((CodegenRequest){.limits.nodes = 2000}, attempt_stage(module), CODEGEN_LIMIT, "work");
+        free(module.data);
+        free(functions[i].data);
+    }
+    free(lines.data);
+    free(divisions.data);
 }
 
 Test(bad_input, huge_arrays_hit_a_limit)
