@@ -55,7 +55,7 @@ void spirv_run_entry_point(Translator *t, uint32_t id)
     const Function *function = start_function(t, id, 0);
 
     /* Made inside the block, the globals need no phis at its end. */
-    t->frame = (Frame){.exit = ir_open_block(t->b), .function = id};
+    t->frame = (Frame){.exit = ir_open_block(t->b), .function = id, .start = function->start, .end = function->end};
     spirv_place_globals(t);
     cfg_walk(t, function->entry, NULL);
     ir_drop_slots(t->b, 0);
@@ -69,6 +69,8 @@ static void run_body(Translator *t, uint32_t id, const Function *function, Frame
     Slot locals = t->b->slots.count;
 
     frame.function = id;
+    frame.start = function->start;
+    frame.end = function->end;
     frame.exit = ir_open_block(t->b);
     t->frame = frame;
     cfg_walk(t, function->entry, NULL);

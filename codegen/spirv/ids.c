@@ -37,6 +37,8 @@ const Id *spirv_operand(Translator *t, uint32_t index, IdKind kind)
             spirv_invalid(t, "id %u is not defined here", number);
         spirv_invalid(t, "id %u is not %s", number, kind_names[kind]);
     }
+    if (id->at >= t->functions_start && (id->at < t->frame.start || id->at > t->frame.end) && kind != ID_FUNCTION)
+        spirv_invalid(t, "id %u belongs to another function", number);
     if (id->block != GLOBAL_BLOCK && id->block != t->b->block && !ir_dominates(t->b, id->block))
         fail_dominance(t, number);
     return id;
@@ -49,10 +51,7 @@ const Type *spirv_type(Translator *t, uint32_t index)
 
 Label *spirv_label(Translator *t, uint32_t index)
 {
-    Label *label = spirv_operand(t, index, ID_LABEL)->label;
-    if (label->function != t->frame.function)
-        spirv_invalid(t, "label %u is in another function", label->id);
-    return label;
+    return spirv_operand(t, index, ID_LABEL)->label;
 }
 
 Data spirv_data(Translator *t, uint32_t index)

@@ -12,7 +12,6 @@ extern inline void SpvHasResultAndType(SpvOp opcode, bool *, bool *);
 
 typedef struct {
     Function *function;
-    uint32_t function_id;
     Label *label;
     bool has_memory_model;
 } Position;
@@ -126,9 +125,13 @@ static void index_declaration(Translator *t, Position *position)
     }
 }
 
+/* A loop would miss a write through a pointer that is defined further on, or carry another function's variable. */
 static uint32_t root_of(const Translator *t, uint32_t index)
 {
-    return spirv_id(t, spirv_word(t, index))->root;
+    const Id *id = spirv_id(t, spirv_word(t, index));
+    if (!id->at || (id->at >= t->functions_start && id->at < t->frame.start))
+        spirv_invalid(t, "id %u is not defined here", t->instruction[index]);
+    return id->root;
 }
 
 /* A variable of one invocation, which will most likely live in registers. */
@@ -245,7 +248,6 @@ static void start_block(Translator *t, Position *position)
 {
     Label *label = position->label = NEW(t->context, Label, 1);
     *label = (Label){.id = t->instruction[1],
-                     .function = position->function_id,
                      .start = t->at + t->length,
                      .phi_slots = UNPLACED,
                      .summary.first_write = t->writes.count};
@@ -257,12 +259,18 @@ static void start_block(Translator *t, Position *position)
 
 static void start_function(Translator *t, Position *position)
 {
-    position->function_id = t->instruction[2];
     position->function = NEW(t->context, Function, 1);
     *position->function = (Function){.start = t->at, .summary.first_write = t->writes.count};
-    t->ids[position->function_id].kind = ID_FUNCTION;
-    t->ids[position->function_id].function = position->function;
+    t->ids[t->instruction[2]].kind = ID_FUNCTION;
+    t->ids[t->instruction[2]].function = position->function;
     t->functions_start = min_u32(t->functions_start, t->at);
+    t->frame.start = t->at;
+}
+
+static void end_function(const Translator *t, Position *position)
+{
+    position->function->end = t->at;
+    position->function = NULL;
 }
 
 static void index_between_blocks(Translator *t, Position *position)
@@ -278,7 +286,7 @@ static void index_between_blocks(Translator *t, Position *position)
     else if (position->function && t->op == SpvOpFunctionParameter && !position->function->entry)
         t->ids[t->instruction[2]].root = t->instruction[2];
     else if (position->function && t->op == SpvOpFunctionEnd)
-        position->function = NULL;
+        end_function(t, position);
     else if (!is_debug)
         spirv_invalid(t, "the instruction is outside any block");
 }

@@ -135,7 +135,7 @@ typedef struct {
 typedef struct LoopScan LoopScan;
 
 typedef struct Label {
-    uint32_t id, function;
+    uint32_t id;
     uint32_t start, merge, terminator; /* word offsets; `merge` is 0 without a merge instruction */
     Summary summary;
     bool has_phi;
@@ -151,7 +151,7 @@ typedef struct Label {
 } Label;
 
 typedef struct {
-    uint32_t start;
+    uint32_t start, end;
     Label *entry;
     Summary summary;
     bool is_running;
@@ -214,6 +214,7 @@ typedef struct {
     Slot result;
     const Type *result_type;
     uint32_t function, nesting;
+    uint32_t start, end; /* the function's words */
 } Frame;
 
 typedef struct {

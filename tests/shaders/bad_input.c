@@ -137,6 +137,27 @@ Test(bad_input, unstructured_control_flow_is_invalid)
         expect_of_assembly("", "", bodies[i], CODEGEN_INVALID_SPIRV, " at word ");
 }
 
+Test(bad_input, ids_stay_in_their_function_and_follow_their_definition)
+{
+    static const char callee[] = "%local = OpTypePointer Function %uint\n %own = OpTypePointer Private %uint\n"
+                                 "%global = OpVariable %own Private\n %f = OpFunction %void None %procedure\n"
+                                 "%f0 = OpLabel\n %v = OpVariable %local Function\n %sum = OpIAdd %uint %one %one\n"
+                                 "OpStore %v %sum\n OpReturn\n OpFunctionEnd";
+    static const struct {
+        const char *body, *cause;
+    } rows[] = {
+        {"%r = OpFunctionCall %void %f\n OpStore %v %n", "OpStore at word "},
+        {"%r = OpFunctionCall %void %f\n %s = OpIMul %uint %sum %n", "OpIMul at word "},
+        {"OpBranch %f0\n %next = OpLabel", "OpBranch at word "},
+        {"OpBranch %head\n %body = OpLabel\n OpStore %late %n\n OpBranchConditional %odd %head %end\n"
+         "%head = OpLabel\n %late = OpCopyObject %own %global\n OpLoopMerge %end %body None\n OpBranch %body\n"
+         "%end = OpLabel",
+         "OpStore at word "},
+    };
+    for (size_t i = 0; i < COUNT(rows); i++)
+        expect_of_assembly("", callee, rows[i].body, CODEGEN_INVALID_SPIRV, rows[i].cause);
+}
+
 Test(bad_input, recursion_is_invalid)
 {
     expect_of_assembly("", "", "%r = OpFunctionCall %void %main", CODEGEN_INVALID_SPIRV, "OpFunctionCall at word ");
