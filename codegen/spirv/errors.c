@@ -36,6 +36,12 @@ void spirv_fail(const Translator *t, CodegenStatus status, const char *format, .
     context_fail(t->context, status, "opcode %u at word %u: %s", t->op, t->at, cause);
 }
 
+void spirv_misplaced(const Translator *t)
+{
+    spirv_invalid(t, spirv_name(NAMES_Op, t->op) ? "the instruction does not belong here"
+                                                 : "there is no such instruction");
+}
+
 void spirv_unsupported_name(const Translator *t, const char *what, NameSet set, uint32_t number)
 {
     const char *name = spirv_name(set, number);

@@ -13,7 +13,7 @@ extern inline void SpvHasResultAndType(SpvOp opcode, bool *, bool *);
 typedef struct {
     Function *function;
     Label *label;
-    bool has_memory_model;
+    bool has_capability, has_memory_model;
 } Position;
 
 /* Those that only other stages use are here too, since a module may hold several stages. */
@@ -74,10 +74,17 @@ static void decorate(Translator *t, uint32_t target, Decoration decoration)
     LIST_PUSH(t->context, t->decorations, decoration);
 }
 
+/* Of the decorations that we read. */
+static bool has_operand(uint32_t kind)
+{
+    return kind == SpvDecorationSpecId || kind == SpvDecorationArrayStride || kind == SpvDecorationMatrixStride ||
+           kind == SpvDecorationBuiltIn || (kind >= SpvDecorationBinding && kind <= SpvDecorationOffset);
+}
+
 static void read_decoration(Translator *t, uint32_t member, uint32_t index)
 {
     Decoration decoration = {.kind = spirv_word(t, index), .member = member};
-    decoration.operand = index + 1 < t->length ? t->instruction[index + 1] : 0;
+    decoration.operand = has_operand(decoration.kind) ? spirv_word(t, index + 1) : 0;
     decorate(t, t->instruction[1], decoration);
 }
 
@@ -106,9 +113,14 @@ static IdKind instruction_set(const char *name)
 static void index_declaration(Translator *t, Position *position)
 {
     switch (t->op) {
-    case SpvOpCapability: check_capability(t); break;
+    case SpvOpCapability:
+        check_capability(t);
+        position->has_capability = true;
+        break;
     case SpvOpExtInstImport: t->ids[t->instruction[1]].kind = instruction_set(spirv_string(t, 2)); break;
     case SpvOpMemoryModel:
+        if (position->has_memory_model || !position->has_capability)
+            spirv_invalid(t, "a module has just one, and OpCapability Shader comes before it");
         if (spirv_word(t, 1) != SpvAddressingModelLogical || spirv_word(t, 2) > SpvMemoryModelGLSL450)
             spirv_unsupported(t, "only logical addressing and the GLSL450 memory model are supported");
         position->has_memory_model = true;
@@ -222,9 +234,41 @@ static void end_block(Translator *t, Position *position)
     position->label = NULL;
 }
 
-static void index_in_block(Translator *t, Position *position)
+static bool is_debug(const Translator *t)
+{
+    return t->op == SpvOpLine || t->op == SpvOpNoLine || t->op == SpvOpNop || spirv_is_non_semantic(t);
+}
+
+/* The translator never sees dead code, so this is its only check. */
+static bool may_lack_result(const Translator *t)
+{
+    switch (t->op) {
+    case SpvOpStore:
+    case SpvOpCopyMemory:
+    case SpvOpImageWrite:
+    case SpvOpAtomicStore:
+    case SpvOpControlBarrier:
+    case SpvOpMemoryBarrier:
+    case SpvOpEmitVertex:
+    case SpvOpEndPrimitive:
+    case SpvOpDemoteToHelperInvocation: return true;
+    default: return is_debug(t);
+    }
+}
+
+static void check_merge(const Translator *t, const Label *label)
+{
+    bool fits = t->op == SpvOpBranchConditional ||
+                t->op == (spirv_op_at(t, label->merge) == SpvOpLoopMerge ? SpvOpBranch : SpvOpSwitch);
+    if (!fits && !is_debug(t))
+        spirv_invalid(t, "it cannot follow the merge instruction at word %u", label->merge);
+}
+
+static void index_in_block(Translator *t, Position *position, bool has_result)
 {
     Label *label = position->label;
+    if (label->merge)
+        check_merge(t, label);
     switch (t->op) {
     case SpvOpBranch:
     case SpvOpBranchConditional:
@@ -240,7 +284,10 @@ static void index_in_block(Translator *t, Position *position)
     case SpvOpLabel:
     case SpvOpFunction:
     case SpvOpFunctionEnd: spirv_invalid(t, "block %u has no terminator", label->id);
-    default: label->summary.weight += note_effects(t);
+    default:
+        if (!has_result && !may_lack_result(t))
+            spirv_misplaced(t);
+        label->summary.weight += note_effects(t);
     }
 }
 
@@ -275,8 +322,6 @@ static void end_function(const Translator *t, Position *position)
 
 static void index_between_blocks(Translator *t, Position *position)
 {
-    bool is_debug = t->op == SpvOpLine || t->op == SpvOpNoLine || t->op == SpvOpNop ||
-                    (t->op == SpvOpExtInst && spirv_id(t, spirv_word(t, 3))->kind == ID_NON_SEMANTIC_SET);
     if (!position->function && t->op == SpvOpFunction)
         start_function(t, position);
     else if (t->at < t->functions_start)
@@ -287,21 +332,23 @@ static void index_between_blocks(Translator *t, Position *position)
         t->ids[t->instruction[2]].root = t->instruction[2];
     else if (position->function && t->op == SpvOpFunctionEnd)
         end_function(t, position);
-    else if (!is_debug)
+    else if (!is_debug(t))
         spirv_invalid(t, "the instruction is outside any block");
 }
 
-static void note_result(Translator *t)
+/* Returns whether there is one. */
+static bool note_result(Translator *t)
 {
     bool has_result, has_type;
     SpvHasResultAndType(t->op, &has_result, &has_type);
     if (!has_result)
-        return;
+        return false;
     uint32_t number = spirv_word(t, 1 + has_type);
     Id *id = spirv_id(t, number);
     if (id->at)
         spirv_invalid(t, "id %u is already defined at word %u", number, id->at);
     id->at = t->at;
+    return true;
 }
 
 void spirv_index(Translator *t)
@@ -317,9 +364,9 @@ void spirv_index(Translator *t)
             spirv_invalid(t, "the word count is zero");
         if (t->length > t->word_count - at)
             spirv_invalid(t, "the module is cut short inside this instruction");
-        note_result(t);
+        bool has_result = note_result(t);
         if (position.label)
-            index_in_block(t, &position);
+            index_in_block(t, &position, has_result);
         else
             index_between_blocks(t, &position);
     }

@@ -10,30 +10,43 @@
 
 enum { MAX_ATTEMPTS = 8, WORDS_PER_NODE = 8 };
 
+static void check_target(const Translator *t, uint32_t index)
+{
+    if (!spirv_id(t, spirv_word(t, index))->at)
+        spirv_invalid(t, "id %u is never defined", t->instruction[index]);
+}
+
 static bool is_read_elsewhere_or_ignored(Translator *t)
 {
     switch (t->op) {
+    case SpvOpName:
+    case SpvOpMemberName:
+        /* Tools that strip code leave names behind, and those do no harm. */
+        spirv_id(t, spirv_word(t, 1));
+        spirv_string(t, t->op == SpvOpName ? 2 : 3);
+        return true;
+    case SpvOpString: spirv_string(t, 2); return true;
+    case SpvOpExtension: spirv_string(t, 1); return true;
+    case SpvOpEntryPoint:
+        for (uint32_t i = 4 + strlen(spirv_string(t, 3)) / sizeof(uint32_t); i < t->length; i++)
+            check_target(t, i);
+        return true;
+    case SpvOpExecutionMode:
+    case SpvOpExecutionModeId:
+    case SpvOpDecorate:
+    case SpvOpMemberDecorate: check_target(t, 1); return true;
     case SpvOpNop:
     case SpvOpSourceContinued:
     case SpvOpSource:
     case SpvOpSourceExtension:
-    case SpvOpName:
-    case SpvOpMemberName:
-    case SpvOpString:
     case SpvOpLine:
     case SpvOpNoLine:
     case SpvOpModuleProcessed:
-    case SpvOpExtension:
     case SpvOpExtInstImport:
     case SpvOpMemoryModel:
-    case SpvOpEntryPoint:
-    case SpvOpExecutionMode:
-    case SpvOpExecutionModeId:
     case SpvOpCapability:
-    case SpvOpDecorate:
     case SpvOpDecorateId:
     case SpvOpDecorateString:
-    case SpvOpMemberDecorate:
     case SpvOpMemberDecorateString:
     case SpvOpDecorationGroup:
     case SpvOpGroupDecorate:
@@ -42,22 +55,11 @@ static bool is_read_elsewhere_or_ignored(Translator *t)
     }
 }
 
-/* Newer than our headers: OpExtInstWithForwardRefsKHR, which only non-semantic sets may use. */
-enum { OP_EXT_INST_WITH_FORWARD_REFS = 4433 };
-
-static bool is_non_semantic(const Translator *t)
-{
-    return (t->op == SpvOpExtInst || (unsigned)t->op == OP_EXT_INST_WITH_FORWARD_REFS) &&
-           spirv_id(t, spirv_word(t, 3))->kind == ID_NON_SEMANTIC_SET;
-}
-
 static _Noreturn void fail_instruction(const Translator *t)
 {
-    if (!spirv_name(NAMES_Op, t->op))
-        spirv_invalid(t, "there is no such instruction");
     if (t->op <= SpvOpFunctionEnd || (t->op >= SpvOpDecorate && t->op <= SpvOpGroupMemberDecorate) ||
         !t->frame.function)
-        spirv_invalid(t, "the instruction does not belong here");
+        spirv_misplaced(t);
     spirv_unsupported(t, "the instruction is not supported in a compute shader");
 }
 
@@ -84,7 +86,7 @@ void spirv_run_instruction(Translator *t)
         spirv_declare_variable(t);
     else if (t->op == SpvOpFunctionCall)
         spirv_call(t);
-    else if (t->op != SpvOpLine && t->op != SpvOpNoLine && t->op != SpvOpNop && !is_non_semantic(t) &&
+    else if (t->op != SpvOpLine && t->op != SpvOpNoLine && t->op != SpvOpNop && !spirv_is_non_semantic(t) &&
              !(spirv_matrix(t) || spirv_synchronise(t) || spirv_image(t) || spirv_subgroup(t)))
         fail_instruction(t);
 }
@@ -96,7 +98,7 @@ static void read_declarations(Translator *t, uint32_t first)
         if (t->op == SpvOpVariable)
             spirv_declare_variable(t);
         else if (!is_read_elsewhere_or_ignored(t) && !spirv_declare_constant(t) && !spirv_declare_type(t) &&
-                 !is_non_semantic(t))
+                 !spirv_is_non_semantic(t))
             fail_instruction(t);
     }
 }

@@ -268,6 +268,7 @@ typedef enum {
 
 /* Returns NULL for a number that the specification does not name. */
 const char *spirv_name(NameSet set, uint32_t number);
+_Noreturn void spirv_misplaced(const Translator *t);
 _Noreturn void spirv_unsupported_name(const Translator *t, const char *what, NameSet set, uint32_t number);
 
 /* Reading instructions (ids.c) */
@@ -297,6 +298,15 @@ static inline Id *spirv_id(const Translator *t, uint32_t id)
     if (id == 0 || id >= t->bound)
         spirv_invalid(t, "id %u is outside the module's bound", id);
     return &t->ids[id];
+}
+
+/* Newer than our headers: OpExtInstWithForwardRefsKHR, which only non-semantic sets may use. */
+enum { OP_EXT_INST_WITH_FORWARD_REFS = 4433 };
+
+static inline bool spirv_is_non_semantic(const Translator *t)
+{
+    return (t->op == SpvOpExtInst || (unsigned)t->op == OP_EXT_INST_WITH_FORWARD_REFS) &&
+           spirv_id(t, spirv_word(t, 3))->kind == ID_NON_SEMANTIC_SET;
 }
 
 typedef struct {

@@ -116,6 +116,44 @@ Test(bad_input, an_invalid_instruction_is_named_with_its_offset)
     }
 }
 
+typedef struct {
+    const char *globals, *body, *name;
+} Fault;
+
+static void expect_faults_to_be_named(const Fault *faults, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        char cause[64];
+        snprintf(cause, sizeof cause, "%s at word ", faults[i].name);
+        expect_of_assembly("", faults[i].globals, faults[i].body, CODEGEN_INVALID_SPIRV, cause);
+    }
+}
+
+/* The assembler takes !N for a raw word. */
+Test(bad_input, faults_in_what_makes_no_code_are_invalid)
+{
+    static const Fault faults[] = {
+        {"", "OpReturn\n %dead = OpLabel\n !0x0001FFF0", "opcode 65520"},
+        {"", "OpReturn\n %dead = OpLabel\n OpCapability Shader", "OpCapability"},
+        {"", "OpSelectionMerge %end None\n OpBranch %end\n %end = OpLabel", "OpBranch"},
+        {"", "OpSelectionMerge %end None\n OpStore %out %n\n OpBranchConditional %odd %end %end\n %end = OpLabel",
+         "OpStore"},
+        {"OpMemoryModel Logical GLSL450", "", "OpMemoryModel"},
+        {"OpDecorate %nothing Restrict", "", "OpDecorate"},
+        {"!0x00030047 %buffer !33", "", "OpDecorate"},
+        {"OpExecutionMode %nothing LocalSize 1 1 1", "", "OpExecutionMode"},
+        {"!0x00030005 %main !0x41414141", "", "OpName"},
+        {"!0x00030005 !9999 !0", "", "OpName"},
+    };
+    expect_faults_to_be_named(faults, COUNT(faults));
+
+    Bytes module = assemble("", "", "");
+    uint32_t *capability = (uint32_t *)module.data + find_last(module, SpvOpCapability);
+    capability[0] = capability[1] = 1 << SpvWordCountShift | SpvOpNop;
+    expect_status((CodegenRequest){0}, attempt_stage(module), CODEGEN_INVALID_SPIRV, "OpCapability");
+    free(module.data);
+}
+
 Test(bad_input, unstructured_control_flow_is_invalid)
 {
     static const char *const bodies[] = {
