@@ -169,6 +169,7 @@ bool spirv_evaluate(SpvOp op, const uint32_t args[3], uint32_t *result)
 static void apply_rule(Translator *t, const Rule *rule)
 {
     uint32_t count = spirv_expect_result(t, rule->to, 0);
+    spirv_expect_end(t, 3 + rule->operand_count);
     const Value *x = spirv_vector(t, 3, rule->from, count);
     const Value *y = rule->operand_count > 1 ? spirv_vector(t, 4, rule->from, count) : NULL;
     Node node = {.op = rule->op, .type = rule->to == TYPE_BOOL ? IR_BOOL : IR_B32, .imm = rule->relation};

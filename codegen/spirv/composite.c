@@ -82,6 +82,7 @@ static void shuffle(Translator *t)
 {
     Data x = spirv_numbers(t, 3, vector_leaf(t)), y = spirv_numbers(t, 4, t->type->leaf);
     uint32_t split = x.type->scalars;
+    spirv_expect_end(t, 5 + t->type->scalars);
     for (uint32_t i = 0; i < t->type->scalars; i++) {
         uint32_t index = spirv_word(t, 5 + i);
         if (index == UNDEFINED_COMPONENT)

@@ -30,6 +30,7 @@ static void declare_number(Translator *t, uint32_t bits)
 {
     if (t->type->kind != TYPE_INT && t->type->kind != TYPE_FLOAT)
         spirv_invalid(t, "the type is not a number's");
+    spirv_expect_end(t, 4);
     t->result[0] = ir_constant(t->b, bits);
 }
 

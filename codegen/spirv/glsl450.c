@@ -13,6 +13,7 @@ static const Value *floats(Translator *t, uint32_t argument, uint32_t count)
 static void apply_elementary(Translator *t, const Elementary *function)
 {
     uint32_t count = spirv_expect_result(t, function->leaf, 0);
+    spirv_expect_end(t, FIRST_ARGUMENT + function->argument_count);
     Value arguments[MAX_COMPONENTS][3] = {{NO_VALUE}};
     for (uint32_t k = 0; k < function->argument_count; k++) {
         const Value *argument = spirv_vector(t, FIRST_ARGUMENT + k, function->leaf, count);

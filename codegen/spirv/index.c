@@ -57,6 +57,44 @@ static const SpvCapability capabilities[] = {
     SpvCapabilityDemoteToHelperInvocation,
 };
 
+/* A word count that is too large hides the instructions that follow. Arithmetic is checked with its operands. */
+static const uint8_t most_words[] = {
+    [SpvOpNop] = 1,
+    [SpvOpUndef] = 3,
+    [SpvOpLine] = 4,
+    [SpvOpNoLine] = 1,
+    [SpvOpMemoryModel] = 3,
+    [SpvOpCapability] = 2,
+    [SpvOpTypeVoid] = 2,
+    [SpvOpTypeBool] = 2,
+    [SpvOpTypeInt] = 4,
+    [SpvOpTypeVector] = 4,
+    [SpvOpTypeMatrix] = 4,
+    [SpvOpTypeArray] = 4,
+    [SpvOpTypeRuntimeArray] = 3,
+    [SpvOpTypePointer] = 4,
+    [SpvOpConstantTrue] = 3,
+    [SpvOpConstantFalse] = 3,
+    [SpvOpConstantNull] = 3,
+    [SpvOpFunction] = 5,
+    [SpvOpFunctionParameter] = 3,
+    [SpvOpFunctionEnd] = 1,
+    [SpvOpVariable] = 5,
+    [SpvOpArrayLength] = 5,
+    [SpvOpCopyObject] = 4,
+    [SpvOpBitcast] = 4,
+    [SpvOpSelect] = 6,
+    [SpvOpControlBarrier] = 4,
+    [SpvOpMemoryBarrier] = 3,
+    [SpvOpSelectionMerge] = 3,
+    [SpvOpLabel] = 2,
+    [SpvOpBranch] = 2,
+    [SpvOpBranchConditional] = 6,
+    [SpvOpReturn] = 1,
+    [SpvOpReturnValue] = 2,
+    [SpvOpUnreachable] = 1,
+};
+
 static void check_capability(const Translator *t)
 {
     uint32_t capability = spirv_word(t, 1);
@@ -364,6 +402,8 @@ void spirv_index(Translator *t)
             spirv_invalid(t, "the word count is zero");
         if (t->length > t->word_count - at)
             spirv_invalid(t, "the module is cut short inside this instruction");
+        if (t->op < COUNT_OF(most_words) && most_words[t->op])
+            spirv_expect_end(t, most_words[t->op]);
         bool has_result = note_result(t);
         if (position.label)
             index_in_block(t, &position, has_result);

@@ -170,7 +170,15 @@ void spirv_store(Translator *t, const Pointer *pointer, const Value *values)
 static const Pointer *accessed_pointer(Translator *t, uint32_t index, uint32_t operands)
 {
     const Pointer *pointer = spirv_pointer(t, index);
-    if (operands >= t->length || !(t->instruction[operands] & SpvMemoryAccessVolatileMask))
+    if (operands >= t->length)
+        return pointer;
+
+    uint32_t mask = t->instruction[operands];
+    if (mask & ~(SpvMemoryAccessVolatileMask | SpvMemoryAccessAlignedMask | SpvMemoryAccessNontemporalMask))
+        spirv_invalid(t, "the memory operands 0x%x do not belong to the GLSL450 memory model", mask);
+    if (t->op != SpvOpCopyMemory) /* which may have a second mask */
+        spirv_expect_end(t, operands + (mask & SpvMemoryAccessAlignedMask ? 2 : 1));
+    if (!(mask & SpvMemoryAccessVolatileMask))
         return pointer;
     Pointer *copy = memcpy(NEW(t->context, Pointer, 1), pointer, sizeof *pointer);
     copy->access |= ACCESS_COHERENT;

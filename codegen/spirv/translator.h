@@ -293,6 +293,12 @@ static inline uint32_t spirv_word(const Translator *t, uint32_t index)
     return t->instruction[index];
 }
 
+static inline void spirv_expect_end(const Translator *t, uint32_t most_words)
+{
+    if (t->length > most_words)
+        spirv_invalid(t, "there are too many operands");
+}
+
 static inline Id *spirv_id(const Translator *t, uint32_t id)
 {
     if (id == 0 || id >= t->bound)
