@@ -24,6 +24,8 @@ static void bind_parameters(Translator *t, const Function *function, uint32_t ar
             parameter->type = type;
         } else if (type->kind == TYPE_POINTER) {
             parameter->pointer = spirv_operand(t, index, ID_POINTER)->pointer;
+            if (parameter->pointer->type->kind != type->element->kind)
+                spirv_invalid(t, "id %u has the wrong type", t->instruction[index]);
             parameter->kind = ID_POINTER;
             parameter->type = type;
         } else {
@@ -45,6 +47,13 @@ static Function *start_function(Translator *t, uint32_t id, uint32_t argument_co
     if (function->is_running)
         spirv_invalid(t, "function %u calls itself, and shaders cannot recurse", id);
     bind_parameters(t, function, argument_count);
+
+    uint32_t call = t->at;
+    spirv_seek(t, function->start);
+    const Type *type = spirv_type(t, 4);
+    if (type->kind != TYPE_FUNCTION || type->element != spirv_type(t, 1) || type->length != argument_count)
+        spirv_invalid(t, "the function does not match its type");
+    spirv_seek(t, call);
     function->is_running = true;
     return function;
 }

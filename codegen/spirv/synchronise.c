@@ -21,6 +21,8 @@ static bool spans_waves(const Translator *t, uint32_t scope)
 static void fence(Translator *t, uint32_t scope, uint32_t semantics, uint32_t sides)
 {
     uint32_t bits = 0;
+    if (scope > SpvScopeShaderCallKHR)
+        spirv_invalid(t, "there is no scope %u", scope);
     if (!(semantics & sides))
         return;
     if (semantics & SpvMemorySemanticsWorkgroupMemoryMask && spans_waves(t, scope) && spans_waves(t, SpvScopeWorkgroup))
@@ -112,6 +114,8 @@ static void atomic(Translator *t)
     } else {
         spirv_begin_result(t);
         spirv_expect_result(t, pointer->type->kind, 1);
+        if (t->op > SpvOpAtomicExchange)
+            spirv_expect_result(t, TYPE_INT, 1);
         t->result[0] = atomic_result(t, pointer);
         spirv_end_result(t);
     }

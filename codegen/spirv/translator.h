@@ -48,12 +48,13 @@ struct Type {
     TypeKind kind;
     TypeKind leaf;       /* of a scalar, vector or matrix: the scalar's kind */
     uint32_t scalars;    /* saturates */
-    uint32_t length;     /* components, columns, elements or members */
+    uint32_t length;     /* components, columns, elements, members or parameters */
     uint32_t stride;     /* of an array in a buffer */
     uint32_t depth;      /* of nesting */
     const Type *element; /* also what a pointer points to, and the image of a sampled image */
     Member *members;
-    bool is_data; /* has a size, and holds only numbers and booleans */
+    SpvStorageClass storage; /* of a pointer */
+    bool is_data;            /* has a size, and holds only numbers and booleans */
     bool has_bool;
     bool is_buffer_block;
     struct {

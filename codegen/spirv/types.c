@@ -44,9 +44,20 @@ void spirv_fill(Translator *t, const Type *type, Value *values, IrOp op)
 
 static Type scalar_type(const Translator *t, TypeKind kind)
 {
-    if (kind != TYPE_BOOL && spirv_word(t, 2) != 32)
-        spirv_unsupported(t, "%u-bit numbers are not supported", t->instruction[2]);
+    uint32_t width = kind == TYPE_BOOL ? 32 : spirv_word(t, 2);
+    if (!is_power_of_two(width) || width < 8 || width > 64 || (kind == TYPE_INT && spirv_word(t, 3) > 1))
+        spirv_invalid(t, "no such type of number exists");
+    if (width != 32)
+        spirv_unsupported(t, "%u-bit numbers are not supported", width);
     return (Type){.kind = kind, .leaf = kind, .scalars = 1, .is_data = true, .has_bool = kind == TYPE_BOOL};
+}
+
+static const Type *part_type(Translator *t, uint32_t index)
+{
+    const Type *type = spirv_type(t, index);
+    if (type->kind == TYPE_VOID || type->kind == TYPE_FUNCTION)
+        spirv_invalid(t, "type %u cannot be part of another", t->instruction[index]);
+    return type;
 }
 
 static Type repeated(TypeKind kind, const Type *element, uint32_t length)
@@ -78,7 +89,7 @@ static Type array_type(Translator *t, TypeKind kind)
     uint32_t length = kind == TYPE_ARRAY ? spirv_constant(t, 3) : 0;
     if (kind == TYPE_ARRAY && length == 0)
         spirv_invalid(t, "the array's length is zero");
-    Type type = repeated(kind, spirv_type(t, 2), length);
+    Type type = repeated(kind, part_type(t, 2), length);
     const Decoration *stride = spirv_decoration(t, t->instruction[1], SpvDecorationArrayStride);
     type.stride = stride ? stride->operand : 0;
     return type;
@@ -101,7 +112,7 @@ static Type struct_type(Translator *t)
     Type type = {.kind = TYPE_STRUCT, .length = t->length - 2, .is_data = true};
     type.members = NEW(t->context, Member, type.length);
     for (uint32_t i = 0; i < type.length; i++) {
-        const Type *member = spirv_type(t, 2 + i);
+        const Type *member = part_type(t, 2 + i);
         type.members[i] = (Member){.type = member, .first_scalar = type.scalars};
         type.scalars = saturate_u32((uint64_t)type.scalars + member->scalars);
         type.depth = max_u32(type.depth, member->depth + 1);
@@ -140,6 +151,22 @@ static Type sampled_image_type(Translator *t)
     return (Type){.kind = TYPE_SAMPLED_IMAGE, .element = image};
 }
 
+static Type pointer_type(Translator *t)
+{
+    Type type = {.kind = TYPE_POINTER, .element = spirv_type(t, 3)};
+    type.storage = t->instruction[2];
+    if (t->instruction[2] > SpvStorageClassStorageBuffer)
+        spirv_invalid(t, "storage class %u needs a capability that the module lacks", t->instruction[2]);
+    return type;
+}
+
+static Type function_type(Translator *t)
+{
+    for (uint32_t i = 3; i < t->length; i++)
+        part_type(t, i);
+    return (Type){.kind = TYPE_FUNCTION, .element = spirv_type(t, 2), .length = t->length - 3};
+}
+
 bool spirv_declare_type(Translator *t)
 {
     Type type;
@@ -153,8 +180,8 @@ bool spirv_declare_type(Translator *t)
     case SpvOpTypeArray: type = array_type(t, TYPE_ARRAY); break;
     case SpvOpTypeRuntimeArray: type = array_type(t, TYPE_RUNTIME_ARRAY); break;
     case SpvOpTypeStruct: type = struct_type(t); break;
-    case SpvOpTypePointer: type = (Type){.kind = TYPE_POINTER, .element = spirv_type(t, 3)}; break;
-    case SpvOpTypeFunction: type = (Type){.kind = TYPE_FUNCTION, .element = spirv_type(t, 2)}; break;
+    case SpvOpTypePointer: type = pointer_type(t); break;
+    case SpvOpTypeFunction: type = function_type(t); break;
     case SpvOpTypeImage: type = image_type(t); break;
     case SpvOpTypeSampler: type = (Type){.kind = TYPE_SAMPLER}; break;
     case SpvOpTypeSampledImage: type = sampled_image_type(t); break;

@@ -196,8 +196,8 @@ static void choose_global_home(Translator *t, Variable *variable)
 void spirv_declare_variable(Translator *t)
 {
     const Type *pointer_type = spirv_type(t, 1);
-    if (pointer_type->kind != TYPE_POINTER)
-        spirv_invalid(t, "the type is not a pointer");
+    if (pointer_type->kind != TYPE_POINTER || pointer_type->storage != spirv_word(t, 3))
+        spirv_invalid(t, "the type is not a pointer to the variable's storage class");
     Variable *variable = NEW(t->context, Variable, 1);
     *variable = (Variable){
         .id = t->instruction[2], .type = pointer_type->element, .storage = spirv_word(t, 3), .base = UNPLACED};
@@ -222,6 +222,9 @@ void spirv_declare_variable(Translator *t)
         return;
     }
     choose_global_home(t, variable);
+    bool is_zeroed = variable->values && spirv_op_at(t, t->ids[t->instruction[4]].at) == SpvOpConstantNull;
+    if (variable->values && variable->home != HOME_NONE && !(is_zeroed && variable->space == SPACE_SHARED))
+        spirv_invalid(t, "its storage class does not allow this initializer");
     pointer->in_descriptor_array = (variable->home == HOME_BUFFER || variable->home == HOME_HANDLE) &&
                                    (variable->type->kind == TYPE_ARRAY || variable->type->kind == TYPE_RUNTIME_ARRAY);
     LIST_PUSH(t->context, t->globals, variable);

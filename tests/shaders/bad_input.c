@@ -167,6 +167,30 @@ Test(bad_input, surplus_operands_are_invalid)
     expect_of_assembly("", "", "OpStore %out %n Volatile|Aligned|Nontemporal 4", CODEGEN_OK, "");
 }
 
+Test(bad_input, types_that_disagree_are_invalid)
+{
+    static const Fault faults[] = {
+        {"%T = OpTypeInt 7 0", "", "OpTypeInt"},
+        {"%T = OpTypeArray %void %one", "", "OpTypeArray"},
+        {"%T = OpTypeStruct %procedure", "", "OpTypeStruct"},
+        {"%T = OpTypeFunction %void %nothing", "", "OpTypeFunction"},
+        {"%T = OpTypePointer !99 %uint", "", "OpTypePointer"},
+        {"%v = OpVariable %buffer_uint Private", "", "OpVariable"},
+        {"%P = OpTypePointer Workgroup %uint\n %v = OpVariable %P Workgroup %one", "", "OpVariable"},
+        {"%P = OpTypePointer Private %uint", "%p = OpAccessChain %P %buffer %zero", "OpAccessChain"},
+        {"%f = OpFunction %void None %uint\n %f0 = OpLabel\n OpReturn\n OpFunctionEnd", "%r = OpFunctionCall %void %f",
+         "OpFunction"},
+        {"%T = OpTypeFunction %void %buffer_uint\n %f = OpFunction %void None %T\n %p = OpFunctionParameter "
+         "%buffer_uint\n"
+         "%f0 = OpLabel\n OpReturn\n OpFunctionEnd",
+         "%r = OpFunctionCall %void %f %buffer", "OpFunctionCall"},
+        {"%P = OpTypePointer Workgroup %float\n %v = OpVariable %P Workgroup",
+         "%r = OpAtomicIAdd %float %v %one %zero %n", "OpAtomicIAdd"},
+        {"%scope = OpConstant %uint 99", "OpMemoryBarrier %scope %zero", "OpMemoryBarrier"},
+    };
+    expect_faults_to_be_named(faults, COUNT(faults));
+}
+
 Test(bad_input, unstructured_control_flow_is_invalid)
 {
     static const char *const bodies[] = {
