@@ -162,7 +162,8 @@ static void write_texel(Translator *t)
 static void point_to_texel(Translator *t)
 {
     const Type *type = spirv_type(t, 1);
-    Pointer *pointer = memcpy(NEW(t->context, Pointer, 1), spirv_pointer(t, 3), sizeof(Pointer));
+    Pointer *pointer = NEW(t->context, Pointer, 1);
+    *pointer = *spirv_pointer(t, 3);
     if (type->kind != TYPE_POINTER || pointer->handle.variable->home != HOME_HANDLE || pointer->image_type)
         spirv_invalid(t, "it needs a pointer to an image, and gives a pointer");
     Access a = start_access(t, pointer->type, (Texture){0});

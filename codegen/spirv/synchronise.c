@@ -51,7 +51,8 @@ static void control_barrier(Translator *t)
 
 static const Pointer *atomic_pointer(Translator *t, uint32_t index)
 {
-    Pointer *pointer = memcpy(NEW(t->context, Pointer, 1), spirv_pointer(t, index), sizeof(Pointer));
+    Pointer *pointer = NEW(t->context, Pointer, 1);
+    *pointer = *spirv_pointer(t, index);
     const Variable *variable = pointer->handle.variable;
     bool is_shared = pointer->texel || variable->home == HOME_BUFFER || variable->storage == SpvStorageClassWorkgroup;
     if (!is_shared || pointer->in_descriptor_array ||
