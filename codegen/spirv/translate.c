@@ -145,13 +145,20 @@ static uint32_t find_entry_point(Translator *t)
     return t->instruction[2];
 }
 
+/* Our control flow keeps both of these promises anyway. The second is newer than our headers. */
+static bool asks_for_reconvergence(uint32_t mode)
+{
+    enum { MAXIMALLY_RECONVERGES = 6023 };
+    return mode == SpvExecutionModeSubgroupUniformControlFlowKHR || mode == MAXIMALLY_RECONVERGES;
+}
+
 static void read_group_size(Translator *t, uint32_t entry)
 {
     uint32_t *size = t->interface->group_size, source = t->ids[entry].at;
     for (uint32_t i = 0; i < t->execution_modes.count; i++) {
         spirv_seek(t, t->execution_modes.items[i]);
         uint32_t mode = spirv_word(t, 2);
-        if (t->instruction[1] != entry || mode == SpvExecutionModeSubgroupUniformControlFlowKHR)
+        if (t->instruction[1] != entry || asks_for_reconvergence(mode))
             continue;
         if (mode != SpvExecutionModeLocalSize && mode != SpvExecutionModeLocalSizeId)
             spirv_unsupported_name(t, "the execution mode", NAMES_ExecutionMode, mode);

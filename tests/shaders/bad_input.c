@@ -244,6 +244,12 @@ Test(bad_input, recursion_is_invalid)
                        "%r = OpFunctionCall %void %f", CODEGEN_INVALID_SPIRV, "OpFunctionCall at word ");
 }
 
+Test(bad_input, maximal_reconvergence_needs_no_capability)
+{
+    expect_of_assembly("OpExtension \"SPV_KHR_maximal_reconvergence\"", "OpExecutionMode %main !6023", "", CODEGEN_OK,
+                       "");
+}
+
 Test(bad_input, a_missing_capability_is_named)
 {
     static const struct {
