@@ -106,11 +106,21 @@ uint32_t spirv_expect_result(const Translator *t, TypeKind leaf, uint32_t count)
     return t->type->scalars;
 }
 
+static _Noreturn void fail_result_type(const Translator *t)
+{
+    const Type *type = t->type;
+    while (type->kind == TYPE_ARRAY)
+        type = type->element;
+    if (type->kind >= TYPE_IMAGE && (t->op == SpvOpLoad || t->op == SpvOpFunctionCall))
+        spirv_unsupported(t, "returning an image or sampler, or loading a whole array of them, is not supported");
+    spirv_invalid(t, "the result's type cannot be held in a value");
+}
+
 void spirv_begin_result(Translator *t)
 {
     t->type = spirv_type(t, 1);
     if (!t->type->is_data)
-        spirv_invalid(t, "the result's type cannot be held in a value");
+        fail_result_type(t);
     context_spend(t->context, t->type->scalars);
     t->result = NEW(t->context, Value, t->type->scalars);
     t->b->exact =

@@ -49,7 +49,7 @@ static void place_private(Translator *t, Variable *variable)
     const Type *type = variable->type;
     const Value *initial = variable->values, *constant = lifelong_value(t, variable);
     if (!type->is_data)
-        spirv_unsupported(t, "a variable that holds a pointer, an image or an unsized array is not supported");
+        return; /* without a home, which is an error only if it is used */
     for (uint32_t i = 0; constant && i < type->scalars; i++)
         if (ir_node(t->b->shader, constant[i])->block != GLOBAL_BLOCK)
             constant = NULL;
@@ -155,6 +155,8 @@ static void place_push_constants(Translator *t, Variable *variable)
 /* Memory is given out at the first use, since other entry points' variables need none. */
 void spirv_check_usable(Translator *t, Variable *variable)
 {
+    if (variable->home == HOME_NONE && !variable->type->is_data)
+        spirv_unsupported(t, "a variable that holds a pointer, an image or an unsized array is not supported");
     if (variable->home == HOME_NONE)
         spirv_unsupported_name(t, "in a compute shader, this use of the storage class", NAMES_StorageClass,
                                variable->storage);

@@ -250,6 +250,16 @@ Test(bad_input, maximal_reconvergence_needs_no_capability)
                        "");
 }
 
+Test(bad_input, images_as_data_are_unsupported_only_where_used)
+{
+    static const char globals[] = "%I = OpTypeImage %float 2D 0 0 0 1 Unknown\n %A = OpTypeArray %I %one\n"
+                                  "%PI = OpTypePointer Private %I\n %PA = OpTypePointer UniformConstant %A\n"
+                                  "%held = OpVariable %PI Private\n %images = OpVariable %PA UniformConstant";
+    expect_of_assembly("", globals, "", CODEGEN_OK, "");
+    expect_of_assembly("", globals, "%r = OpLoad %I %held", CODEGEN_UNSUPPORTED, "OpLoad at word ");
+    expect_of_assembly("", globals, "%r = OpLoad %A %images", CODEGEN_UNSUPPORTED, "OpLoad at word ");
+}
+
 Test(bad_input, a_missing_capability_is_named)
 {
     static const struct {
