@@ -172,6 +172,48 @@ static Label *walk_terminator(Translator *t, const Label *label, Label *stop)
     }
 }
 
+/* The next block of an arm, past any construct. NULL if the arm only leaves from here. */
+static Label *next_in_arm(Translator *t, const Label *label)
+{
+    context_spend(t->context, 1);
+    if (label->merge) {
+        spirv_seek(t, label->merge);
+        return spirv_label(t, 1);
+    }
+    Label *next = cfg_successor(t, label, 0);
+    return next && next->exit ? cfg_successor(t, label, 1) : next;
+}
+
+/* A loop's header may fork into two arms of the body. Its merge instruction is taken, so none says where they meet. */
+static Label *find_join(Translator *t, const Label *header)
+{
+    Label *arms[2] = {cfg_successor(t, header, 0)};
+    arms[1] = cfg_successor(t, header, 1);
+    if (!arms[1] || arms[0]->exit || arms[1]->exit)
+        return NULL;
+    uint32_t visit = ++t->visit;
+    for (int i = 0; i < 2; i++)
+        for (Label *label = arms[i]; label && !label->exit && !label->on_path; label = next_in_arm(t, label)) {
+            if (label->visit == visit)
+                return label;
+            label->visit = visit;
+        }
+    return NULL;
+}
+
+/* Returns the block to go on with, if any. */
+static Label *leave_loop_header(Translator *t, const Label *header, Label *continuing)
+{
+    Label *join = find_join(t, header);
+    if (!join)
+        return walk_terminator(t, header, continuing);
+    cfg_prepare_phis(t, join);
+    join->on_path = true;
+    cfg_walk(t, walk_terminator(t, header, join), join);
+    join->on_path = false;
+    return t->b->reachable ? join : NULL;
+}
+
 static void walk_iteration(Translator *t, Label *header, Label *continuing)
 {
     Slot slots = t->b->slots.count;
@@ -180,7 +222,7 @@ static void walk_iteration(Translator *t, Label *header, Label *continuing)
 
     continuing->exit = ir_open_block(t->b);
     run_block(t, header);
-    cfg_walk(t, walk_terminator(t, header, continuing), continuing);
+    cfg_walk(t, leave_loop_header(t, header, continuing), continuing);
     ir_close_block(t->b);
     continuing->exit = 0;
 

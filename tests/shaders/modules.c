@@ -69,6 +69,24 @@ SHADER_TEST(modules, lines_and_unknown_non_semantic_sets_are_ignored, .file = "a
     expect_uint(s, "OpFunctionCall %uint %larger %a %b", fmax(s->in.a, s->in.b));
 }
 
+static uint32_t forked_loop(uint32_t bits, uint32_t last)
+{
+    uint32_t sum = 0;
+    for (uint32_t i = 0; i <= last; i++) {
+        sum = bits >> i & 1 ? sum + 5 : sum * 3;
+        if (bits >> i & 1 && sum > 20)
+            return 99;
+    }
+    return sum;
+}
+
+SHADER_TEST(modules, a_loop_header_may_fork, .file = "assembly/forked_header.spvasm")
+{
+    script_line(s, "%last = OpBitwiseAnd %uint %b %u7");
+    expect_uint(s, "OpFunctionCall %uint %forked %a %last", forked_loop(s->in.a, s->in.b & 7));
+    expect_uint(s, "OpFunctionCall %uint %forked %c %u3", forked_loop(s->in.c, 3));
+}
+
 SHADER_TEST(modules, constants_size_arrays_and_workgroups, .size = {6, 5, 1}, .groups = {2, 1, 1},
             .specs = {{1, 4, 6}, {2, 4, 5}, {3, 4, 9}, {4, 4, 0}, {5, 4, 0x40200000}, {999, 4, 1}})
 {
