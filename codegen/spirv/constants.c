@@ -87,7 +87,7 @@ bool spirv_declare_constant(Translator *t)
         spirv_composite(t);
         if (built_in && built_in->operand == SpvBuiltInWorkgroupSize) {
             spirv_expect_result(t, TYPE_INT, 3);
-            t->group_size_id = t->instruction[2];
+            LIST_PUSH(t->context, t->group_size_ids, t->instruction[2]);
         }
         return true;
     }

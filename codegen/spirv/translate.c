@@ -166,10 +166,16 @@ static void read_group_size(Translator *t, uint32_t entry)
             size[axis] = mode == SpvExecutionModeLocalSize ? spirv_word(t, 3 + axis) : spirv_constant(t, 3 + axis);
         source = t->at;
     }
-    if (t->group_size_id) {
-        source = t->ids[t->group_size_id].at;
+
+    /* The built-in overrides the mode. Linking leaves one for each shader, and then ours is the one that agrees. */
+    uint32_t of_mode[3] = {size[0], size[1], size[2]};
+    for (uint32_t i = 0; i < t->group_size_ids.count; i++) {
+        const Id *built_in = &t->ids[t->group_size_ids.items[i]];
+        source = built_in->at;
         for (uint32_t axis = 0; axis < 3; axis++)
-            size[axis] = ir_node(t->b->shader, t->ids[t->group_size_id].scalars[axis])->imm;
+            size[axis] = ir_node(t->b->shader, built_in->scalars[axis])->imm;
+        if (memcmp(size, of_mode, sizeof of_mode) == 0)
+            break;
     }
 
     spirv_seek(t, source);

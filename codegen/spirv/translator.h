@@ -234,7 +234,7 @@ typedef struct {
     LIST(Write) writes;
     WordList entry_points, execution_modes; /* word offsets */
     LIST(Variable *) globals, tables;
-    uint32_t group_size_id;
+    WordList group_size_ids;
 
     /* The current instruction. */
     const uint32_t *instruction;

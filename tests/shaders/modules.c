@@ -117,6 +117,12 @@ SHADER_TEST(modules, the_built_in_workgroup_size_overrides_the_mode, .file = "as
     expect_uint(s, "OpCopyObject %uvec3 %size", 7, 2, 1);
 }
 
+SHADER_TEST(modules, linked_shaders_keep_their_own_workgroup_size, .file = "assembly/size_linked.spvasm",
+            .size = {7, 2, 1}, .groups = {2, 1, 1})
+{
+    expect_uint(s, "OpCopyObject %uint %local", s->local);
+}
+
 SHADER_TEST(modules, operations_on_specialization_constants, .file = "assembly/specialization.spvasm",
             .environment = "vulkan1.2", .specs = {{1, 4, (uint32_t)-23}, {2, 4, 5}, {3, 4, 1}})
 {
