@@ -88,6 +88,7 @@ typedef struct {
     uint8_t access;
     bool binding_is_written; /* through any variable */
     bool fits_binding;       /* its type agrees with the layout */
+    bool is_left_out;        /* as probably another entry point's */
     uint32_t loop_mark;
 } Variable;
 
@@ -201,7 +202,7 @@ typedef struct {
 } Decoration;
 
 /* What earlier attempts at the same module have learnt. */
-typedef enum { HINT_SCRATCH = 1, HINT_DECIDES_BINDING = 2 } HintBits;
+typedef enum { HINT_SCRATCH = 1, HINT_DECIDES_BINDING = 2, HINT_USED = 4 } HintBits;
 typedef enum { UNROLL_ANY, UNROLL_SINGLE_EXIT, UNROLL_NONE } UnrollPolicy;
 typedef struct {
     uint8_t *of_id;

@@ -101,12 +101,23 @@ static void clear_shared(Translator *t, uint32_t size)
     ir_build(b, (Node){.op = IR_BARRIER});
 }
 
+/* These take memory before any code has shown that this entry point uses them. */
+static bool takes_memory_at_entry(const Variable *variable)
+{
+    if (variable->storage == SpvStorageClassPrivate)
+        return variable->type->is_data && variable->type->scalars > MAX_SLOT_SCALARS;
+    return variable->storage == SpvStorageClassWorkgroup && variable->values;
+}
+
 void spirv_place_globals(Translator *t)
 {
     for (uint32_t i = 0; i < t->globals.count; i++) {
         Variable *variable = t->globals.items[i];
         spirv_seek(t, t->ids[variable->id].at);
-        if (variable->storage == SpvStorageClassPrivate)
+        if (t->entry_points.count > 1 && takes_memory_at_entry(variable) &&
+            !(t->hints->of_id[variable->id] & HINT_USED))
+            variable->is_left_out = true;
+        else if (variable->storage == SpvStorageClassPrivate)
             place_private(t, variable);
         else if (variable->storage == SpvStorageClassWorkgroup && variable->values)
             spirv_check_usable(t, variable);
@@ -155,6 +166,13 @@ static void place_push_constants(Translator *t, Variable *variable)
 /* Memory is given out at the first use, since other entry points' variables need none. */
 void spirv_check_usable(Translator *t, Variable *variable)
 {
+    if (variable->is_left_out) {
+        t->hints->of_id[variable->id] |= HINT_USED;
+        t->must_retry = true;
+        variable->home = HOME_MEMORY;
+        variable->space = variable->storage == SpvStorageClassPrivate ? SPACE_SCRATCH : SPACE_SHARED;
+        variable->base = 0;
+    }
     if (variable->home == HOME_NONE && !variable->type->is_data)
         spirv_unsupported(t, "a variable that holds a pointer, an image or an unsized array is not supported");
     if (variable->home == HOME_NONE)

@@ -191,6 +191,15 @@ SHADER_TEST(modules, the_request_chooses_the_entry_point, .file = "assembly/entr
     expect_uint(s, "OpLoad %uint %first", words[0]);
 }
 
+SHADER_TEST(modules, other_entry_points_take_no_memory, .file = "assembly/entries_memory.spvasm", .entry = "main",
+            .environment = "vulkan1.3", .groups = {1, 1, 1})
+{
+    script_line(s, "%at = OpBitwiseAnd %uint %a %u255\n %cell = OpAccessChain %shared_uint %cells %at");
+    script_line(s, "%word = OpAccessChain %private_uint %own %at\n OpStore %word %b");
+    expect_uint(s, "OpLoad %uint %cell", 0);
+    expect_uint(s, "OpLoad %uint %word", s->in.b);
+}
+
 SHADER_TEST(modules, decoration_groups_apply_to_each_target, .file = "assembly/groups.spvasm")
 {
     const uint32_t *left = script_bind(s, (SimResource){2, 0, .format = SIM_R32UI, .size = 64});
