@@ -58,7 +58,7 @@ static const SpvCapability capabilities[] = {
 };
 
 /* A word count that is too large hides the instructions that follow. Arithmetic is checked with its operands. */
-static const uint8_t most_words[] = {
+static const uint8_t fixed_lengths[] = {
     [SpvOpNop] = 1,
     [SpvOpUndef] = 3,
     [SpvOpLine] = 4,
@@ -79,7 +79,7 @@ static const uint8_t most_words[] = {
     [SpvOpFunction] = 5,
     [SpvOpFunctionParameter] = 3,
     [SpvOpFunctionEnd] = 1,
-    [SpvOpVariable] = 5,
+
     [SpvOpArrayLength] = 5,
     [SpvOpCopyObject] = 4,
     [SpvOpBitcast] = 4,
@@ -89,7 +89,7 @@ static const uint8_t most_words[] = {
     [SpvOpSelectionMerge] = 3,
     [SpvOpLabel] = 2,
     [SpvOpBranch] = 2,
-    [SpvOpBranchConditional] = 6,
+
     [SpvOpReturn] = 1,
     [SpvOpReturnValue] = 2,
     [SpvOpUnreachable] = 1,
@@ -402,8 +402,8 @@ void spirv_index(Translator *t)
             spirv_invalid(t, "the word count is zero");
         if (t->length > t->word_count - at)
             spirv_invalid(t, "the module is cut short inside this instruction");
-        if (t->op < COUNT_OF(most_words) && most_words[t->op])
-            spirv_expect_end(t, most_words[t->op]);
+        if (t->op < COUNT_OF(fixed_lengths) && fixed_lengths[t->op] && t->length != fixed_lengths[t->op])
+            spirv_invalid(t, "the word count is %u, not %u", t->length, fixed_lengths[t->op]);
         bool has_result = note_result(t);
         if (position.label)
             index_in_block(t, &position, has_result);

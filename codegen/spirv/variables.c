@@ -225,6 +225,7 @@ void spirv_declare_variable(Translator *t)
         spirv_invalid(t, "variables of the Function storage class, and only those, belong in functions");
     if (t->frame.function && t->at > t->ids[t->frame.function].function->entry->terminator)
         spirv_invalid(t, "variables belong in their function's first block");
+    spirv_expect_end(t, 5);
     if (t->length > 4)
         variable->values = spirv_data_of(t, 4, variable->type);
 

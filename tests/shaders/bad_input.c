@@ -154,13 +154,14 @@ Test(bad_input, faults_in_what_makes_no_code_are_invalid)
     free(module.data);
 }
 
-Test(bad_input, surplus_operands_are_invalid)
+Test(bad_input, wrong_word_counts_are_invalid)
 {
     static const Fault faults[] = {
         {"", "!0x00060080 %uint %r %n %n %n", "OpIAdd"},
         {"", "%r = OpVectorShuffle %uvec2 %pair %pair 0 1 2", "OpVectorShuffle"},
         {"", "!0x0006003E %out %n\n OpStore %out %n", "OpStore"},
         {"", "!0x000200FD !0\n %next = OpLabel", "OpReturn"},
+        {"", "!0x000200F7 %end\n OpBranchConditional %odd %end %end\n %end = OpLabel", "OpSelectionMerge"},
         {"!0x0005002B %uint %wide !1 !2", "", "OpConstant"},
     };
     expect_faults_to_be_named(faults, COUNT(faults));
