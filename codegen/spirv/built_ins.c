@@ -72,7 +72,7 @@ static Value component(Translator *t, SpvBuiltIn built_in, uint32_t i)
     case SpvBuiltInSubgroupGtMask: return spirv_lane_mask(t, REL_GT, i);
     case SpvBuiltInSubgroupLeMask: return spirv_lane_mask(t, REL_LE, i);
     case SpvBuiltInSubgroupLtMask: return spirv_lane_mask(t, REL_LT, i);
-    default: spirv_unsupported_name(t, "in a compute shader, the built-in", NAMES_BuiltIn, built_in);
+    default: spirv_unsupported_name(t, "in a compute shader, the built-in", NAMES_BUILT_IN, built_in);
     }
 }
 
@@ -87,6 +87,6 @@ Value spirv_built_in(Translator *t, const Variable *variable, uint32_t index)
 
     Value value = component(t, built_in, min_u32(index, count - 1));
     if (variable->type->leaf != TYPE_INT || variable->type->scalars != count)
-        spirv_invalid(t, "the built-in %s has the wrong type", spirv_name(NAMES_BuiltIn, built_in));
+        spirv_invalid(t, "the built-in %s has the wrong type", spirv_name(NAMES_BUILT_IN, built_in));
     return value;
 }

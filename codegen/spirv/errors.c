@@ -4,12 +4,20 @@
 
 #include "codegen/spirv/translator.h"
 
+/* The sets as spirv.h spells them. */
+#define SET_Op NAMES_OP
+#define SET_Capability NAMES_CAPABILITY
+#define SET_BuiltIn NAMES_BUILT_IN
+#define SET_ExecutionMode NAMES_EXECUTION_MODE
+#define SET_ExecutionModel NAMES_EXECUTION_MODEL
+#define SET_StorageClass NAMES_STORAGE_CLASS
+
 static const struct {
     NameSet set;
     uint32_t number;
     const char *name;
 } names[] = {
-#define NAME(set, name, number) {NAMES_##set, number, #name},
+#define NAME(set, name, number) {SET_##set, number, #name},
 #include "spirv_names.def" /* which the build takes from spirv.h */
 #undef NAME
 };
@@ -30,7 +38,7 @@ void spirv_fail(const Translator *t, CodegenStatus status, const char *format, .
     (void)vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
 
-    const char *name = spirv_name(NAMES_Op, t->op);
+    const char *name = spirv_name(NAMES_OP, t->op);
     if (name)
         context_fail(t->context, status, "Op%s at word %u: %s", name, t->at, cause);
     context_fail(t->context, status, "opcode %u at word %u: %s", t->op, t->at, cause);
@@ -38,7 +46,7 @@ void spirv_fail(const Translator *t, CodegenStatus status, const char *format, .
 
 void spirv_misplaced(const Translator *t)
 {
-    spirv_invalid(t, spirv_name(NAMES_Op, t->op) ? "the instruction does not belong here"
+    spirv_invalid(t, spirv_name(NAMES_OP, t->op) ? "the instruction does not belong here"
                                                  : "there is no such instruction");
 }
 

@@ -16,47 +16,6 @@ typedef struct {
     bool has_capability, has_memory_model;
 } Position;
 
-/* Those that only other stages use are here too, since a module may hold several stages. */
-static const SpvCapability capabilities[] = {
-    SpvCapabilityMatrix,
-    SpvCapabilityShader,
-    SpvCapabilityGeometry,
-    SpvCapabilityTessellation,
-    SpvCapabilityImageGatherExtended,
-    SpvCapabilityStorageImageMultisample,
-    SpvCapabilityUniformBufferArrayDynamicIndexing,
-    SpvCapabilitySampledImageArrayDynamicIndexing,
-    SpvCapabilityStorageBufferArrayDynamicIndexing,
-    SpvCapabilityStorageImageArrayDynamicIndexing,
-    SpvCapabilityClipDistance,
-    SpvCapabilityCullDistance,
-    SpvCapabilityImageCubeArray,
-    SpvCapabilitySampleRateShading,
-    SpvCapabilityInputAttachment,
-    SpvCapabilitySampled1D,
-    SpvCapabilityImage1D,
-    SpvCapabilitySampledCubeArray,
-    SpvCapabilitySampledBuffer,
-    SpvCapabilityImageBuffer,
-    SpvCapabilityImageMSArray,
-    SpvCapabilityStorageImageExtendedFormats,
-    SpvCapabilityImageQuery,
-    SpvCapabilityDerivativeControl,
-    SpvCapabilityInterpolationFunction,
-    SpvCapabilityStorageImageReadWithoutFormat,
-    SpvCapabilityStorageImageWriteWithoutFormat,
-    SpvCapabilityGroupNonUniform,
-    SpvCapabilityGroupNonUniformVote,
-    SpvCapabilityGroupNonUniformArithmetic,
-    SpvCapabilityGroupNonUniformBallot,
-    SpvCapabilityGroupNonUniformShuffle,
-    SpvCapabilityGroupNonUniformShuffleRelative,
-    SpvCapabilityGroupNonUniformClustered,
-    SpvCapabilityGroupNonUniformQuad,
-    SpvCapabilityDrawParameters,
-    SpvCapabilityDemoteToHelperInvocation,
-};
-
 /* A word count that is too large hides the instructions that follow. Arithmetic is checked with its operands. */
 static const uint8_t fixed_lengths[] = {
     [SpvOpNop] = 1,
@@ -79,7 +38,6 @@ static const uint8_t fixed_lengths[] = {
     [SpvOpFunction] = 5,
     [SpvOpFunctionParameter] = 3,
     [SpvOpFunctionEnd] = 1,
-
     [SpvOpArrayLength] = 5,
     [SpvOpCopyObject] = 4,
     [SpvOpBitcast] = 4,
@@ -89,20 +47,10 @@ static const uint8_t fixed_lengths[] = {
     [SpvOpSelectionMerge] = 3,
     [SpvOpLabel] = 2,
     [SpvOpBranch] = 2,
-
     [SpvOpReturn] = 1,
     [SpvOpReturnValue] = 2,
     [SpvOpUnreachable] = 1,
 };
-
-static void check_capability(const Translator *t)
-{
-    uint32_t capability = spirv_word(t, 1);
-    for (size_t i = 0; i < COUNT_OF(capabilities); i++)
-        if (capabilities[i] == capability)
-            return;
-    spirv_unsupported_name(t, "the capability", NAMES_Capability, capability);
-}
 
 static void decorate(Translator *t, uint32_t target, Decoration decoration)
 {
@@ -152,7 +100,7 @@ static void index_declaration(Translator *t, Position *position)
 {
     switch (t->op) {
     case SpvOpCapability:
-        check_capability(t);
+        spirv_check_capability(t);
         position->has_capability = true;
         break;
     case SpvOpExtInstImport: t->ids[t->instruction[1]].kind = instruction_set(spirv_string(t, 2)); break;

@@ -141,7 +141,7 @@ static uint32_t find_entry_point(Translator *t)
 
     spirv_seek(t, found);
     if (t->instruction[1] != SpvExecutionModelGLCompute)
-        spirv_unsupported_name(t, "the stage", NAMES_ExecutionModel, t->instruction[1]);
+        spirv_unsupported_name(t, "the stage", NAMES_EXECUTION_MODEL, t->instruction[1]);
     return t->instruction[2];
 }
 
@@ -161,7 +161,7 @@ static void read_group_size(Translator *t, uint32_t entry)
         if (t->instruction[1] != entry || asks_for_reconvergence(mode))
             continue;
         if (mode != SpvExecutionModeLocalSize && mode != SpvExecutionModeLocalSizeId)
-            spirv_unsupported_name(t, "the execution mode", NAMES_ExecutionMode, mode);
+            spirv_unsupported_name(t, "the execution mode", NAMES_EXECUTION_MODE, mode);
         for (uint32_t axis = 0; axis < 3; axis++)
             size[axis] = mode == SpvExecutionModeLocalSize ? spirv_word(t, 3 + axis) : spirv_constant(t, 3 + axis);
         source = t->at;

@@ -176,7 +176,7 @@ void spirv_check_usable(Translator *t, Variable *variable)
     if (variable->home == HOME_NONE && !variable->type->is_data)
         spirv_unsupported(t, "a variable that holds a pointer, an image or an unsized array is not supported");
     if (variable->home == HOME_NONE)
-        spirv_unsupported_name(t, "in a compute shader, this use of the storage class", NAMES_StorageClass,
+        spirv_unsupported_name(t, "in a compute shader, this use of the storage class", NAMES_STORAGE_CLASS,
                                variable->storage);
     if (variable->home != HOME_MEMORY || variable->base != UNPLACED)
         return;

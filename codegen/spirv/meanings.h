@@ -1,0 +1,197 @@
+/* What a SPIR-V id can stand for. */
+#ifndef CODEGEN_SPIRV_MEANINGS_H
+#define CODEGEN_SPIRV_MEANINGS_H
+
+#include <spirv/unified1/spirv.h>
+
+#include "codegen/ir/build.h"
+
+/* Types */
+
+typedef enum {
+    TYPE_VOID,
+    TYPE_BOOL,
+    TYPE_INT,
+    TYPE_FLOAT,
+    TYPE_VECTOR,
+    TYPE_MATRIX,
+    TYPE_ARRAY,
+    TYPE_RUNTIME_ARRAY,
+    TYPE_STRUCT,
+    TYPE_POINTER,
+    TYPE_FUNCTION,
+    TYPE_IMAGE,
+    TYPE_SAMPLER,
+    TYPE_SAMPLED_IMAGE,
+} TypeKind;
+
+typedef enum { ACCESS_NON_WRITABLE = 1, ACCESS_COHERENT = 2, ACCESS_ALIASED = 4 } AccessBits;
+
+typedef struct Type Type;
+
+typedef struct {
+    const Type *type;
+    uint32_t first_scalar;
+    uint32_t offset, matrix_stride;
+    bool has_offset, row_major;
+    uint8_t access;
+} Member;
+
+struct Type {
+    TypeKind kind;
+    TypeKind leaf;       /* of a scalar, vector or matrix: the scalar's kind */
+    uint32_t scalars;    /* saturates */
+    uint32_t length;     /* components, columns, elements, members or parameters */
+    uint32_t stride;     /* of an array in a buffer */
+    uint32_t depth;      /* of nesting */
+    const Type *element; /* also what a pointer points to, and the image of a sampled image */
+    Member *members;
+    SpvStorageClass storage; /* of a pointer */
+    bool is_data;            /* has a size, and holds only numbers and booleans */
+    bool has_bool;
+    bool is_buffer_block;
+    struct {
+        SpvDim dim;
+        bool arrayed, multisampled, is_storage;
+    } image;
+};
+
+/* Variables and pointers */
+
+typedef enum {
+    HOME_NONE,     /* not for this stage */
+    HOME_SLOTS,    /* at slot `base` */
+    HOME_CONSTANT, /* never changes from `values` */
+    HOME_BUILT_IN, /* `base` says which */
+    HOME_MEMORY,   /* in `space`, at byte `base` */
+    HOME_BUFFER,   /* behind a descriptor of binding `base`, like the next */
+    HOME_HANDLE,
+} Home;
+
+enum { UNPLACED = UINT32_MAX };
+
+typedef struct {
+    uint32_t id;
+    const Type *type;
+    SpvStorageClass storage;
+    Home home;
+    Space space;
+    uint32_t base;
+    const Value *values;
+    uint8_t access;
+    bool binding_is_written; /* through any variable */
+    bool fits_binding;       /* its type agrees with the layout */
+    bool is_left_out;        /* as probably another entry point's */
+    uint32_t loop_mark;
+} Variable;
+
+typedef struct {
+    Variable *variable;
+    Value element; /* of a descriptor array, or none */
+} Handle;
+
+typedef struct {
+    Handle image, sampler;
+} Texture;
+
+/* Points `offset + index * scale` bytes into a variable. Without an explicit layout, a scalar takes four bytes. */
+typedef struct {
+    Handle handle;
+    const Type *type;
+    bool in_descriptor_array;
+    uint32_t offset;
+    Value index;
+    uint32_t scale;
+    uint32_t max_index; /* that stays in bounds */
+    uint32_t matrix_stride;
+    bool row_major;
+    uint8_t access;
+    const Type *image_type; /* of OpImageTexelPointer, like the address words below */
+    const Value *texel;
+    uint32_t texel_words;
+} Pointer;
+
+/* Control flow */
+
+/* A store to a variable or parameter, a dynamic index into one, or a call, as the index saw it. */
+typedef struct {
+    uint32_t target;
+    uint32_t value; /* of a plain store of the whole target; else 0 */
+    bool only_indexes;
+} Write;
+
+/* What some code does, without its callees. */
+typedef struct {
+    uint32_t first_write, write_count;
+    uint32_t weight; /* about how many machine instructions it needs */
+
+} Summary;
+
+typedef struct LoopScan LoopScan;
+
+typedef struct Label {
+    uint32_t id;
+    uint32_t start, merge, terminator; /* word offsets; `merge` is 0 without a merge instruction */
+    Summary summary;
+    bool has_phi;
+
+    BreakTarget exit; /* while a branch here leaves a region */
+    Slot phi_slots;
+    uint32_t phi_cursor;
+    uint32_t case_number; /* from 1, while its switch is being ordered */
+    uint32_t visit;
+    bool on_path;
+    struct Label *path_previous;
+    LoopScan *loop;
+} Label;
+
+typedef struct {
+    uint32_t start, end;
+    Label *entry;
+    Summary summary;
+    bool is_running;
+    uint32_t visit;
+    uint32_t total_weight; /* with callees; 0 until known */
+} Function;
+
+/* Ids */
+
+typedef enum {
+    ID_UNSET,
+    ID_TYPE,
+    ID_VALUE,
+    ID_POINTER,
+    ID_TEXTURE,
+    ID_LABEL,
+    ID_FUNCTION,
+    ID_GLSL_SET,
+    ID_NON_SEMANTIC_SET,
+    ID_UNKNOWN_SET,
+} IdKind;
+
+typedef struct {
+    const Type *type;
+    union {
+        const Value *scalars;
+        const Pointer *pointer;
+        const Texture *texture;
+        Label *label;
+        Function *function;
+    };
+    uint32_t at;          /* the word offset of its definition */
+    uint32_t decorations; /* the head of a list */
+    uint32_t block;       /* where it got its present meaning */
+    uint32_t root;        /* the variable or parameter that a pointer derives from */
+    uint32_t only_store;  /* of a root: what is stored, if that is its one write */
+    uint8_t kind;
+    uint8_t write_count; /* of a root; saturates */
+} Id;
+
+enum { NO_MEMBER = UINT32_MAX };
+
+typedef struct {
+    uint32_t kind, operand, member;
+    uint32_t next;
+} Decoration;
+
+#endif
