@@ -106,6 +106,12 @@ static uint32_t candidate_count(Translator *t, const Pointer *pointer)
     return 2;
 }
 
+/* Two indices share one scale, so some candidates lie in other members. No valid index means those. */
+static bool is_other_member(const Translator *t, Value candidate, Value like)
+{
+    return ir_type(t->b, candidate) != ir_type(t->b, like);
+}
+
 static void load_from_registers(Translator *t, const Pointer *pointer, Value *values)
 {
     const Variable *variable = pointer->handle.variable;
@@ -113,8 +119,11 @@ static void load_from_registers(Translator *t, const Pointer *pointer, Value *va
     context_spend(t->context, (uint64_t)pointer->type->scalars * count);
     for (uint32_t i = 0; i < pointer->type->scalars; i++) {
         Value candidates[MAX_SELECTED_ELEMENTS] = {NO_VALUE};
-        for (uint32_t k = 0; k < count; k++)
+        for (uint32_t k = 0; k < count; k++) {
             candidates[k] = read_scalar(t, variable, first + i + k * (pointer->scale / SCALAR_SIZE));
+            if (is_other_member(t, candidates[k], candidates[0]))
+                candidates[k] = candidates[0];
+        }
         values[i] = spirv_pick(t->b, candidates, count, pointer->index);
     }
 }
@@ -127,9 +136,11 @@ static void store_to_slots(Translator *t, const Pointer *pointer, const Value *v
     for (uint32_t k = 0; k < count; k++) {
         Slot first = pointer->handle.variable->base + (pointer->offset + k * pointer->scale) / SCALAR_SIZE;
         Value is_meant = pointer->index ? ir_test(b, IR_UCMP, REL_EQ, pointer->index, k) : NO_VALUE;
-        for (uint32_t i = 0; i < pointer->type->scalars; i++)
-            ir_write_slot(b, first + i,
-                          is_meant ? ir_select(b, is_meant, values[i], ir_read_slot(b, first + i)) : values[i]);
+        for (uint32_t i = 0; i < pointer->type->scalars; i++) {
+            Value old = ir_read_slot(b, first + i);
+            if (!is_other_member(t, old, values[i]))
+                ir_write_slot(b, first + i, is_meant ? ir_select(b, is_meant, values[i], old) : values[i]);
+        }
     }
 }
 

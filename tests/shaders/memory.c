@@ -94,6 +94,17 @@ SHADER_TEST(memory, variables_start_with_their_initialisers, .file = "assembly/i
     expect_uint(s, "OpLoad %uint %step", 100);
 }
 
+SHADER_TEST(memory, two_indices_step_over_members_of_another_type)
+{
+    uint32_t i = s->in.a & 1, j = s->in.b & 1, k = s->in.c & 1, l = s->in.d & 1;
+    bool is_same = i == k && j == l;
+    script_declare(s, "struct Mixed { bvec2 flags; uvec2 numbers; };");
+    script_line(s, "Mixed list[2] = {Mixed(bvec2(a < b), uvec2(a, b)), Mixed(bvec2(c < d), uvec2(c, d))};");
+    script_line(s, "list[a & 1u].numbers[b & 1u] = 7u; list[a & 1u].flags[b & 1u] = true;");
+    expect_uint(s, "list[c & 1u].numbers[d & 1u]", is_same ? 7 : k ? (l ? s->in.d : s->in.c) : (l ? s->in.b : s->in.a));
+    expect_bool(s, "list[c & 1u].flags[d & 1u]", is_same || (k ? s->in.c < s->in.d : s->in.a < s->in.b));
+}
+
 SHADER_TEST(memory, shared_memory_can_start_as_zeros, .file = "assembly/zeroed.spvasm", .environment = "vulkan1.3")
 {
     script_line(s, "%at = OpUMod %uint %a %u301\n %cell = OpAccessChain %shared_uint %cells %at");
