@@ -282,6 +282,18 @@ WAVE_TEST(quads)
                  (lane & ~3u) | ((s->group + 1) & 3));
 }
 
+/* The first lane reads an inactive one. Its result is undefined, and must not reach the others. */
+SHADER_TEST(subgroups, a_uniform_value_diverges_when_it_is_swapped)
+{
+    uint32_t lane = s->local % s->wave, quotient = lane < 4 ? 0 : s->in.a / (s->group * 2 + 3);
+    script_line(s, "uint lane = gl_SubgroupInvocationID, odd = group * 2u + 3u;");
+    script_if(s, "lane != 1u", lane != 1);
+    script_line(s, "uint swapped = a / (subgroupShuffleXor(odd, 1u) | 1u);");
+    script_line(s, "uint broadcast = a / (subgroupQuadBroadcast(odd, 1u) | 1u);");
+    expect_uint(s, "lane < 4u ? uvec2(0) : uvec2(swapped, broadcast)", quotient, quotient);
+    script_end_if(s);
+}
+
 WAVE_TEST(loops_see_only_the_lanes_that_remain)
 {
     uint32_t sum = 0, peers = 0;
