@@ -27,8 +27,7 @@ static void use(Demand *d, Value value)
 static void use_region(Demand *d, uint32_t index)
 {
     const Region *region = ir_region(d->shader, index);
-    if (!index || d->analysis->uses[region->end])
-        return;
+
     use(d, region->begin);
     use(d, region->middle);
     use(d, region->end);
@@ -65,6 +64,8 @@ static void find_enclosing_regions(Demand *d)
     for (Value value = 1; value < shader->nodes.count; value++) {
         const Node *node = ir_node(shader, value);
         d->enclosing[value] = node->block == GLOBAL_BLOCK ? 0 : open;
+        if (!ir_has(node->op, IR_MARKER | IR_EFFECT))
+            continue;
         if (node->op == IR_BLOCK || node->op == IR_LOOP || node->op == IR_IF) {
             open = node->imm;
         } else if (node->op == IR_END) {
@@ -75,7 +76,7 @@ static void find_enclosing_regions(Demand *d)
         } else if (node->op == IR_STORE && ir_space(shader, node) != SPACE_BUFFER) {
             d->next[value] = d->unread_stores[ir_space(shader, node)];
             d->unread_stores[ir_space(shader, node)] = value;
-        } else if (ir_has(node->op, IR_EFFECT)) {
+        } else if (node->op != IR_ELSE) {
             use(d, value);
         }
     }
@@ -105,7 +106,9 @@ void analyse_demand(const Shader *shader, Analysis *analysis)
         const Value *operands = ir_operands(shader, node, &count);
         for (uint32_t i = 0; i < count; i++)
             use(&d, operands[i]);
-        use_region(&d, node->op == IR_PHI ? node->imm : d.enclosing[value]);
+        uint32_t region = node->op == IR_PHI ? node->imm : d.enclosing[value];
+        if (region && !analysis->uses[ir_region(shader, region)->end])
+            use_region(&d, region);
         if (node->op == IR_EXTRACT)
             analysis->channels[operands[0]] |= 1 << node->imm;
         else if (node->op == IR_DESCRIPTOR)

@@ -13,19 +13,28 @@ static Facts at_most(uint32_t max)
     return facts;
 }
 
-static Facts phi_bits(const Shader *shader, const Value *operands, uint32_t count)
+static Facts phi_facts(const Shader *shader, const Node *phi)
 {
     /* A loop's second edge is not there yet. NO_VALUE stands for it, of which nothing is known. */
+    uint32_t count;
+    const Value *operands = ir_operands(shader, phi, &count);
     Facts facts = *ir_facts(shader, operands[0]);
-    for (uint32_t i = 1; i < count; i++)
-        facts = known_either(&facts, ir_facts(shader, operands[i]));
+    for (uint32_t i = 1; i < count; i++) {
+        const Facts *other = ir_facts(shader, operands[i]);
+        bool may_undef = facts.may_undef || other->may_undef || !operands[i];
+        bool may_poison = facts.may_poison || other->may_poison || !operands[i];
+        facts = context_wants(shader->context, OPT_KNOWN_BITS) ? known_either(&facts, other) : facts_unknown();
+        facts.may_undef = may_undef;
+        facts.may_poison = may_poison;
+    }
     return facts;
 }
 
-static Facts bits_of(const Shader *shader, const Node *node, const Value *operands, uint32_t count)
+static Facts bits_of(const Shader *shader, const Node *node, const Facts *x, const Facts *y, const Facts *z)
 {
+    if (ir_has(node->op, IR_EVALUATES))
+        return known_bits(node->op, x, y, z);
     switch (node->op) {
-    case IR_PHI: return phi_bits(shader, operands, count);
     case IR_INPUT:
         return node->imm >= INPUT_LOCAL_ID_X ? at_most(shader->interface->group_size[node->imm - INPUT_LOCAL_ID_X] - 1)
                                              : facts_unknown();
@@ -33,18 +42,14 @@ static Facts bits_of(const Shader *shader, const Node *node, const Value *operan
     case IR_ESCAPE:
     case IR_PREFER_SCALAR:
     case IR_ASSUME_UNIFORM:
-    case IR_READ_FIRST: return *ir_facts(shader, operands[0]);
+    case IR_READ_FIRST: return *x;
     case IR_LANES_BELOW_LO:
     case IR_LANES_BELOW_HI: {
         /* Only lanes of the upper half have all 32 of the lower below them. */
         uint32_t most = node->op == IR_LANES_BELOW_LO && shader->interface->wave == 64 ? 32 : 31;
-        return at_most(saturate_u32((uint64_t)ir_facts(shader, operands[1])->max + most));
+        return at_most(saturate_u32((uint64_t)y->max + most));
     }
-    default:
-        if (!ir_has(node->op, IR_EVALUATES))
-            return facts_unknown();
-        return known_bits(node->op, ir_facts(shader, node->args[0]), ir_facts(shader, node->args[1]),
-                          ir_facts(shader, node->args[2]));
+    default: return facts_unknown();
     }
 }
 
@@ -52,22 +57,17 @@ Facts facts_of(const Shader *shader, const Node *node)
 {
     if (node->op == IR_CONST)
         return facts_constant(node->imm);
-    if (node->type == IR_VOID)
+    if (node->op == IR_PHI)
+        return phi_facts(shader, node);
+    if (node->type == IR_VOID || node->op == IR_LOAD || ir_has(node->op, IR_LISTED))
         return facts_unknown();
 
-    uint32_t count;
-    const Value *operands = ir_operands(shader, node, &count);
-    Facts facts =
-        context_wants(shader->context, OPT_KNOWN_BITS) ? bits_of(shader, node, operands, count) : facts_unknown();
-
-    bool is_open_phi = node->op == IR_PHI && !operands[count - 1];
-    facts.may_undef = node->op == IR_UNDEF || is_open_phi;
-    facts.may_poison = node->flags & NODE_NO_WRAP || is_open_phi;
-    if (node->op == IR_FREEZE || node->op == IR_LOAD)
-        return facts;
-    for (uint32_t i = 0; i < count; i++) {
-        facts.may_undef |= ir_facts(shader, operands[i])->may_undef;
-        facts.may_poison |= ir_facts(shader, operands[i])->may_poison;
-    }
+    /* An absent operand is clean, and nothing else is known of it. */
+    const Facts *x = ir_facts(shader, node->args[0]), *y = ir_facts(shader, node->args[1]),
+                *z = ir_facts(shader, node->args[2]);
+    Facts facts = context_wants(shader->context, OPT_KNOWN_BITS) ? bits_of(shader, node, x, y, z) : facts_unknown();
+    bool spreads = node->op != IR_FREEZE;
+    facts.may_undef = spreads & (x->may_undef | y->may_undef | z->may_undef | (node->op == IR_UNDEF));
+    facts.may_poison = spreads & (x->may_poison | y->may_poison | z->may_poison | ((node->flags & NODE_NO_WRAP) != 0));
     return facts;
 }

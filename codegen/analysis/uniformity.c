@@ -25,10 +25,14 @@ typedef struct {
 
 static Spread of_operands(const Sweep *s, const Node *node)
 {
+    const uint8_t *spreads = s->analysis->spread;
+    if (!ir_has(node->op, IR_LISTED))
+        return max_u32(max_u32(spreads[node->args[0]], spreads[node->args[1]]), spreads[node->args[2]]);
+
     uint32_t count, spread = SPREAD_SCALAR;
     const Value *operands = ir_operands(s->shader, node, &count);
     for (uint32_t i = 0; i < count; i++)
-        spread = max_u32(spread, s->analysis->spread[operands[i]]);
+        spread = max_u32(spread, spreads[operands[i]]);
     return spread;
 }
 

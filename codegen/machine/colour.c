@@ -29,6 +29,8 @@ static uint32_t alignment_of(const Temp *temp)
 
 static bool is_free(const Colouring *c, const Temp *temp, uint32_t reg)
 {
+    if (reg == NO_REGISTER)
+        return false;
     uint32_t index = reg - first_register[temp->bank];
     return index < c->p->limits[temp->bank] && index + temp->size <= c->p->limits[temp->bank] &&
            (index & (alignment_of(temp) - 1)) == 0 && !registers_overlap(&c->taken, reg, temp->size);
@@ -41,9 +43,10 @@ static uint32_t find_run(const Colouring *c, const Temp *temp, const RegisterSet
     uint32_t first = first_register[temp->bank], end = first + limit;
     for (uint32_t word = first / 64; word * 64 < end; word++) {
         uint64_t here = ~(c->taken.words[word] | shunned->words[word]), starts = here & aligned[alignment_of(temp)];
-        uint64_t above = word + 1 < REGISTER_WORDS ? ~(c->taken.words[word + 1] | shunned->words[word + 1]) : 0;
-        for (uint32_t i = 1; i < temp->size; i++)
+        for (uint32_t i = 1; i < temp->size; i++) {
+            uint64_t above = word + 1 < REGISTER_WORDS ? ~(c->taken.words[word + 1] | shunned->words[word + 1]) : 0;
             starts &= here >> i | above << (64 - i);
+        }
         if (starts) {
             uint32_t reg = word * 64 + (uint32_t)__builtin_ctzll(starts);
             return reg + temp->size <= end ? reg : NO_REGISTER;
@@ -138,7 +141,7 @@ static void occupy(Colouring *c, Temp *temp, uint32_t reg)
 
 static void release(Colouring *c, Operand operand)
 {
-    if (operand.kind != OPERAND_TEMP || !(operand.flags & OPERAND_DIES))
+    if (!(operand.flags & OPERAND_DIES))
         return;
     const Temp *temp = mir_temp(c->p, operand.value);
     if (!registers_overlap(&c->pinned, temp->reg, temp->size))
@@ -183,8 +186,8 @@ static void place_inputs(Colouring *c)
 static Bank colour_instruction(Colouring *c, const Inst *inst, bool is_in_header)
 {
     Program *p = c->p;
-    for (unsigned i = inst->def_count; i < mir_operand_count(inst); i++)
-        release(c, inst->operands[i]);
+    for (const Operand *source = mir_sources(inst), *end = mir_operands_end(inst); source < end; source++)
+        release(c, *source);
     if (inst->op == P_PHI_MOVE && inst->operands[0].kind == OPERAND_TEMP)
         wish(c, mir_temp(p, inst->imm), mir_temp(p, inst->operands[0].value)->reg);
 

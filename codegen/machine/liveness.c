@@ -99,16 +99,20 @@ static void follow_control(Liveness *l, const Inst *inst, LiveIn *live_in)
         (is_always ? replace : add_all)(l, &l->lanes, target.lanes);
 }
 
+static void set_dies(Operand *operand, bool dies)
+{
+    operand->flags = (operand->flags & OPERAND_UPDATES) | (dies ? OPERAND_DIES : 0);
+}
+
 static void follow_operands(Liveness *l, const Inst *inst)
 {
-    for (unsigned i = 0; i < mir_operand_count(inst); i++) {
-        Operand *operand = &inst->operands[i];
-        if (operand->kind != OPERAND_TEMP)
-            continue;
-        bool dies =
-            mir_reads(inst, i) ? revive(l, set_of(l, operand->value), operand->value) : define(l, operand->value);
-        operand->flags = (operand->flags & ~OPERAND_DIES) | (dies ? OPERAND_DIES : 0);
-    }
+    Operand *operand = inst->operands;
+    for (const Operand *reads = mir_first_read(inst); operand < reads; operand++)
+        if (operand->kind == OPERAND_TEMP)
+            set_dies(operand, define(l, operand->value));
+    for (const Operand *end = mir_operands_end(inst); operand < end; operand++)
+        if (operand->kind == OPERAND_TEMP)
+            set_dies(operand, revive(l, set_of(l, operand->value), operand->value));
 }
 
 static LiveSet new_set(Program *p, uint32_t limit)

@@ -13,15 +13,13 @@ typedef struct {
     uint16_t readers[REGISTER_END]; /* all zero between copies */
 } Copier;
 
-static Operand placed(const Program *p, Operand operand)
+static void place(const Program *p, Operand *operand)
 {
-    if (operand.kind != OPERAND_TEMP)
-        return operand;
-    const Temp *temp = mir_temp(p, operand.value);
-    uint32_t reg = temp->reg + operand.offset;
-    if (temp->bank == BANK_ALL_LANES)
-        reg += REGISTER_VGPR + p->used[BANK_VGPR] - REGISTER_ALL_LANES;
-    return (Operand){.value = reg, .kind = OPERAND_REGISTER, .flags = operand.flags, .size = operand.size};
+    const Temp *temp = mir_temp(p, operand->value);
+    uint32_t shift = temp->bank == BANK_ALL_LANES ? REGISTER_VGPR + p->used[BANK_VGPR] - REGISTER_ALL_LANES : 0;
+    operand->value = temp->reg + operand->offset + shift;
+    operand->kind = OPERAND_REGISTER;
+    operand->offset = 0;
 }
 
 static void add_move(Copier *c, uint32_t to, Operand from)
@@ -176,8 +174,9 @@ void lower_to_registers(Program *p)
     memset(copier->readers, 0, sizeof copier->readers);
 
     for (const Inst *inst = old.items; inst < old.items + old.count; inst++) {
-        for (unsigned i = 0; i < mir_operand_count(inst); i++)
-            inst->operands[i] = placed(p, inst->operands[i]);
+        for (Operand *operand = inst->operands, *end = mir_operands_end(inst); operand < end; operand++)
+            if (operand->kind == OPERAND_TEMP)
+                place(p, operand);
         if (isa_format(inst->op) == FORMAT_PSEUDO)
             lower_pseudo(copier, inst);
         else

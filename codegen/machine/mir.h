@@ -117,6 +117,17 @@ static inline unsigned mir_operand_count(const Inst *inst)
     return inst->def_count + inst->source_count;
 }
 
+/* The operands from here on are read: the sources, and before them the one result of an update. */
+static inline Operand *mir_first_read(const Inst *inst)
+{
+    return inst->def_count && inst->operands[0].flags & OPERAND_UPDATES ? inst->operands : mir_sources(inst);
+}
+
+static inline Operand *mir_operands_end(const Inst *inst)
+{
+    return inst->operands + mir_operand_count(inst);
+}
+
 static inline Operand mir_constant(uint32_t bits)
 {
     return (Operand){.value = bits, .kind = OPERAND_CONSTANT, .size = 1};

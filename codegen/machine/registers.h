@@ -11,34 +11,35 @@ typedef struct {
     uint64_t words[REGISTER_WORDS];
 } RegisterSet;
 
-/* Whether a run of registers reaches into the next word. */
-static inline bool registers_straddle(uint32_t first, uint32_t size)
+/* The part of a run of at most 16 registers that lies in its first word, and the part in the next. */
+static inline uint64_t run_head(uint32_t first, uint32_t size)
 {
-    return first % 64 && first % 64 + size > 64;
+    return ((1ULL << size) - 1) << first % 64;
+}
+
+static inline uint64_t run_tail(uint32_t first, uint32_t size)
+{
+    return first % 64 + size > 64 ? (1ULL << (first + size) % 64) - 1 : 0;
 }
 
 static inline bool registers_overlap(const RegisterSet *set, uint32_t first, uint32_t size)
 {
-    uint64_t run = low_mask(size), bits = set->words[first / 64] >> first % 64;
-    if (registers_straddle(first, size))
-        bits |= set->words[first / 64 + 1] << (64 - first % 64);
-    return bits & run;
+    uint64_t tail = run_tail(first, size);
+    return set->words[first / 64] & run_head(first, size) || (tail && set->words[first / 64 + 1] & tail);
 }
 
 static inline void registers_add(RegisterSet *set, uint32_t first, uint32_t size)
 {
-    uint64_t run = low_mask(size);
-    set->words[first / 64] |= run << first % 64;
-    if (registers_straddle(first, size))
-        set->words[first / 64 + 1] |= run >> (64 - first % 64);
+    set->words[first / 64] |= run_head(first, size);
+    if (run_tail(first, size))
+        set->words[first / 64 + 1] |= run_tail(first, size);
 }
 
 static inline void registers_remove(RegisterSet *set, uint32_t first, uint32_t size)
 {
-    uint64_t run = low_mask(size);
-    set->words[first / 64] &= ~(run << first % 64);
-    if (registers_straddle(first, size))
-        set->words[first / 64 + 1] &= ~(run >> (64 - first % 64));
+    set->words[first / 64] &= ~run_head(first, size);
+    if (run_tail(first, size))
+        set->words[first / 64 + 1] &= ~run_tail(first, size);
 }
 
 static inline void registers_unite(RegisterSet *set, const RegisterSet *other)

@@ -193,15 +193,23 @@ static void drain(Waiter *w, Counters counters)
     w->now.unfinished &= ~counters;
 }
 
+static bool is_idle(const Flight *flight)
+{
+    return !(flight->busy.words[0] | flight->busy.words[1] | flight->queues[QUEUE_VM].depth |
+             flight->queues[QUEUE_LDS].depth);
+}
+
 static void wait_for_operands(Waiter *w, const Inst *inst)
 {
     Wait wait = {{NO_WAIT, NO_WAIT}};
-    for (unsigned i = 0; i < mir_operand_count(inst); i++) {
-        Operand operand = inst->operands[i];
-        if (operand.kind == OPERAND_REGISTER && registers_overlap(&w->now.busy, operand.value, operand.size))
-            wait_for_operand(&w->now, operand, &wait);
-    }
-    emit_wait(w, wait);
+    bool must_wait = false;
+    for (const Operand *operand = inst->operands, *end = mir_operands_end(inst); operand < end; operand++)
+        if (operand->kind == OPERAND_REGISTER && registers_overlap(&w->now.busy, operand->value, operand->size)) {
+            wait_for_operand(&w->now, *operand, &wait);
+            must_wait = true;
+        }
+    if (must_wait)
+        emit_wait(w, wait);
 }
 
 void insert_waits(Program *p)
@@ -219,7 +227,7 @@ void insert_waits(Program *p)
         }
         if (isa_has(inst->op, ISA_CONTROL))
             follow_control(&w, inst);
-        else
+        else if (!is_idle(&w.now))
             wait_for_operands(&w, inst);
         LIST_PUSH(p->context, p->code, *inst);
         if (isa_format(inst->op) >= FORMAT_SMEM)

@@ -8,13 +8,13 @@ typedef struct {
 /* RADV's limits, and wider ones where unrolling is asked for or may keep an array in registers. */
 static const UnrollLimit usual_limit = {32, 32 * 26}, favoured_limit = {128, 8192}, requested_limit = {1024, 32768};
 
-enum { MAX_TESTS = 4, MAX_PEEK_DEPTH = 6, NESTED_LOOP_FACTOR = 2, MAX_CALL_DEPTH = 4096 };
+enum { MAX_TESTS = 4, MAX_PEEK_DEPTH = 6, NESTED_LOOP_FACTOR = 2, MAX_LOOP_COPIES = 4, MAX_CALL_DEPTH = 4096 };
 
 struct LoopScan {
     LIST(Write) writes; /* of variables and parameters that are declared outside the loop's callees */
     uint32_t weight, exit_count;
     WordList indexed;
-    bool has_inner_loop, is_favoured;
+    bool has_inner_loop, copies_inner_loops;
     bool is_not_worth_unrolling;           /* as an earlier walk found */
     uint32_t tests[MAX_TESTS], test_count; /* the word offsets of branches that may leave */
     bool leaves_on[MAX_TESTS];
@@ -258,8 +258,8 @@ static bool indexes_registers(Translator *t, const LoopScan *scan)
 
 bool loop_copies_inner_loops(Label *header)
 {
-    header->loop->is_not_worth_unrolling = !header->loop->is_favoured;
-    return header->loop->is_favoured;
+    header->loop->is_not_worth_unrolling = !header->loop->copies_inner_loops;
+    return header->loop->copies_inner_loops;
 }
 
 uint32_t loop_unroll_count(Translator *t, Label *header)
@@ -271,8 +271,8 @@ uint32_t loop_unroll_count(Translator *t, Label *header)
         (t->hints->unroll == UNROLL_SINGLE_EXIT && scan->exit_count > 1))
         return 0;
 
-    header->loop->is_favoured = control & SpvLoopControlUnrollMask || indexes_registers(t, scan);
-    UnrollLimit limit = scan->is_favoured ? favoured_limit : usual_limit;
+    bool is_favoured = indexes_registers(t, scan);
+    UnrollLimit limit = is_favoured ? favoured_limit : usual_limit;
     if (control & SpvLoopControlUnrollMask)
         limit = requested_limit;
     uint64_t weight = ((uint64_t)scan->weight + 1) * (scan->has_inner_loop ? NESTED_LOOP_FACTOR : 1);
@@ -290,5 +290,7 @@ uint32_t loop_unroll_count(Translator *t, Label *header)
         if (tests && (!least || tests < least))
             least = tests;
     }
+    header->loop->copies_inner_loops =
+        control & SpvLoopControlUnrollMask || (is_favoured && least <= MAX_LOOP_COPIES + 1);
     return least;
 }

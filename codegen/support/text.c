@@ -3,15 +3,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-void text_append(Text *text, const void *data, size_t size)
-{
-    if (!size)
-        return;
-    LIST_RESERVE(text->context, text->bytes, size);
-    memcpy(text->bytes.items + text->bytes.count, data, size);
-    text->bytes.count += (uint32_t)size;
-}
-
 void text_print(Text *text, const char *format, ...)
 {
     char piece[256];

@@ -9,7 +9,15 @@ typedef struct {
     LIST(uint8_t) bytes;
 } Text;
 
-void text_append(Text *text, const void *data, size_t size);
+static inline void text_append(Text *text, const void *data, size_t size)
+{
+    if (!size)
+        return;
+    LIST_RESERVE(text->context, text->bytes, size);
+    memcpy(text->bytes.items + text->bytes.count, data, size);
+    text->bytes.count += (uint32_t)size;
+}
+
 void text_print(Text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 #endif
