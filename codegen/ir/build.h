@@ -54,7 +54,7 @@ typedef struct {
     LIST(NearUsers) near_users;      /* of each node */
     Value *numbered;                 /* an open-addressed table of all other nodes */
     uint32_t numbered_count, numbered_mask;
-    Value small_constants[33]; /* a shortcut past that table */
+    Value small_constants[33], undefs[IR_B256 + 1]; /* shortcuts past that table */
     LIST(SlotState) slots;
     LIST(TrailEntry) trail;
     WordList journal; /* the slot of every change, undoing included */
@@ -124,7 +124,9 @@ static inline Value ir_bool(Builder *b, bool x)
 
 static inline Value ir_undef(Builder *b, IrType type)
 {
-    return ir_global(b, (Node){.op = IR_UNDEF, .type = type});
+    if (!b->undefs[type])
+        b->undefs[type] = ir_global(b, (Node){.op = IR_UNDEF, .type = type});
+    return b->undefs[type];
 }
 
 static inline Value ir_ternary(Builder *b, IrOp op, Value x, Value y, Value z)

@@ -291,6 +291,13 @@ void ir_close_block(Builder *b)
 {
     OpenRegion closed;
     Region *region = ir_region(b->shader, LIST_LAST(b->open).region);
+    if (b->reachable && !region->edge_count) {
+        region->kind = IR_NOP;
+        erase(b, region->begin);
+        slots_dissolve(b, &b->open.items[--b->open.count]);
+        return;
+    }
+
     const Node *last = &LIST_LAST(b->shader->nodes);
     if (!b->reachable && last->op == IR_BREAK && last->imm == LIST_LAST(b->open).region) {
         erase(b, b->shader->nodes.count - 1);

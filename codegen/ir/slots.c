@@ -50,6 +50,22 @@ void slots_undo(Builder *b, const OpenRegion *region)
     }
 }
 
+void slots_dissolve(Builder *b, const OpenRegion *closed)
+{
+    const OpenRegion *outer = b->open.count ? &LIST_LAST(b->open) : NULL;
+    uint32_t end = b->trail.count;
+    b->trail.count = closed->trail_start;
+    context_spend(b->context, end - closed->trail_start);
+    for (uint32_t i = closed->trail_start; i < end; i++) {
+        TrailEntry entry = b->trail.items[i];
+        if (outer && entry.slot < outer->slot_count && entry.logged_at <= outer->trail_start) {
+            b->trail.items[b->trail.count++] = entry;
+            entry.logged_at = b->trail.count;
+        }
+        b->slots.items[entry.slot].logged_at = entry.logged_at;
+    }
+}
+
 /* The shorter list wins: a long row of breaks would be quadratic with the one, and deep nesting with the other. */
 void slots_record_edge(Builder *b, OpenRegion *target)
 {

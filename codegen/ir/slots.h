@@ -23,6 +23,9 @@ void slots_record_edge(Builder *b, OpenRegion *target);
 /* Gives the slots the values that they had when `region` opened. */
 void slots_undo(Builder *b, const OpenRegion *region);
 
+/* Keeps what a region just closed has written, as if the region around it had. */
+void slots_dissolve(Builder *b, const OpenRegion *closed);
+
 /* Call after slots_undo. */
 Merge slots_merge(Builder *b, const OpenRegion *region);
 

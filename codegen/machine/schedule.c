@@ -36,9 +36,9 @@ static bool ends_block(const Inst *inst)
 
 static void want_sources(Group *group, const Inst *inst)
 {
-    for (unsigned i = inst->def_count; i < mir_operand_count(inst); i++)
-        if (inst->operands[i].kind == OPERAND_TEMP)
-            group->wanted[inst->operands[i].value] = group->stamp;
+    for (const Operand *source = mir_sources(inst), *end = mir_operands_end(inst); source < end; source++)
+        if (source->kind == OPERAND_TEMP)
+            group->wanted[source->value] = group->stamp;
 }
 
 static bool is_wanted(const Group *group, const Inst *inst)
@@ -99,6 +99,8 @@ static void raise_loads(Program *p, Group *group, bool scalar, uint32_t budget)
     bool is_open = false;
     for (uint32_t at = 0; at < p->code.count; at++) {
         const Inst *inst = &p->code.items[at];
+        if (isa_is_vector_alu(inst->op))
+            continue;
         if (ends_block(inst) || (!scalar && isa_has(inst->op, ISA_EFFECT))) {
             /* The start of a block is a good place for its descriptors, even with no load there yet. */
             is_open = scalar && !(inst->flags & INST_GLUED);

@@ -20,6 +20,9 @@ const InstructionInfo isa_instructions[OPCODE_COUNT] = {
 
 enum { CODE_ZERO = 128, CODE_BELOW_ZERO = 192, CODE_FIRST_FLOAT = 240, GREATEST_INLINE = 64, LEAST_INLINE = -16 };
 
+enum { MANTISSA = (1 << 23) - 1 };
+
+/* All but the last are powers of two. */
 static const struct {
     uint32_t bits;
     const char *name;
@@ -34,7 +37,7 @@ unsigned isa_constant_code(uint32_t bits)
         return CODE_ZERO + bits;
     if (bits >= (uint32_t)LEAST_INLINE)
         return CODE_BELOW_ZERO - bits;
-    for (unsigned i = 0; i < COUNT_OF(inline_floats); i++)
+    for (unsigned i = bits & MANTISSA ? COUNT_OF(inline_floats) - 1 : 0; i < COUNT_OF(inline_floats); i++)
         if (inline_floats[i].bits == bits)
             return CODE_FIRST_FLOAT + i;
     return REGISTER_LITERAL;

@@ -28,25 +28,38 @@ static _Noreturn void fail_dominance(Translator *t, uint32_t number)
     spirv_invalid(t, "the definition of id %u does not dominate this use", number);
 }
 
+__attribute__((noinline)) static void check_in_scope(Translator *t, const Id *id, IdKind kind)
+{
+    uint32_t number = (uint32_t)(id - t->ids);
+    if (id->kind == ID_UNSET)
+        spirv_invalid(t, "id %u is not defined here", number);
+    if (id->kind != kind)
+        spirv_invalid(t, "id %u is not %s", number, kind_names[kind]);
+    if ((id->at < t->frame.start || id->at > t->frame.end) && kind != ID_FUNCTION)
+        spirv_invalid(t, "id %u belongs to another function", number);
+    if (!ir_dominates(t->b, id->block))
+        fail_dominance(t, number);
+}
+
+/* Most ids are global, or come from just above in the same block. */
+static inline const Id *operand(Translator *t, uint32_t index, IdKind kind)
+{
+    const Id *id = spirv_id(t, spirv_word(t, index));
+    bool is_near =
+        id->at < t->functions_start || (id->block == t->b->block && id->at - t->frame.start < t->at - t->frame.start);
+    if (id->kind != kind || !is_near)
+        check_in_scope(t, id, kind);
+    return id;
+}
+
 const Id *spirv_operand(Translator *t, uint32_t index, IdKind kind)
 {
-    uint32_t number = spirv_word(t, index);
-    const Id *id = spirv_id(t, number);
-    if (id->kind != kind) {
-        if (id->kind == ID_UNSET)
-            spirv_invalid(t, "id %u is not defined here", number);
-        spirv_invalid(t, "id %u is not %s", number, kind_names[kind]);
-    }
-    if (id->at >= t->functions_start && (id->at < t->frame.start || id->at > t->frame.end) && kind != ID_FUNCTION)
-        spirv_invalid(t, "id %u belongs to another function", number);
-    if (id->block != GLOBAL_BLOCK && id->block != t->b->block && !ir_dominates(t->b, id->block))
-        fail_dominance(t, number);
-    return id;
+    return operand(t, index, kind);
 }
 
 const Type *spirv_type(Translator *t, uint32_t index)
 {
-    return spirv_operand(t, index, ID_TYPE)->type;
+    return operand(t, index, ID_TYPE)->type;
 }
 
 Label *spirv_label(Translator *t, uint32_t index)
@@ -56,7 +69,7 @@ Label *spirv_label(Translator *t, uint32_t index)
 
 Data spirv_data(Translator *t, uint32_t index)
 {
-    const Id *id = spirv_operand(t, index, ID_VALUE);
+    const Id *id = operand(t, index, ID_VALUE);
     return (Data){id->type, id->scalars};
 }
 

@@ -5,26 +5,21 @@ enum {
     SCALAR_SIZE = sizeof(uint32_t),
     MAX_SELECTED_ELEMENTS = 16, /* a dynamic index among more needs scratch memory */
     MAX_SELECTED_CONSTANTS = 4, /* and among more constants, a table */
-    MAX_PRELOADED_KERNARG = ABI_PUSH_OFFSET + 128,
-};
 
-/* A few push constants are loaded once, at entry. More would hold too many registers. */
-static Value load_scalar(Translator *t, Value address, uint32_t offset, uint8_t flags)
-{
-    Node load = {.op = IR_LOAD, .type = IR_B32, .flags = flags, .imm = offset, .args = {address}};
-    const Node *base = ir_node(t->b->shader, address);
-    bool is_preloaded =
-        base->aux == SPACE_KERNARG && !base->args[1] && t->interface->kernarg_size <= MAX_PRELOADED_KERNARG;
-    return is_preloaded ? ir_global(t->b, load) : ir_build(t->b, load);
-}
+};
 
 Value spirv_load_kernarg(Translator *t, uint32_t offset)
 {
-    return load_scalar(t, ir_global(t->b, (Node){.op = IR_ADDRESS, .aux = SPACE_KERNARG}), offset, 0);
+    Value *preloaded = t->interface->kernarg_size <= MAX_PRELOADED_KERNARG ? &t->preloaded[offset / SCALAR_SIZE] : NULL;
+    if (preloaded && *preloaded)
+        return *preloaded;
+    Node load = {.op = IR_LOAD, .type = IR_B32, .imm = offset};
+    load.args[0] = ir_global(t->b, (Node){.op = IR_ADDRESS, .aux = SPACE_KERNARG});
+    return preloaded ? *preloaded = ir_global(t->b, load) : ir_build(t->b, load);
 }
 
 typedef struct {
-    Value address;
+    Value address; /* none for a fixed place in the kernarg segment */
     uint32_t bias; /* from a pointer's offset to the instruction's */
     uint8_t flags;
     Value *loaded;
@@ -48,7 +43,8 @@ static void transfer_scalars(Translator *t, Transfer *transfer, const Pointer *p
     uint32_t offset = pointer->offset + transfer->bias;
     uint8_t flags = pointer->access & ACCESS_COHERENT ? transfer->flags : 0;
     if (transfer->loaded) {
-        Value bits = load_scalar(t, transfer->address, offset, flags);
+        Node load = {.op = IR_LOAD, .type = IR_B32, .flags = flags, .imm = offset, .args = {transfer->address}};
+        Value bits = transfer->address ? ir_build(b, load) : spirv_load_kernarg(t, offset);
         *transfer->loaded++ = type->kind == TYPE_BOOL ? ir_test(b, IR_UCMP, REL_NE, bits, 0) : bits;
     } else if (transfer->stored) {
         Value value = *transfer->stored++;
@@ -59,6 +55,11 @@ static void transfer_scalars(Translator *t, Transfer *transfer, const Pointer *p
 
 static void transfer_memory(Translator *t, const Pointer *pointer, Transfer transfer)
 {
+    const Variable *variable = pointer->handle.variable;
+    if (variable->storage == SpvStorageClassPushConstant && !pointer->index && transfer.loaded) {
+        transfer_scalars(t, &(Transfer){.bias = variable->base, .loaded = transfer.loaded}, pointer);
+        return;
+    }
     transfer.address = pointer_address(t, pointer, &transfer.bias);
     transfer.bias -= pointer->offset;
     Space space = ir_node(t->b->shader, transfer.address)->aux;

@@ -30,6 +30,9 @@ typedef struct {
     uint32_t start, end; /* the function's words */
 } Frame;
 
+/* A few push constants are loaded once, at entry. More would hold too many registers. */
+enum { MAX_PRELOADED_KERNARG = ABI_PUSH_OFFSET + 128 };
+
 typedef struct {
     Context *context;
     const CodegenStage *stage;
@@ -60,7 +63,8 @@ typedef struct {
     uint32_t copies; /* of the current code that unrolling makes */
     bool has_unrolled;
     uint32_t scratch_top, declared_shared_size;
-    uint32_t shuffle_area; /* in shared memory, or UNPLACED */
+    Value preloaded[MAX_PRELOADED_KERNARG / sizeof(uint32_t)]; /* each dword of the kernarg segment, once asked for */
+    uint32_t shuffle_area;                                     /* in shared memory, or UNPLACED */
 } Translator;
 
 /* Errors (errors.c). They name the current instruction and its word offset. */

@@ -37,9 +37,10 @@ bool spirv_same_shape(Translator *t, const Type *a, const Type *b)
 void spirv_fill(Translator *t, const Type *type, Value *values, IrOp op)
 {
     context_spend(t->context, (uint64_t)type->scalars * (type->has_bool ? type->depth + 1 : 1));
-    for (uint32_t i = 0; i < type->scalars; i++)
-        values[i] =
-            i && !type->has_bool ? values[0] : ir_global(t->b, (Node){.op = op, .type = type_of_scalar(type, i)});
+    for (uint32_t i = 0; i < type->scalars; i++) {
+        IrType scalar = type_of_scalar(type, i);
+        values[i] = op == IR_UNDEF ? ir_undef(t->b, scalar) : ir_typed_constant(t->b, scalar, 0);
+    }
 }
 
 static Type scalar_type(const Translator *t, TypeKind kind)
