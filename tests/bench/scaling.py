@@ -1,7 +1,9 @@
 """Measures how compile time and memory grow when a shader gets ten times as long."""
 
 import argparse
+import contextlib
 import re
+import statistics
 import subprocess
 import tempfile
 from pathlib import Path
@@ -9,7 +11,7 @@ from typing import NamedTuple
 
 from service import Client, Daemon, Map, Refused
 
-FACTOR, REPEATS = 10, 9
+FACTOR, REPEATS = 10, 25
 
 FRAME = """#version 450
 layout(local_size_x = 64) in;
@@ -67,16 +69,25 @@ def peak_kib(client: Client) -> int:
     return sum(map(int, re.findall(r"VmHWM:\s+(\d+)", statuses)))
 
 
-def measure(args: argparse.Namespace, unit: str, count: int) -> Cost:
-    """The least time, and how far one compile lifts a new worker's peak memory above that of a one-unit shader."""
-    with tempfile.TemporaryDirectory() as temp, Daemon(args.build, Path(temp), "--workers", "1") as daemon:
-        smallest, module = generate(unit, 1, Path(temp)), generate(unit, count, Path(temp))
-        client = daemon.connect()
-        compile_us(client, args.target, smallest)
-        before = peak_kib(client)
-        compile_us(client, args.target, module)
-        kib = peak_kib(client) - before
-        return Cost(min(compile_us(client, args.target, module) for _ in range(REPEATS)), max(kib, 1))
+def first_compile_kib(client: Client, target: str, smallest: bytes, module: bytes) -> int:
+    """How far one compile lifts a new worker's peak memory above that of a one-unit shader."""
+    compile_us(client, target, smallest)
+    before = peak_kib(client)
+    compile_us(client, target, module)
+    return max(peak_kib(client) - before, 1)
+
+
+def measure(args: argparse.Namespace, unit: str) -> list[Cost]:
+    """The short and the long shader take turns, so that a busy spell of the machine slows both."""
+    with tempfile.TemporaryDirectory() as temp, contextlib.ExitStack() as stack:
+        smallest = generate(unit, 1, Path(temp))
+        runs = []
+        for count in (args.units, args.units * FACTOR):
+            daemon = stack.enter_context(Daemon(args.build, Path(temp, str(count)), "--workers", "1"))
+            runs.append((daemon.connect(), generate(unit, count, Path(temp))))
+        kibs = [first_compile_kib(client, args.target, smallest, module) for client, module in runs]
+        rounds = [[compile_us(client, args.target, module) for client, module in runs] for _ in range(REPEATS)]
+        return [Cost(statistics.median(times), kib) for times, kib in zip(zip(*rounds), kibs)]
 
 
 def run(args: argparse.Namespace) -> bool:
@@ -85,7 +96,7 @@ def run(args: argparse.Namespace) -> bool:
     compiled = True
     for shape, unit in SHAPES.items():
         try:
-            short, long = (measure(args, unit, count) for count in (args.units, args.units * FACTOR))
+            short, long = measure(args, unit)
         except Refused as error:
             print(f"FAIL {shape}: {error}")
             compiled = False
