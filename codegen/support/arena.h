@@ -39,10 +39,10 @@ void arena_extend(Arena *arena, size_t size);
 void arena_reset(Arena *arena, size_t limit);
 void arena_release(Arena *arena);
 
-/* Returns uninitialised memory aligned to 8 bytes, or NULL. */
+/* Returns uninitialised memory aligned to 8 bytes, or NULL. Even an empty allocation has an address of its own. */
 static inline void *arena_allocate(Arena *arena, size_t size)
 {
-    size_t taken = ((size + 7) & ~(size_t)7) + ARENA_GAP;
+    size_t taken = ((size + !size + 7) & ~(size_t)7) + ARENA_GAP;
     if (taken >= arena->left) {
         arena_extend(arena, taken + 8);
         if (taken >= arena->left)

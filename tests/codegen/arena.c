@@ -58,3 +58,13 @@ Test(arena, starts_at_the_same_memory_after_a_reset)
     cr_assert_eq(arena_allocate(&arena, 8), first);
     arena_release(&arena);
 }
+
+/* Liveness tells its lists apart by their addresses. */
+Test(arena, an_empty_allocation_has_an_address_of_its_own)
+{
+    Arena arena = {0};
+    arena_reset(&arena, 1 << 20);
+    void *empty = arena_allocate(&arena, 0), *next = arena_allocate(&arena, 4);
+    cr_assert(empty && next && empty != next);
+    arena_release(&arena);
+}
