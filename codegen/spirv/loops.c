@@ -3,12 +3,14 @@
 
 typedef struct {
     uint32_t trips, weight; /* the weight is that of all copies together */
+    uint32_t loop_copies;   /* the most trips, if the body holds a loop that stays one */
 } UnrollLimit;
 
 /* RADV's limits, and wider ones where unrolling is asked for or may keep an array in registers. */
-static const UnrollLimit usual_limit = {32, 32 * 26}, favoured_limit = {128, 8192}, requested_limit = {1024, 32768};
+static const UnrollLimit usual_limit = {32, 32 * 26, 0}, favoured_limit = {128, 8192, 4},
+                         requested_limit = {1024, 32768, 8};
 
-enum { MAX_TESTS = 4, MAX_PEEK_DEPTH = 6, NESTED_LOOP_FACTOR = 2, MAX_LOOP_COPIES = 4, MAX_CALL_DEPTH = 4096 };
+enum { MAX_TESTS = 4, MAX_PEEK_DEPTH = 6, NESTED_LOOP_FACTOR = 2, MAX_CALL_DEPTH = 4096 };
 
 struct LoopScan {
     LIST(Write) writes; /* of variables and parameters that are declared outside the loop's callees */
@@ -271,8 +273,7 @@ uint32_t loop_unroll_count(Translator *t, Label *header)
         (t->hints->unroll == UNROLL_SINGLE_EXIT && scan->exit_count > 1))
         return 0;
 
-    bool is_favoured = indexes_registers(t, scan);
-    UnrollLimit limit = is_favoured ? favoured_limit : usual_limit;
+    UnrollLimit limit = indexes_registers(t, scan) ? favoured_limit : usual_limit;
     if (control & SpvLoopControlUnrollMask)
         limit = requested_limit;
     uint64_t weight = ((uint64_t)scan->weight + 1) * (scan->has_inner_loop ? NESTED_LOOP_FACTOR : 1);
@@ -290,7 +291,6 @@ uint32_t loop_unroll_count(Translator *t, Label *header)
         if (tests && (!least || tests < least))
             least = tests;
     }
-    header->loop->copies_inner_loops =
-        control & SpvLoopControlUnrollMask || (is_favoured && least <= MAX_LOOP_COPIES + 1);
+    header->loop->copies_inner_loops = least <= limit.loop_copies + 1;
     return least;
 }
