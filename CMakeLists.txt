@@ -26,6 +26,13 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT SHADERD_SANITIZE AND NOT DEFINED 
     check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
 endif()
 
+# Its loops run over two or three operands, where vector code only adds set-up.
+if(CMAKE_INTERPROCEDURAL_OPTIMIZATION AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    set(tuning -fno-tree-vectorize -fno-tree-slp-vectorize --param=max-inline-insns-auto=80 --param=inline-unit-growth=150)
+    add_compile_options(${tuning})
+    add_link_options(${tuning})
+endif()
+
 find_package(PkgConfig REQUIRED)
 include(GNUInstallDirs)
 enable_testing()

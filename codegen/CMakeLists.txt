@@ -13,3 +13,13 @@ list(TRANSFORM names REPLACE ${name_pattern} "NAME(\\1, \\2, \\3)")
 list(JOIN names "\n" names)
 file(CONFIGURE OUTPUT spirv_names.def CONTENT "${names}\n")
 target_include_directories(codegen PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+# So does the word in which each instruction has its result id.
+set(result_pattern "^    case (SpvOp[A-Za-z0-9_]+): .hasResult = true. .hasResultType = (true|false). break.$")
+file(READ ${SPIRV_HEADER} results)
+string(REPLACE ";" "," results "${results}")
+string(REPLACE "\n" ";" results "${results}")
+list(FILTER results INCLUDE REGEX ${result_pattern})
+list(TRANSFORM results REPLACE ${result_pattern} "RESULT(\\1, \\2)")
+list(JOIN results "\n" results)
+file(CONFIGURE OUTPUT spirv_results.def CONTENT "${results}\n")

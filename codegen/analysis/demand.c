@@ -104,8 +104,8 @@ void analyse_demand(const Shader *shader, Analysis *analysis)
         Value value = d.pending[--d.pending_count];
         const Node *node = ir_node(shader, value);
         const Value *operands = ir_operands(shader, node, &count);
-        for (uint32_t i = 0; i < count; i++)
-            use(&d, operands[i]);
+        for (const Value *operand = operands, *end = operands + count; operand < end; operand++)
+            use(&d, *operand);
         uint32_t region = node->op == IR_PHI ? node->imm : d.enclosing[value];
         if (region && !analysis->uses[ir_region(shader, region)->end])
             use_region(&d, region);

@@ -165,7 +165,8 @@ static void order_operands(const Shader *shader, Node *node)
         node->imm = relation_swapped(node->imm);
 }
 
-static Value simplify(Builder *b, Node *node)
+/* Returns the result if constants and undefs decide it. */
+static Value evaluate(Builder *b, Node *node)
 {
     const Shader *shader = b->shader;
     uint32_t bits[3] = {0}, constants = 0, count = ir_ops[node->op].operand_count;
@@ -184,6 +185,17 @@ static Value simplify(Builder *b, Node *node)
     }
     if (node->op == IR_SELECT && ir_is(shader, node->args[0], IR_CONST))
         return node->args[bits[0] ? 1 : 2];
+    return NO_VALUE;
+}
+
+static Value simplify(Builder *b, Node *node)
+{
+    const Shader *shader = b->shader;
+    bool may_evaluate = ir_is(shader, node->args[0], IR_CONST) || ir_is(shader, node->args[0], IR_UNDEF) ||
+                        ir_is(shader, node->args[1], IR_UNDEF) || ir_is(shader, node->args[2], IR_UNDEF);
+    Value constant = may_evaluate ? evaluate(b, node) : NO_VALUE;
+    if (constant)
+        return constant;
 
     if (ir_has(node->op, IR_COMMUTES | IR_COMPARES))
         order_operands(shader, node);
@@ -217,7 +229,7 @@ void ir_forget_memory(Builder *b)
 Value ir_build(Builder *b, Node node)
 {
     context_spend(b->context, BUILD_FUEL);
-    for (uint32_t i = 0; i < ir_ops[node.op].operand_count; i++)
+    for (uint32_t i = 0; b->latest_loop_end && i < ir_ops[node.op].operand_count; i++)
         if (node.args[i] < b->latest_loop_end)
             node.args[i] = ir_visible(b, node.args[i]);
 

@@ -158,6 +158,8 @@ static bool is_needed(Tidy *t, Inst *inst)
             t->references[inst->imm]--;
         return false;
     }
+    if (isa_is_vector_alu(inst->op))
+        return true;
     if (isa_format(inst->op) == FORMAT_SOPC)
         return !repeats_comparison(t, inst);
     return !writes_only_exec(inst) || !simplify_exec_write(t, inst);

@@ -115,7 +115,9 @@ static uint32_t choose(Colouring *c, const Inst *inst, unsigned index, const Tem
     uint32_t reg = in_place(c, inst, index);
     if (inst->op == P_SPLIT && is_free(c, temp, reg))
         return reg;
-    if (!c->coalesces)
+    bool has_hint = temp->reg != NO_REGISTER || temp->partner || inst->op == P_COLLECT || inst->op == V_FMA_F32 ||
+                    isa_format(inst->op) == FORMAT_VOPC;
+    if (!has_hint || !c->coalesces)
         return find_any(c, temp);
     if (is_free(c, temp, temp->reg))
         return temp->reg;

@@ -28,11 +28,17 @@ static bool match_inner(Match *m, unsigned position)
     return !m->pattern->when || m->pattern->when(m);
 }
 
+/* A product may hide behind a negation. */
+static bool is_worth_trying(const Pattern *pattern, const IrOp operand_ops[2])
+{
+    return !pattern->inner || pattern->inner == operand_ops[0] || pattern->inner == operand_ops[1] ||
+           pattern->inner == IR_FMUL;
+}
+
 static bool matches(Match *m)
 {
     const Pattern *pattern = m->pattern;
-    if (pattern->inner && pattern->inner != m->operand_ops[0] && pattern->inner != m->operand_ops[1])
-        return false;
+
     if ((pattern->inner || pattern->when) && !context_wants(m->s->p->context, OPT_PATTERNS))
         return false;
     /* The later operand first: in a sum of products, that continues the chain. */
@@ -80,11 +86,10 @@ Operand select_by_pattern(Selector *s, Value value)
         context_fail(s->p->context, CODEGEN_INTERNAL, "no pattern selects %s", ir_ops[root->op].name);
 
     Match m = {.s = s, .pattern = rows, .value = value, .root = root};
-    for (int i = 0; i < 2; i++) {
-        IrOp op = select_node(s, root->args[i])->op;
-        m.operand_ops[i] = op == IR_FNEG ? IR_FMUL : op;
-    }
-    while (!matches(&m))
+    IrOp operand_ops[2] = {IR_NOP, IR_NOP};
+    for (int i = 0; i < 2; i++)
+        operand_ops[i] = select_node(s, root->args[i])->op;
+    while (!is_worth_trying(m.pattern, operand_ops) || !matches(&m))
         m.pattern++;
     return m.pattern->build ? m.pattern->build(&m) : match_emit(&m);
 }

@@ -17,7 +17,7 @@ typedef struct {
     const Pattern *pattern;
     Value value;
     const Node *root, *inner;
-    uint8_t operand_ops[2]; /* the inner operations that are worth trying */
+
     Value a, b, c;
     bool negates; /* the inner product */
 } Match;

@@ -2,13 +2,17 @@
  * The first look at a module. It checks each instruction's length and result id, and the nesting of functions and
  * blocks. It notes decorations, entry points, and what each block writes, which a loop must know before its body.
  */
-#define SPV_ENABLE_UTILITY_CODE
+
 #include "codegen/spirv/translator.h"
 
 #include <spirv/unified1/GLSL.std.450.h>
 
-/* The header's definition is inline only. */
-extern inline void SpvHasResultAndType(SpvOp opcode, bool *, bool *);
+/* The word that holds each instruction's result id, or 0. */
+static const uint8_t result_words[] = {
+#define RESULT(op, has_type) [op] = 1 + (has_type),
+#include "spirv_results.def" /* which the build takes from spirv.h */
+#undef RESULT
+};
 
 typedef struct {
     Function *function;
@@ -325,11 +329,9 @@ static void index_between_blocks(Translator *t, Position *position)
 /* Returns whether there is one. */
 static bool note_result(Translator *t)
 {
-    bool has_result, has_type;
-    SpvHasResultAndType(t->op, &has_result, &has_type);
-    if (!has_result)
+    if (t->op >= COUNT_OF(result_words) || !result_words[t->op])
         return false;
-    uint32_t number = spirv_word(t, 1 + has_type);
+    uint32_t number = spirv_word(t, result_words[t->op]);
     Id *id = spirv_id(t, number);
     if (id->at)
         spirv_invalid(t, "id %u is already defined at word %u", number, id->at);

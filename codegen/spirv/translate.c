@@ -78,7 +78,7 @@ static void run_extended_instruction(Translator *t)
 
 void spirv_run_instruction(Translator *t)
 {
-    if (spirv_memory_op(t) || spirv_alu(t) || spirv_pointer_op(t) || spirv_composite(t))
+    if (spirv_alu(t) || spirv_memory_op(t) || spirv_pointer_op(t) || spirv_composite(t))
         return;
     if (t->op == SpvOpExtInst)
         run_extended_instruction(t);

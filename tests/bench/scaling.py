@@ -87,7 +87,7 @@ def measure(args: argparse.Namespace, unit: str) -> list[Cost]:
             runs.append((daemon.connect(), generate(unit, count, Path(temp))))
         kibs = [first_compile_kib(client, args.target, smallest, module) for client, module in runs]
         rounds = [[compile_us(client, args.target, module) for client, module in runs] for _ in range(REPEATS)]
-        return [Cost(statistics.median(times), kib) for times, kib in zip(zip(*rounds), kibs)]
+    return [Cost(statistics.median(times), kib) for times, kib in zip(zip(*rounds), kibs)]
 
 
 def run(args: argparse.Namespace) -> bool:
