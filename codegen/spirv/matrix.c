@@ -41,8 +41,9 @@ Value spirv_determinant(Builder *b, const Value *matrix, uint32_t size)
 void spirv_invert(Builder *b, const Value *matrix, uint32_t size, Value *inverse)
 {
     Value scale = ir_unary(b, IR_RCP, spirv_determinant(b, matrix, size));
-    for (uint32_t i = 0; i < size * size; i++)
-        inverse[i] = ir_binary(b, IR_FMUL, cofactor(b, matrix, size, i / size, i % size), scale);
+    for (uint32_t x = 0; x < size; x++)
+        for (uint32_t y = 0; y < size; y++)
+            inverse[x * size + y] = ir_binary(b, IR_FMUL, cofactor(b, matrix, size, x, y), scale);
 }
 
 /* A vector is one column, or one row. */

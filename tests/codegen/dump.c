@@ -20,7 +20,7 @@ static const char *emit_name(size_t index)
 static unsigned index_of(const char *wanted, const char *(*name_at)(size_t))
 {
     for (unsigned i = 0; name_at(i); i++)
-        if (strcmp(name_at(i), wanted) == 0)
+        if (wanted && strcmp(name_at(i), wanted) == 0)
             return i;
     (void)fputs("shaderd-dump: the choices are:", stderr);
     for (unsigned i = 0; name_at(i); i++)
