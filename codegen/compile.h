@@ -1,5 +1,5 @@
 /*
- * The compiler's only public header: SPIR-V in, an AMD code object out.
+ * The compiler's public header: SPIR-V in, an AMD code object out.
  *
  * The output is a pure function of the request. The compiler does no I/O and has no globals; a Codegen owns all of
  * its memory and serves one thread.
@@ -10,6 +10,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#include "codegen/state.h"
 
 enum {
     CODEGEN_ABI_VERSION = 1, /* of docs/abi.md */
@@ -33,6 +35,8 @@ typedef struct {
     uint64_t bits;
 } CodegenSpec;
 
+typedef enum { CODEGEN_ANY_STAGE, CODEGEN_COMPUTE, CODEGEN_VERTEX, CODEGEN_FRAGMENT } CodegenStageKind;
+
 typedef struct {
     const void *spirv; /* of any alignment and either byte order */
     size_t spirv_size; /* in bytes */
@@ -40,6 +44,7 @@ typedef struct {
     unsigned wave;     /* 32 or 64; 0 for the default */
     const CodegenSpec *specs;
     size_t spec_count;
+    CodegenStageKind kind; /* needed only to choose among entry points that share a name */
 } CodegenStage;
 
 typedef enum {
@@ -65,8 +70,9 @@ typedef struct {
 
 typedef struct {
     const char *target;
-    const CodegenStage *stages;
+    const CodegenStage *stages; /* one of any kind, or a vertex and a fragment shader to link */
     size_t stage_count;
+    CodegenState state;
     CodegenEmit emit;
     CodegenLimits limits;
     CodegenDebug debug;
@@ -99,6 +105,18 @@ const char *codegen_optimisation_name(size_t index);
  */
 size_t codegen_canonical_scratch(const CodegenStage *stage);
 const CodegenSpec *codegen_canonicalise(CodegenStage *stage, void *scratch);
+
+/*
+ * Settles the kind of each stage where the modules show it, and puts a vertex shader first. Call it before
+ * codegen_canonicalise. It is as quick and as safe.
+ */
+void codegen_settle_stages(CodegenStage *stages, size_t count);
+
+/*
+ * Checks the state of a request whose stages are settled, and gives in `result` the bytes that stand for it in a key:
+ * just what can affect the code of those stages.
+ */
+CodegenStatus codegen_state_key(Codegen *codegen, const CodegenRequest *request, CodegenResult *result);
 
 typedef enum {
     CODEGEN_SPEC_ABSENT,
