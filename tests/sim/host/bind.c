@@ -26,6 +26,9 @@ const char *const sim_type_names[SIM_RESOURCE_TYPE_COUNT] = {
     [SIM_SAMPLED_IMAGE] = "sampled_image",
     [SIM_SAMPLER] = "sampler",
     [SIM_COMBINED_IMAGE_SAMPLER] = "combined_image_sampler",
+    [SIM_STORAGE_BUFFER_DYNAMIC] = "storage_buffer_dynamic",
+    [SIM_UNIFORM_BUFFER_DYNAMIC] = "uniform_buffer_dynamic",
+    [SIM_INPUT_ATTACHMENT] = "input_attachment",
 };
 
 static uint32_t stride_of(SimResourceType type)
