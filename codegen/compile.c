@@ -109,6 +109,14 @@ static const Target *check_request(Context *context, const CodegenRequest *reque
     return target;
 }
 
+static unsigned stage_kinds(const CodegenRequest *request)
+{
+    unsigned kinds = 0;
+    for (size_t i = 0; i < request->stage_count; i++)
+        kinds |= request->stages[i].kind <= CODEGEN_FRAGMENT ? 1U << request->stages[i].kind : 0;
+    return kinds;
+}
+
 static void start_compile(Context *context, const CodegenRequest *request, CodegenResult *result)
 {
     CodegenLimits limits = request->limits;
@@ -131,6 +139,21 @@ CodegenStatus codegen_compile(Codegen *codegen, const CodegenRequest *request, C
         run_passes(context, request, check_request(context, request), &out);
         result->data = out.bytes.items;
         result->size = out.bytes.count;
+    }
+    return result->status;
+}
+
+CodegenStatus codegen_state_key(Codegen *codegen, const CodegenRequest *request, CodegenResult *result)
+{
+    Context *context = &codegen->context;
+    start_compile(context, request, result);
+    if (setjmp(context->escape) == 0) {
+        Text key = {.context = context};
+        PipelineState state;
+        state_reduce(context, &request->state, stage_kinds(request), &state);
+        state_write_key(&state, stage_kinds(request), &key);
+        result->data = key.bytes.items;
+        result->size = key.bytes.count;
     }
     return result->status;
 }

@@ -161,11 +161,11 @@ typedef struct {
     WordList words;
     uint32_t *label_word;
     uint32_t *inst_word;
-} Layout;
+} Placement;
 
-static Layout lay_out(Program *p)
+static Placement lay_out(Program *p)
 {
-    Layout layout = {.label_word = NEW(p->context, uint32_t, p->label_count)};
+    Placement layout = {.label_word = NEW(p->context, uint32_t, p->label_count)};
     layout.inst_word = NEW(p->context, uint32_t, p->code.count);
     LIST_RESERVE(p->context, layout.words, 2 * p->code.count + 128);
     for (uint32_t at = 0; at < p->code.count; at++) {
@@ -195,7 +195,7 @@ static void append_long_jump(Program *p, Inst branch, Operand pair, bool goes_ba
 }
 
 /* A branch stays short only if it would reach even with all those that it passes made long. */
-static void lengthen_far_branches(Program *p, const Layout *layout)
+static void lengthen_far_branches(Program *p, const Placement *layout)
 {
     uint32_t *branches_before = NEW(p->context, uint32_t, p->label_count), count = 0;
     for (const Inst *inst = p->code.items; inst < p->code.items + p->code.count; inst++) {
@@ -222,7 +222,7 @@ static void lengthen_far_branches(Program *p, const Layout *layout)
     }
 }
 
-static bool all_branches_reach(const Program *p, const Layout *layout)
+static bool all_branches_reach(const Program *p, const Placement *layout)
 {
     for (uint32_t at = 0; at < p->code.count && layout->words.count > INT16_MAX; at++) {
         const Inst *inst = &p->code.items[at];
@@ -236,7 +236,7 @@ static bool all_branches_reach(const Program *p, const Layout *layout)
 
 WordList object_encode(Program *p, uint32_t tables_below_code)
 {
-    Layout layout = lay_out(p);
+    Placement layout = lay_out(p);
     if (!all_branches_reach(p, &layout)) {
         lengthen_far_branches(p, &layout);
         layout = lay_out(p);

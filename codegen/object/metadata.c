@@ -76,7 +76,7 @@ static void pack_binding(msgpack_packer *packer, const Binding *binding)
     pack_number_entry(packer, ".offset", binding->offset);
     pack_number_entry(packer, ".set", binding->set);
     pack_number_entry(packer, ".stride", binding_stride(binding->type));
-    pack_text_entry(packer, ".type", binding_type_name(binding->type));
+    pack_text_entry(packer, ".type", codegen_descriptor_type_name(binding->type));
 }
 
 void object_write_metadata(const Program *p, Text *out)

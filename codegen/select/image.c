@@ -1,8 +1,6 @@
 /* Image and texel buffer instructions. Only the channels that are used come back, packed together. */
 #include "codegen/select/selector.h"
 
-enum { ALL_CHANNELS = 0xF };
-
 static uint32_t returned_channels(const Selector *s, Value value)
 {
     const ImageAccess *access = &s->shader->images.items[select_node(s, value)->imm];

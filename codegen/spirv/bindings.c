@@ -8,22 +8,22 @@ typedef struct {
     Variable *variable;
 } Claim;
 
-static bool binding_type_of(const Variable *variable, const Type *type, BindingType *result)
+static bool binding_type_of(const Variable *variable, const Type *type, CodegenDescriptorType *result)
 {
     const Type *image = type->kind == TYPE_SAMPLED_IMAGE ? type->element : type;
     if (variable->home == HOME_BUFFER) {
         bool is_storage = variable->storage == SpvStorageClassStorageBuffer || type->is_buffer_block;
-        *result = is_storage ? BINDING_STORAGE_BUFFER : BINDING_UNIFORM_BUFFER;
+        *result = is_storage ? CODEGEN_STORAGE_BUFFER : CODEGEN_UNIFORM_BUFFER;
         return type->kind == TYPE_STRUCT;
     }
     if (type->kind == TYPE_SAMPLER)
-        *result = BINDING_SAMPLER;
+        *result = CODEGEN_SAMPLER;
     else if (image->image.dim == SpvDimBuffer)
-        *result = image->image.is_storage ? BINDING_STORAGE_TEXEL_BUFFER : BINDING_UNIFORM_TEXEL_BUFFER;
+        *result = image->image.is_storage ? CODEGEN_STORAGE_TEXEL_BUFFER : CODEGEN_UNIFORM_TEXEL_BUFFER;
     else if (type != image)
-        *result = BINDING_COMBINED_IMAGE_SAMPLER;
+        *result = CODEGEN_COMBINED_IMAGE_SAMPLER;
     else
-        *result = image->image.is_storage ? BINDING_STORAGE_IMAGE : BINDING_SAMPLED_IMAGE;
+        *result = image->image.is_storage ? CODEGEN_STORAGE_IMAGE : CODEGEN_SAMPLED_IMAGE;
     return type->kind == TYPE_SAMPLER || image->kind == TYPE_IMAGE;
 }
 
@@ -54,9 +54,9 @@ static int compare_claims(const void *left, const void *right)
     return 0;
 }
 
-static bool is_part_of_combined(BindingType type)
+static bool is_part_of_combined(CodegenDescriptorType type)
 {
-    return type == BINDING_SAMPLED_IMAGE || type == BINDING_SAMPLER || type == BINDING_COMBINED_IMAGE_SAMPLER;
+    return type == CODEGEN_SAMPLED_IMAGE || type == CODEGEN_SAMPLER || type == CODEGEN_COMBINED_IMAGE_SAMPLER;
 }
 
 /* Makes one binding of the claims on one number. */
@@ -73,7 +73,7 @@ static void settle_claims(Translator *t, const Claim *claims, uint32_t count)
     for (const Claim *claim = claims; claim < claims + count; claim++) {
         bool combines = is_part_of_combined(binding.type) && is_part_of_combined(claim->binding.type);
         if (combines && claim->binding.type != binding.type)
-            binding.type = BINDING_COMBINED_IMAGE_SAMPLER;
+            binding.type = CODEGEN_COMBINED_IMAGE_SAMPLER;
         claim->variable->fits_binding = combines || claim->binding.type == binding.type;
         claim->variable->binding_is_written = is_written;
         claim->variable->base = t->interface->bindings.count;
@@ -100,7 +100,7 @@ void spirv_lay_out_bindings(Translator *t)
             end++;
         settle_claims(t, claims + first, end - first);
     }
-    abi_lay_out_bindings(t->context, t->interface);
+    layout_place_bindings(t->context, &t->interface->bindings);
 }
 
 static _Noreturn void fail_unbound(Translator *t, const Variable *variable)
@@ -134,8 +134,8 @@ Value spirv_descriptor(Translator *t, Handle handle, bool wants_sampler)
     const Binding *binding = binding_of(t, handle.variable);
     uint32_t stride = binding_stride(binding->type);
     Node node = {.op = IR_DESCRIPTOR, .aux = (uint8_t)binding->set, .imm = binding->offset};
-    node.type = wants_sampler || stride == binding_stride(BINDING_STORAGE_BUFFER) ? IR_B128 : IR_B256;
-    if (wants_sampler && binding->type == BINDING_COMBINED_IMAGE_SAMPLER)
+    node.type = wants_sampler || stride == binding_stride(CODEGEN_STORAGE_BUFFER) ? IR_B128 : IR_B256;
+    if (wants_sampler && binding->type == CODEGEN_COMBINED_IMAGE_SAMPLER)
         node.imm += ABI_COMBINED_SAMPLER_OFFSET;
 
     if (handle.element) {

@@ -1,7 +1,7 @@
 /* Images and texel buffers: turns SPIR-V's operands into the address words that the hardware takes. */
 #include "codegen/spirv/translator.h"
 
-enum { CHANNELS = 4, CUBE_FACES = 6, CUBE_LAYER_STEP = 8, OFFSET_BITS = 6, LEVELS_CHANNEL = 3 };
+enum { CUBE_FACES = 6, CUBE_LAYER_STEP = 8, OFFSET_BITS = 6, LEVELS_CHANNEL = 3 };
 
 /* One access in the making. */
 typedef struct {

@@ -161,7 +161,7 @@ static void access_chain(Translator *t)
 static Space buffer_space(const Translator *t, const Pointer *pointer)
 {
     const Variable *variable = pointer->handle.variable;
-    bool is_uniform = t->interface->bindings.items[variable->base].type == BINDING_UNIFORM_BUFFER;
+    bool is_uniform = t->interface->bindings.items[variable->base].type == CODEGEN_UNIFORM_BUFFER;
     bool is_read_only = pointer->access == ACCESS_NON_WRITABLE && !variable->binding_is_written;
     return is_uniform || is_read_only ? SPACE_CONSTANT_BUFFER : SPACE_BUFFER;
 }

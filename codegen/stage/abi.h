@@ -2,10 +2,9 @@
 #ifndef CODEGEN_STAGE_ABI_H
 #define CODEGEN_STAGE_ABI_H
 
-#include "codegen/support/context.h"
+#include "codegen/stage/state.h"
 
 enum {
-    ABI_SET_COUNT = 8,
     ABI_SET_TABLES_OFFSET = 0, /* in the kernarg segment */
     ABI_GROUP_COUNTS_OFFSET = 64,
     ABI_PUSH_OFFSET = 80,
@@ -13,28 +12,7 @@ enum {
     ABI_MAX_GROUP_SIZE = 1024,
     ABI_MAX_SHARED_SIZE = 64 << 10,
     ABI_MAX_SCRATCH_SIZE = 127 << 10, /* of one invocation: a wave's share must fit a 13-bit count of KiB */
-    ABI_MAX_TABLE_SIZE = 1 << 30,
-    ABI_COMBINED_SAMPLER_OFFSET = 32,
-    ABI_BUFFER_SIZE_DWORD = 2, /* of a buffer descriptor */
 };
-
-typedef enum {
-    BINDING_UNIFORM_BUFFER,
-    BINDING_STORAGE_BUFFER,
-    BINDING_UNIFORM_TEXEL_BUFFER,
-    BINDING_STORAGE_TEXEL_BUFFER,
-    BINDING_SAMPLED_IMAGE,
-    BINDING_STORAGE_IMAGE,
-    BINDING_SAMPLER,
-    BINDING_COMBINED_IMAGE_SAMPLER,
-} BindingType;
-
-typedef struct {
-    uint32_t set, binding;
-    BindingType type;
-    uint32_t count;
-    uint32_t offset; /* in the set's table */
-} Binding;
 
 /* The values that hardware puts in registers at entry. */
 typedef enum {
@@ -52,15 +30,9 @@ typedef struct {
     unsigned wave;
     uint32_t group_size[3];
     uint32_t kernarg_size, shared_size, scratch_size;
-    LIST(Binding) bindings; /* sorted by set and binding */
-    WordList tables;        /* constant data */
+    Layout bindings;
+    WordList tables; /* constant data */
 } Interface;
-
-const char *binding_type_name(BindingType type);
-uint32_t binding_stride(BindingType type);
-
-/* Gives each binding its offset. */
-void abi_lay_out_bindings(Context *context, Interface *interface);
 
 static inline uint32_t interface_invocations(const Interface *interface)
 {

@@ -4,28 +4,15 @@
  * This reads only the module's head, and judges nothing: it changes a field only where the module proves that the
  * change makes no difference. Whatever is doubtful stays as it is, for the compiler to accept or refuse.
  */
-#include "codegen/compile.h"
-
-#include <spirv/unified1/spirv.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "codegen/request/head.h"
+
 enum {
-    HEADER_WORDS = 5,
     MAX_SCALAR_TYPES = 16, /* SPIR-V has eleven numeric ones, and forbids declaring one twice */
     USES_PER_SPEC = 4,     /* constants may share an id; glslang does that for the workgroup size */
 };
-
-typedef struct {
-    const uint8_t *bytes;
-    size_t word_count; /* 0 if this is no module */
-    bool swapped;
-} Module;
-
-typedef struct {
-    size_t at;
-    uint32_t opcode, length;
-} Instruction;
 
 /* A SpecId decoration whose id the request sets. */
 typedef struct {
@@ -50,66 +37,11 @@ typedef struct {
     size_t type_count;
 } Survey;
 
-static uint32_t word_at(const Module *module, size_t index)
-{
-    uint32_t word;
-    memcpy(&word, module->bytes + index * sizeof word, sizeof word);
-    return module->swapped ? __builtin_bswap32(word) : word;
-}
-
-static Module open_module(const void *spirv, size_t size)
-{
-    Module module = {.bytes = spirv};
-    if (size % sizeof(uint32_t) != 0 || size < HEADER_WORDS * sizeof(uint32_t))
-        return module;
-    module.swapped = word_at(&module, 0) == __builtin_bswap32(SpvMagicNumber);
-    if (word_at(&module, 0) == SpvMagicNumber)
-        module.word_count = size / sizeof(uint32_t);
-    return module;
-}
-
-/* Steps from the header, or from an instruction, to the next one that is whole and precedes the functions. */
-static bool advance(const Module *module, Instruction *instruction)
-{
-    size_t at = instruction->at ? instruction->at + instruction->length : HEADER_WORDS;
-    if (at >= module->word_count)
-        return false;
-    uint32_t word = word_at(module, at);
-    *instruction = (Instruction){.at = at, .opcode = word & SpvOpCodeMask, .length = word >> SpvWordCountShift};
-    return instruction->length > 0 && instruction->length <= module->word_count - at &&
-           instruction->opcode != SpvOpFunction;
-}
-
-/* A word that is missing reads as 0, which is no id. */
-static uint32_t operand(const Module *module, const Instruction *instruction, uint32_t index)
-{
-    return index < instruction->length ? word_at(module, instruction->at + index) : 0;
-}
-
-static bool has_name(const Module *module, const Instruction *entry_point, const char *name)
-{
-    enum { NAME_WORD = 3 };
-    for (uint32_t i = 0; NAME_WORD + i / 4 < entry_point->length; i++) {
-        if ((uint8_t)(operand(module, entry_point, NAME_WORD + i / 4) >> i % 4 * 8) != (uint8_t)name[i])
-            return false;
-        if (name[i] == '\0')
-            return true;
-    }
-    return false;
-}
-
 static bool is_only_entry_point(const Module *module, const char *name)
 {
-    unsigned count = 0;
-    bool named = false;
-
-    for (Instruction instruction = {0}; advance(module, &instruction);) {
-        if (instruction.opcode == SpvOpEntryPoint)
-            named = count++ == 0 && has_name(module, &instruction, name);
-        else if (count > 0)
-            break;
-    }
-    return named;
+    Instruction entry = {0};
+    return head_next_entry_point(module, &entry) && head_has_name(module, &entry, name) &&
+           !head_next_entry_point(module, &entry);
 }
 
 /* Orders specs, and uses, by their first member. */
@@ -122,27 +54,27 @@ static int compare_ids(const void *a, const void *b)
 /* A use that finds no room is still counted, so its spec will not look fully known. */
 static void find_uses(const Module *module, Survey *survey)
 {
-    for (Instruction instruction = {0}; advance(module, &instruction);) {
-        if (instruction.opcode != SpvOpDecorate || operand(module, &instruction, 2) != SpvDecorationSpecId)
+    for (Instruction instruction = {0}; head_advance(module, &instruction);) {
+        if (instruction.opcode != SpvOpDecorate || head_operand(module, &instruction, 2) != SpvDecorationSpecId)
             continue;
-        uint32_t id = operand(module, &instruction, 3);
+        uint32_t id = head_operand(module, &instruction, 3);
         const CodegenSpec *spec = bsearch(&id, survey->specs, survey->spec_count, sizeof *spec, compare_ids);
         if (!spec)
             continue;
         uint32_t index = (uint32_t)(spec - survey->specs);
         if (survey->facts[index].uses++ < USES_PER_SPEC)
-            survey->uses[survey->use_count++] = (Use){.target = operand(module, &instruction, 1), .spec = index};
+            survey->uses[survey->use_count++] = (Use){.target = head_operand(module, &instruction, 1), .spec = index};
     }
     qsort(survey->uses, survey->use_count, sizeof *survey->uses, compare_ids);
 }
 
 static void note_type(const Module *module, const Instruction *instruction, Survey *survey)
 {
-    uint32_t width = operand(module, instruction, 2);
+    uint32_t width = head_operand(module, instruction, 2);
     if (survey->type_count == MAX_SCALAR_TYPES || (width != 8 && width != 16 && width != 32 && width != 64))
         return;
-    CodegenSpecKind integer = operand(module, instruction, 3) ? CODEGEN_SPEC_INT : CODEGEN_SPEC_UINT;
-    survey->type_ids[survey->type_count] = operand(module, instruction, 1);
+    CodegenSpecKind integer = head_operand(module, instruction, 3) ? CODEGEN_SPEC_INT : CODEGEN_SPEC_UINT;
+    survey->type_ids[survey->type_count] = head_operand(module, instruction, 1);
     survey->types[survey->type_count++] = (CodegenSpecType){
         .kind = instruction->opcode == SpvOpTypeFloat ? CODEGEN_SPEC_FLOAT : integer, .size = width / 8};
 }
@@ -162,7 +94,7 @@ static uint64_t low_bytes(uint64_t bits, uint32_t size)
 
 static void note_constant(const Module *module, const Instruction *instruction, Survey *survey)
 {
-    uint32_t result = operand(module, instruction, 2);
+    uint32_t result = head_operand(module, instruction, 2);
     const Use *use = bsearch(&result, survey->uses, survey->use_count, sizeof *use, compare_ids);
     if (!use)
         return;
@@ -171,8 +103,8 @@ static void note_constant(const Module *module, const Instruction *instruction, 
     Facts *facts = &survey->facts[use->spec];
     uint64_t given = low_bytes(spec->bits, spec->size);
     if (instruction->opcode == SpvOpSpecConstant) {
-        uint64_t initial = (uint64_t)operand(module, instruction, 4) << 32 | operand(module, instruction, 3);
-        facts->type = find_type(survey, operand(module, instruction, 1));
+        uint64_t initial = (uint64_t)head_operand(module, instruction, 4) << 32 | head_operand(module, instruction, 3);
+        facts->type = find_type(survey, head_operand(module, instruction, 1));
         facts->unchanged += facts->type.size == spec->size && given == low_bytes(initial, spec->size);
     } else {
         facts->type = (CodegenSpecType){.kind = CODEGEN_SPEC_BOOL, .size = sizeof(uint32_t)};
@@ -187,7 +119,7 @@ static void survey_module(const Module *module, Survey *survey)
     memset(survey->facts, 0, survey->spec_count * sizeof *survey->facts);
     find_uses(module, survey);
 
-    for (Instruction instruction = {0}; survey->use_count > 0 && advance(module, &instruction);) {
+    for (Instruction instruction = {0}; survey->use_count > 0 && head_advance(module, &instruction);) {
         if (instruction.opcode == SpvOpTypeInt || instruction.opcode == SpvOpTypeFloat)
             note_type(module, &instruction, survey);
         else if (instruction.opcode >= SpvOpSpecConstantTrue && instruction.opcode <= SpvOpSpecConstant)
@@ -221,17 +153,17 @@ static size_t spec_scratch_size(const CodegenStage *stage)
 
 size_t codegen_canonical_scratch(const CodegenStage *stage)
 {
-    return spec_scratch_size(stage) + (open_module(stage->spirv, stage->spirv_size).swapped ? stage->spirv_size : 0);
+    return spec_scratch_size(stage) + (head_open(stage->spirv, stage->spirv_size).swapped ? stage->spirv_size : 0);
 }
 
 const CodegenSpec *codegen_canonicalise(CodegenStage *stage, void *scratch)
 {
-    Module module = open_module(stage->spirv, stage->spirv_size);
+    Module module = head_open(stage->spirv, stage->spirv_size);
 
     if (module.swapped) {
         uint32_t *words = (uint32_t *)((uint8_t *)scratch + spec_scratch_size(stage));
         for (size_t i = 0; i < module.word_count; i++)
-            words[i] = word_at(&module, i);
+            words[i] = head_word(&module, i);
         stage->spirv = words;
     }
     if (stage->wave == 0)
@@ -253,7 +185,7 @@ const CodegenSpec *codegen_canonicalise(CodegenStage *stage, void *scratch)
 
 CodegenSpecType codegen_spec_type(const void *spirv, size_t spirv_size, uint32_t id)
 {
-    Module module = open_module(spirv, spirv_size);
+    Module module = head_open(spirv, spirv_size);
     CodegenSpec spec = {.id = id};
     Facts facts;
     Use uses[USES_PER_SPEC];
