@@ -19,11 +19,18 @@ void cache_key_add_number(CacheKeyBuilder *builder, uint64_t number)
     SHA256_Update(&builder->hash, &little_endian, sizeof little_endian);
 }
 
+void cache_key_add_bytes(CacheKeyBuilder *builder, const void *data, size_t size)
+{
+    cache_key_add_number(builder, size);
+    SHA256_Update(&builder->hash, data, size);
+}
+
 void cache_key_add_text(CacheKeyBuilder *builder, const char *text)
 {
-    cache_key_add_number(builder, text ? strlen(text) : UINT64_MAX);
     if (text)
-        SHA256_Update(&builder->hash, text, strlen(text));
+        cache_key_add_bytes(builder, text, strlen(text));
+    else
+        cache_key_add_number(builder, UINT64_MAX);
 }
 
 void cache_key_add_digest_of(CacheKeyBuilder *builder, const void *data, size_t size)

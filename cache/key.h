@@ -1,5 +1,5 @@
 /*
- * Keys: the SHA-256 of a sequence of fields. Text carries its length, so two sequences never run together.
+ * Keys: the SHA-256 of a sequence of fields. Bytes and text carry their length, so two sequences never run together.
  */
 #ifndef CACHE_KEY_H
 #define CACHE_KEY_H
@@ -20,6 +20,7 @@ typedef struct {
 
 void cache_key_begin(CacheKeyBuilder *builder);
 void cache_key_add_number(CacheKeyBuilder *builder, uint64_t number);
+void cache_key_add_bytes(CacheKeyBuilder *builder, const void *data, size_t size);
 
 /* NULL differs from every string, the empty one too. */
 void cache_key_add_text(CacheKeyBuilder *builder, const char *text);

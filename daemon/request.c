@@ -3,10 +3,12 @@
  */
 #include "daemon/request.h"
 
+#include "daemon/state.h"
+
 #include <inttypes.h>
 #include <string.h>
 
-enum { KEY_VERSION = 1 };
+enum { KEY_VERSION = 2 };
 
 static bool check_target(const char *target, RpcError *error)
 {
@@ -28,32 +30,86 @@ static bool check_request(const RpcCompile *compile, uint64_t max_module_size, R
                             compile->stages[i].spirv_size, max_module_size);
     if (!check_target(compile->target, error))
         return false;
-    if (compile->stage_count > 1)
-        return RPC_FAIL(error, RPC_UNSUPPORTED, "pipelines of two stages are not supported; send one compute shader");
     if (compile->buffers != RPC_DESCRIPTOR)
         return RPC_FAIL(error, RPC_UNSUPPORTED, "\"buffers\": \"%s\" is not supported",
                         rpc_buffers_names[compile->buffers]);
     return true;
 }
 
-static bool read_stage(const RpcStage *given, msgpack_zone *zone, CodegenStage *stage, RpcError *error)
+static bool copy_stage(const RpcStage *given, msgpack_zone *zone, CodegenStage *stage, RpcError *error)
 {
+    static const CodegenStageKind kinds[] = {[RPC_ANY_STAGE] = CODEGEN_ANY_STAGE,
+                                             [RPC_COMPUTE] = CODEGEN_COMPUTE,
+                                             [RPC_VERTEX] = CODEGEN_VERTEX,
+                                             [RPC_FRAGMENT] = CODEGEN_FRAGMENT};
+
     CodegenSpec *specs = msgpack_zone_malloc(zone, given->spec_count * sizeof *specs);
+    if (!specs)
+        return RPC_FAIL(error, RPC_INTERNAL, "out of memory");
+    for (size_t i = 0; i < given->spec_count; i++)
+        specs[i] = (CodegenSpec){.id = given->specs[i].id, .size = given->specs[i].size, .bits = given->specs[i].bits};
     *stage = (CodegenStage){.spirv = given->spirv,
                             .spirv_size = given->spirv_size,
                             .entry = given->entry,
                             .wave = given->wave,
                             .specs = specs,
-                            .spec_count = given->spec_count};
-    void *scratch = msgpack_zone_malloc(zone, codegen_canonical_scratch(stage));
-    if (!specs || !scratch)
-        return RPC_FAIL(error, RPC_INTERNAL, "out of memory");
+                            .spec_count = given->spec_count,
+                            .kind = kinds[given->kind]};
+    return true;
+}
 
-    for (size_t i = 0; i < given->spec_count; i++)
-        specs[i] = (CodegenSpec){.id = given->specs[i].id, .size = given->specs[i].size, .bits = given->specs[i].bits};
+static bool canonicalise(CodegenStage *stage, msgpack_zone *zone, RpcError *error)
+{
+    void *scratch = msgpack_zone_malloc(zone, codegen_canonical_scratch(stage));
+    if (!scratch)
+        return RPC_FAIL(error, RPC_INTERNAL, "out of memory");
     const CodegenSpec *repeated = codegen_canonicalise(stage, scratch);
     return !repeated ||
            RPC_FAIL(error, RPC_INVALID_REQUEST, "specialization constant %" PRIu32 " is given twice", repeated->id);
+}
+
+static bool refuse_count(size_t count, RpcError *error)
+{
+    return RPC_FAIL(error, RPC_INVALID_REQUEST, "\"stages\" must hold one or two stages, not %zu", count);
+}
+
+/*
+ * Three stages or more are most likely a sound pipeline with one that we lack, such as a geometry shader. This finds
+ * that one, for the compiler to refuse by name.
+ */
+static bool find_foreign_stage(const RpcCompile *compile, msgpack_zone *zone, CodegenStage *stage, RpcError *error)
+{
+    for (size_t i = 0; i < compile->stage_count; i++) {
+        if (!copy_stage(&compile->stages[i], zone, stage, error))
+            return false;
+        codegen_settle_stages(stage, 1);
+        if (stage->kind == CODEGEN_ANY_STAGE)
+            return true;
+    }
+    return refuse_count(compile->stage_count, error);
+}
+
+static bool read_stages(const RpcCompile *compile, msgpack_zone *zone, CodegenRequest *input, RpcError *error)
+{
+    size_t count = compile->stage_count;
+    CodegenStage *stages = msgpack_zone_malloc(zone, RPC_MAX_STAGES * sizeof *stages);
+    if (!stages)
+        return RPC_FAIL(error, RPC_INTERNAL, "out of memory");
+    input->stages = stages;
+    if (count == 0 || count > RPC_MAX_STAGES) {
+        input->stage_count = 1;
+        return find_foreign_stage(compile, zone, stages, error);
+    }
+
+    input->stage_count = count;
+    for (size_t i = 0; i < count; i++)
+        if (!copy_stage(&compile->stages[i], zone, &stages[i], error))
+            return false;
+    codegen_settle_stages(stages, count);
+    for (size_t i = 0; i < count; i++)
+        if (!canonicalise(&stages[i], zone, error))
+            return false;
+    return true;
 }
 
 bool request_read(const msgpack_object *params, msgpack_zone *zone, uint64_t max_module_size, Request *request,
@@ -63,32 +119,67 @@ bool request_read(const msgpack_object *params, msgpack_zone *zone, uint64_t max
     if (!rpc_read_compile(params, zone, &compile, error) || !check_request(&compile, max_module_size, error))
         return false;
 
-    *request = (Request){.target = compile.target,
-                         .emit = compile.emit == RPC_ASM ? CODEGEN_EMIT_ASM : CODEGEN_EMIT_OBJECT,
+    *request = (Request){.input.target = compile.target,
+                         .input.emit = compile.emit == RPC_ASM ? CODEGEN_EMIT_ASM : CODEGEN_EMIT_OBJECT,
+                         .given_stages = compile.stage_count,
                          .priority = compile.priority,
                          .skip_cache = compile.skip_cache};
-    return read_stage(&compile.stages[0], zone, &request->stage, error);
+    return read_stages(&compile, zone, &request->input, error) &&
+           (!compile.state || state_read(compile.state, zone, &request->input.state, error));
 }
 
-CacheKey request_key(const Request *request, const char *identity)
+static bool succeeded(const CodegenResult *result, RpcError *error)
 {
-    const CodegenStage *stage = &request->stage;
-    CacheKeyBuilder key;
+    static const RpcCode codes[] = {
+        [CODEGEN_INVALID_REQUEST] = RPC_INVALID_REQUEST,
+        [CODEGEN_INVALID_SPIRV] = RPC_INVALID_SPIRV,
+        [CODEGEN_UNSUPPORTED] = RPC_UNSUPPORTED,
+        [CODEGEN_LIMIT] = RPC_LIMIT,
+        [CODEGEN_INTERNAL] = RPC_INTERNAL,
+    };
+    return result->status == CODEGEN_OK || RPC_FAIL(error, codes[result->status], "%s", result->message);
+}
 
-    cache_key_begin(&key);
-    cache_key_add_number(&key, KEY_VERSION);
-    cache_key_add_text(&key, identity);
-    cache_key_add_text(&key, request->target);
-    cache_key_add_number(&key, request->emit);
-
-    cache_key_add_digest_of(&key, stage->spirv, stage->spirv_size);
-    cache_key_add_text(&key, stage->entry);
-    cache_key_add_number(&key, stage->wave);
-    cache_key_add_number(&key, stage->spec_count);
+static void add_stage(CacheKeyBuilder *builder, const CodegenStage *stage)
+{
+    cache_key_add_digest_of(builder, stage->spirv, stage->spirv_size);
+    cache_key_add_number(builder, stage->kind);
+    cache_key_add_text(builder, stage->entry);
+    cache_key_add_number(builder, stage->wave);
+    cache_key_add_number(builder, stage->spec_count);
     for (size_t i = 0; i < stage->spec_count; i++) {
-        cache_key_add_number(&key, stage->specs[i].id);
-        cache_key_add_number(&key, stage->specs[i].size);
-        cache_key_add_number(&key, stage->specs[i].bits);
+        cache_key_add_number(builder, stage->specs[i].id);
+        cache_key_add_number(builder, stage->specs[i].size);
+        cache_key_add_number(builder, stage->specs[i].bits);
     }
-    return cache_key_finish(&key);
+}
+
+bool request_key(const Request *request, const char *identity, Codegen *codegen, CacheKey *key, RpcError *error)
+{
+    const CodegenRequest *input = &request->input;
+    CodegenResult state;
+    codegen_state_key(codegen, input, &state);
+    if (!succeeded(&state, error))
+        return false;
+
+    CacheKeyBuilder builder;
+    cache_key_begin(&builder);
+    cache_key_add_number(&builder, KEY_VERSION);
+    cache_key_add_text(&builder, identity);
+    cache_key_add_text(&builder, input->target);
+    cache_key_add_number(&builder, input->emit);
+    cache_key_add_number(&builder, request->given_stages);
+    for (size_t i = 0; i < input->stage_count; i++)
+        add_stage(&builder, &input->stages[i]);
+    cache_key_add_bytes(&builder, state.data, state.size);
+    *key = cache_key_finish(&builder);
+    return true;
+}
+
+bool request_compile(const Request *request, Codegen *codegen, CodegenResult *result, RpcError *error)
+{
+    CodegenStatus status = codegen_compile(codegen, &request->input, result);
+    if (request->given_stages > RPC_MAX_STAGES && status != CODEGEN_UNSUPPORTED)
+        return refuse_count(request->given_stages, error);
+    return succeeded(result, error);
 }

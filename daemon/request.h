@@ -10,9 +10,8 @@
 #include "protocol/params.h"
 
 typedef struct {
-    const char *target;
-    CodegenStage stage;
-    CodegenEmit emit;
+    CodegenRequest input; /* without limits */
+    size_t given_stages;  /* past RPC_MAX_STAGES, `input` has one of them, and compiling it only finds the error */
     RpcPriority priority;
     bool skip_cache;
 } Request;
@@ -21,6 +20,9 @@ typedef struct {
 bool request_read(const msgpack_object *params, msgpack_zone *zone, uint64_t max_module_size, Request *request,
                   RpcError *error);
 
-CacheKey request_key(const Request *request, const char *identity);
+/* Fails if the compiler refuses the state. */
+bool request_key(const Request *request, const char *identity, Codegen *codegen, CacheKey *key, RpcError *error);
+
+bool request_compile(const Request *request, Codegen *codegen, CodegenResult *result, RpcError *error);
 
 #endif

@@ -182,7 +182,7 @@ bool server_run(const Settings *settings, RpcError *error)
     }
 
     uv_run(&server.loop, UV_RUN_DEFAULT);
-    jobs_free(&server.service.jobs);
+    service_free(&server.service);
     uv_loop_close(&server.loop);
     return listening;
 }

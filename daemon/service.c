@@ -15,9 +15,10 @@ typedef struct {
 static bool call_compile(Service *service, const Call *call, RpcError *error)
 {
     Request request;
-    if (!request_read(call->params, call->message->zone, service->settings->max_module_size, &request, error))
+    CacheKey key;
+    if (!request_read(call->params, call->message->zone, service->settings->max_module_size, &request, error) ||
+        !request_key(&request, service->identity, service->codegen, &key, error))
         return false;
-    CacheKey key = request_key(&request, service->identity);
     jobs_compile(&service->jobs, call->ticket, &key, &request, call->message);
     return true;
 }
@@ -43,7 +44,7 @@ static bool begin_map(const Call *call, size_t size, msgpack_packer *packer, Rpc
 
 static bool call_hello(Service *service, const Call *call, RpcError *error)
 {
-    static const char *const features[] = {"compute", "asm"};
+    static const char *const features[] = {"compute", "asm", "vertex", "fragment", "state"};
     msgpack_packer packer;
     if (!begin_map(call, 7, &packer, error))
         return false;
@@ -150,9 +151,15 @@ static bool dispatch(Service *service, Caller *caller, const InboxMessage *messa
 
 bool service_init(Service *service, uv_loop_t *loop, const Settings *settings)
 {
-    *service = (Service){.settings = settings};
+    *service = (Service){.settings = settings, .codegen = codegen_create()};
     identity_format(service->identity);
-    return jobs_init(&service->jobs, loop, settings);
+    return service->codegen && jobs_init(&service->jobs, loop, settings);
+}
+
+void service_free(Service *service)
+{
+    jobs_free(&service->jobs);
+    codegen_destroy(service->codegen);
 }
 
 bool service_call(Service *service, Caller *caller, const InboxMessage *message, RpcError *error)

@@ -10,12 +10,16 @@
 typedef struct {
     const Settings *settings;
     char identity[IDENTITY_SIZE];
+    Codegen *codegen; /* only for keys */
     Jobs jobs;
     size_t connections;
     bool stopping; /* by a signal or by "stop"; from then on every call is refused */
 } Service;
 
 bool service_init(Service *service, uv_loop_t *loop, const Settings *settings);
+
+/* Once the loop has run out. */
+void service_free(Service *service);
 
 /* Replies once, now or later, or else returns the error to refuse the message with. A notification gets nothing. */
 bool service_call(Service *service, Caller *caller, const InboxMessage *message, RpcError *error);

@@ -22,14 +22,6 @@ typedef struct {
     Buffer frame, reply;
 } Compiler;
 
-static const RpcCode error_codes[] = {
-    [CODEGEN_INVALID_REQUEST] = RPC_INVALID_REQUEST,
-    [CODEGEN_INVALID_SPIRV] = RPC_INVALID_SPIRV,
-    [CODEGEN_UNSUPPORTED] = RPC_UNSUPPORTED,
-    [CODEGEN_LIMIT] = RPC_LIMIT,
-    [CODEGEN_INTERNAL] = RPC_INTERNAL,
-};
-
 static int64_t cpu_nanoseconds(void)
 {
     struct timespec now;
@@ -57,19 +49,12 @@ static bool compile(Compiler *compiler, const InboxMessage *message, RpcResult *
         !request_read(&call.params, message->zone, UINT64_MAX, &request, error))
         return false;
 
-    CodegenRequest input = {.target = request.target,
-                            .stages = &request.stage,
-                            .stage_count = 1,
-                            .emit = request.emit,
-                            .limits = compiler->limits};
+    request.input.limits = compiler->limits;
     CodegenResult output;
     int64_t start = cpu_nanoseconds();
-    CodegenStatus status = codegen_compile(compiler->codegen, &input, &output);
+    bool compiled = request_compile(&request, compiler->codegen, &output, error);
     result->compile_us = (double)(cpu_nanoseconds() - start) / 1000;
-
-    if (status != CODEGEN_OK)
-        return RPC_FAIL(error, error_codes[status], "%s", output.message);
-    return compress(compiler, &output, result, error);
+    return compiled && compress(compiler, &output, result, error);
 }
 
 static void serve(Compiler *compiler)

@@ -1,22 +1,23 @@
 /*
- * The parameters of each method. Reading is strict, since a key that we ignored might have been meant to change the
- * code: an unknown or repeated key is an error, and so is a value of another type.
+ * The parameters of each method, which are read as strictly as fields.h says.
  */
 #ifndef PROTOCOL_PARAMS_H
 #define PROTOCOL_PARAMS_H
 
 #include "protocol/message.h"
 
-enum { RPC_MAX_STAGES = 2 };
+enum { RPC_MAX_STAGES = 2, RPC_STAGE_NAME_COUNT = 3 };
 
 /* The first value of each is the default. */
 typedef enum { RPC_DESCRIPTOR, RPC_POINTER, RPC_BUFFERS_COUNT } RpcBuffers;
 typedef enum { RPC_OBJECT, RPC_ASM, RPC_EMIT_COUNT } RpcEmit;
 typedef enum { RPC_NORMAL, RPC_URGENT, RPC_BACKGROUND, RPC_PRIORITY_COUNT } RpcPriority;
+typedef enum { RPC_ANY_STAGE, RPC_COMPUTE, RPC_VERTEX, RPC_FRAGMENT } RpcStageKind;
 
 extern const char *const rpc_buffers_names[RPC_BUFFERS_COUNT];
 extern const char *const rpc_emit_names[RPC_EMIT_COUNT];
 extern const char *const rpc_priority_names[RPC_PRIORITY_COUNT];
+extern const char *const rpc_stage_names[RPC_STAGE_NAME_COUNT]; /* from RPC_COMPUTE on */
 
 typedef struct {
     uint32_t id;
@@ -31,12 +32,14 @@ typedef struct {
     unsigned wave;     /* 0 if left out */
     const RpcSpec *specs;
     size_t spec_count;
+    RpcStageKind kind;
 } RpcStage;
 
 typedef struct {
     const char *target;
-    RpcStage stages[RPC_MAX_STAGES];
+    const RpcStage *stages; /* any number, so that a stage that we lack can be refused by name */
     size_t stage_count;
+    const msgpack_object *state; /* NULL if left out */
     RpcBuffers buffers;
     RpcEmit emit;
     RpcPriority priority;

@@ -1,5 +1,7 @@
-add_library(control STATIC compile.c files.c inspect.c link.c object.c spec.c stats.c)
-target_link_libraries(control PUBLIC program codegen)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
+
+add_library(control STATIC compile.c elf.c files.c inspect.c json.c link.c object.c registers.c spec.c stats.c)
+target_link_libraries(control PUBLIC program codegen PkgConfig::JANSSON)
 
 add_executable(shaderctl main.c)
 target_link_libraries(shaderctl PRIVATE control)

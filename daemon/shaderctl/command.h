@@ -14,8 +14,9 @@ typedef struct {
     bool json;
 
     /* Of "compile". */
-    RpcCompile request; /* without its stages */
-    const char *entry, *output;
+    RpcCompile request; /* without its stages and its state */
+    const char *entry, *fragment_entry, *state, *output;
+    RpcStageKind kind; /* of the first file */
     unsigned wave;
     SpecText *specs;
     size_t spec_count;

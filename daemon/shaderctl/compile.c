@@ -4,14 +4,17 @@
 #include "daemon/log.h"
 #include "daemon/shaderctl/command.h"
 #include "daemon/shaderctl/files.h"
+#include "daemon/shaderctl/json.h"
 
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
 typedef struct {
     Buffer modules[RPC_MAX_STAGES];
-    RpcSpec *specs; /* room for every --spec, for each stage */
+    RpcStage stages[RPC_MAX_STAGES];
+    msgpack_object state;
+    msgpack_zone *zone;
     Buffer call, contents;
 } Scratch;
 
@@ -20,17 +23,31 @@ static CodegenSpecType type_in(const RpcStage *stage, uint32_t id)
     return codegen_spec_type(stage->spirv, stage->spirv_size, id);
 }
 
-/* A stage gets those --spec that its module has. */
-static bool read_stage(const CommandLine *line, const char *path, Buffer *module, RpcSpec *specs, RpcStage *stage,
-                       RpcError *error)
+static bool spares_input(const CommandLine *line, const char *path, RpcError *error)
 {
-    if (files_are_same(path, line->output))
-        return RPC_FAIL(error, RPC_INVALID_REQUEST, "the output would overwrite the input, %s", path);
-    if (!files_read(path, module, error))
+    return !files_are_same(path, line->output) ||
+           RPC_FAIL(error, RPC_INVALID_REQUEST, "the output would overwrite the input, %s", path);
+}
+
+/* A stage gets those --spec that its module has. */
+static bool read_stage(const CommandLine *line, size_t index, Scratch *scratch, RpcError *error)
+{
+    Buffer *module = &scratch->modules[index];
+    RpcStage *stage = &scratch->stages[index];
+    RpcSpec *specs = msgpack_zone_malloc(scratch->zone, line->spec_count * sizeof *specs);
+    if (!specs)
+        return RPC_FAIL(error, RPC_INTERNAL, "out of memory");
+    if (!spares_input(line, line->files[index], error) || !files_read(line->files[index], module, error))
         return false;
 
     *stage = (RpcStage){
         .spirv = module->data, .spirv_size = module->size, .entry = line->entry, .wave = line->wave, .specs = specs};
+    if (index == 0) {
+        stage->kind = line->kind;
+    } else if (line->fragment_entry) {
+        stage->kind = RPC_FRAGMENT;
+        stage->entry = line->fragment_entry;
+    }
     for (size_t i = 0; i < line->spec_count; i++) {
         CodegenSpecType type = type_in(stage, line->specs[i].id);
         if (type.kind != CODEGEN_SPEC_ABSENT &&
@@ -61,16 +78,27 @@ static bool write_output(const char *path, const RpcResult *result, Buffer *cont
     return files_write(path, contents->data, contents->size, error);
 }
 
+static bool read_inputs(CommandLine *line, Scratch *scratch, RpcError *error)
+{
+    line->request.stages = scratch->stages;
+    line->request.stage_count = line->file_count;
+    for (size_t i = 0; i < line->file_count; i++)
+        if (!read_stage(line, i, scratch, error))
+            return false;
+    if (!line->state)
+        return true;
+    line->request.state = &scratch->state;
+    return spares_input(line, line->state, error) && json_read_file(line->state, scratch->zone, &scratch->state, error);
+}
+
 static bool compile(CommandLine *line, Scratch *scratch, RpcError *error)
 {
-    const char *name = line->files[0];
-    RpcCompile *request = &line->request;
+    const RpcCompile *request = &line->request;
+    if (!read_inputs(line, scratch, error))
+        return false;
 
-    request->stage_count = line->file_count;
-    for (size_t i = 0; i < line->file_count; i++)
-        if (!read_stage(line, line->files[i], &scratch->modules[i], scratch->specs + i * line->spec_count,
-                        &request->stages[i], error))
-            return false;
+    char name[RPC_MESSAGE_SIZE];
+    snprintf(name, sizeof name, line->file_count == 1 ? "%s" : "%s + %s", line->files[0], line->files[1]);
 
     msgpack_object value;
     RpcResult result;
@@ -95,13 +123,13 @@ static bool compile(CommandLine *line, Scratch *scratch, RpcError *error)
 
 bool command_compile(CommandLine *line, RpcError *error)
 {
-    Scratch scratch = {.specs = calloc(line->spec_count * RPC_MAX_STAGES + 1, sizeof(RpcSpec))};
-    bool done = scratch.specs ? compile(line, &scratch, error) : RPC_FAIL(error, RPC_INTERNAL, "out of memory");
+    Scratch scratch = {.zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE)};
+    bool done = scratch.zone ? compile(line, &scratch, error) : RPC_FAIL(error, RPC_INTERNAL, "out of memory");
 
     for (size_t i = 0; i < RPC_MAX_STAGES; i++)
         buffer_free(&scratch.modules[i]);
     buffer_free(&scratch.call);
     buffer_free(&scratch.contents);
-    free(scratch.specs);
+    msgpack_zone_free(scratch.zone);
     return done;
 }

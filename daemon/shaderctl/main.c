@@ -22,7 +22,10 @@ typedef enum {
     WAVE,
     BUFFERS,
     ENTRY,
+    FRAGMENT_ENTRY,
+    STAGE,
     SPEC,
+    STATE,
     EMIT,
     PRIORITY,
     NO_CACHE,
@@ -42,7 +45,10 @@ static const Option options[FLAG_COUNT] = {
     [WAVE] = {"wave", "32|64", "lanes in a wave (default: 32)", 0},
     [BUFFERS] = {"buffers", "descriptor|pointer", "how the code reaches buffers", 0},
     [ENTRY] = {"entry", "NAME", "the entry point (default: the module's only one)", 0},
+    [FRAGMENT_ENTRY] = {"fragment-entry", "NAME", "the entry point of FRAGMENT.spv (default: as --entry)", 0},
+    [STAGE] = {"stage", "NAME", "compute, vertex or fragment: chooses among SHADER.spv's entry points", 0},
     [SPEC] = {"spec", "ID=VALUE", "a specialization constant, such as 0=64, 1=0xff, 2=0.5 or 3=true; may repeat", 0},
+    [STATE] = {"state", "FILE.json", "the pipeline state: set layouts, vertex input, targets and so on", 0},
     [EMIT] = {"emit", "object|asm", "an ELF, or LLVM's assembly, for which -o is optional", 0},
     [PRIORITY] = {"priority", "NAME", "urgent, normal or background", 0},
     [NO_CACHE] = {"no-cache", NULL, "neither read nor write the cache", 0},
@@ -62,7 +68,8 @@ typedef struct {
 } Command;
 
 static const Command commands[] = {
-    {"compile", " SHADER.spv -o OUT", "Compile a SPIR-V compute shader to an AMD code object.", command_compile, 1,
+    {"compile", " SHADER.spv [FRAGMENT.spv] -o OUT",
+     "Compile a SPIR-V shader, or link a vertex and a fragment shader, to an AMD code object.", command_compile, 1,
      RPC_MAX_STAGES, FLAGS(OUTPUT, NO_CACHE)},
     {"inspect", " OUT", "Describe a code object, compressed or not.", command_inspect, 1, 1, 1U << JSON},
     {"stats", "", "Print the daemon's counters.", command_stats, 0, 0, 1U << JSON},
@@ -132,11 +139,17 @@ static bool set_flag(CommandLine *line, Flag flag, const char *text, RpcError *e
     case OUTPUT: line->output = text; break;
     case TARGET: line->request.target = text; break;
     case ENTRY: line->entry = text; break;
+    case FRAGMENT_ENTRY: line->fragment_entry = text; break;
+    case STATE: line->state = text; break;
     case NO_CACHE: line->request.skip_cache = true; break;
     case JSON: line->json = true; break;
     case WAVE:
         valid = choose(flag, text, waves, sizeof waves / sizeof *waves, &index, error);
         line->wave = 32U << index;
+        break;
+    case STAGE:
+        valid = choose(flag, text, rpc_stage_names, RPC_STAGE_NAME_COUNT, &index, error);
+        line->kind = (RpcStageKind)(RPC_COMPUTE + index);
         break;
     case BUFFERS:
         valid = choose(flag, text, rpc_buffers_names, RPC_BUFFERS_COUNT, &index, error);
@@ -184,6 +197,8 @@ static bool check_command(Invocation *invocation, RpcError *error)
                         options[__builtin_ctz(foreign)].name);
     if (line->file_count < command->least_files)
         return RPC_FAIL(error, RPC_INVALID_REQUEST, "%s needs a file", command->name);
+    if (line->fragment_entry && line->file_count < 2)
+        return RPC_FAIL(error, RPC_INVALID_REQUEST, "--fragment-entry needs a second file");
 
     if (!line->output && line->request.emit == RPC_ASM)
         line->output = "-";

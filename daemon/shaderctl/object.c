@@ -1,25 +1,18 @@
 /*
- * From an ELF file to its metadata note, and from the note to an Object. Every offset is checked before it is used.
+ * From the metadata note to an Object.
  */
 #include "daemon/shaderctl/object.h"
 
 #include "codegen/compile.h"
+#include "daemon/shaderctl/elf.h"
+#include "daemon/shaderctl/registers.h"
 #include "protocol/inbox.h"
 #include "protocol/pack.h"
 
-#include <elf.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-
-#define DAMAGED(error, ...) RPC_FAIL(error, RPC_INTERNAL, "damaged code object: " __VA_ARGS__)
-
-enum { NOTE_AMDGPU_METADATA = 32 };
-
-typedef struct {
-    const uint8_t *data;
-    uint64_t size;
-} Bytes;
 
 /* An unsigned integer of the metadata, and where it goes. */
 typedef struct {
@@ -27,70 +20,14 @@ typedef struct {
     uint64_t *value;
 } Number;
 
-static bool holds(Bytes bytes, uint64_t offset, uint64_t size)
-{
-    return offset <= bytes.size && size <= bytes.size - offset;
-}
-
-static uint64_t pad_to_word(uint64_t size)
-{
-    return (size + 3) & ~UINT64_C(3);
-}
-
-/* Leaves `metadata` alone if these notes lack it. */
-static void find_metadata(Bytes notes, Bytes *metadata)
-{
-    static const char owner[] = "AMDGPU";
-    Elf64_Nhdr note;
-
-    for (uint64_t at = 0; holds(notes, at, sizeof note);) {
-        memcpy(&note, notes.data + at, sizeof note);
-        uint64_t name = at + sizeof note, body = name + pad_to_word(note.n_namesz);
-        if (!holds(notes, body, note.n_descsz))
-            return;
-        if (note.n_type == NOTE_AMDGPU_METADATA && note.n_namesz == sizeof owner &&
-            memcmp(notes.data + name, owner, sizeof owner) == 0)
-            *metadata = (Bytes){notes.data + body, note.n_descsz};
-        at = body + pad_to_word(note.n_descsz);
-    }
-}
-
-static bool read_sections(Bytes file, Bytes *metadata, uint64_t *code_bytes, RpcError *error)
-{
-    Elf64_Ehdr header;
-    Elf64_Shdr section;
-
-    if (file.size < SELFMAG || memcmp(file.data, ELFMAG, SELFMAG) != 0)
-        return RPC_FAIL(error, RPC_INTERNAL, "not a code object: it is neither an ELF file nor a zstd frame of one");
-    if (file.size < sizeof header)
-        return DAMAGED(error, "it is cut short, within the ELF header");
-    memcpy(&header, file.data, sizeof header);
-    if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != ELFDATA2LSB ||
-        header.e_machine != EM_AMDGPU)
-        return RPC_FAIL(error, RPC_INTERNAL, "not a code object: the ELF file is not for an AMD GPU");
-    if (header.e_shentsize != sizeof section || !holds(file, header.e_shoff, header.e_shnum * sizeof section))
-        return DAMAGED(error, "the section headers are cut short or out of place");
-
-    for (unsigned i = 0; i < header.e_shnum; i++) {
-        memcpy(&section, file.data + header.e_shoff + i * sizeof section, sizeof section);
-        if (section.sh_type != SHT_NOBITS && !holds(file, section.sh_offset, section.sh_size))
-            return DAMAGED(error, "section %u lies past the end of the file", i);
-        if (section.sh_type == SHT_NOTE && !metadata->data)
-            find_metadata((Bytes){file.data + section.sh_offset, section.sh_size}, metadata);
-        if (section.sh_flags & SHF_EXECINSTR)
-            *code_bytes += section.sh_size;
-    }
-    return metadata->data || DAMAGED(error, "it has no metadata note");
-}
-
-static bool decode(Bytes note, msgpack_zone *zone, msgpack_object *metadata, RpcError *error)
+static bool decode(ElfBytes note, msgpack_zone *zone, msgpack_object *metadata, RpcError *error)
 {
     Scan scan;
     size_t offset = 0;
     scan_start(&scan);
     if (scan_resume(&scan, note.data, note.size, &inbox_wide_limits) != SCAN_COMPLETE ||
         msgpack_unpack((const char *)note.data, scan.size, &offset, zone, metadata) != MSGPACK_UNPACK_SUCCESS)
-        return DAMAGED(error, "the metadata is not valid MessagePack");
+        return ELF_DAMAGED(error, "the metadata is not valid MessagePack");
     return true;
 }
 
@@ -129,38 +66,158 @@ static bool read_name(const msgpack_object *map, const char *key, const char *pr
         rest.via.str.size -= (uint32_t)skipped;
     }
     if (!pack_is_word(&rest) || rest.via.str.size >= OBJECT_NAME_SIZE)
-        return DAMAGED(error, "\"%s\" is not a name", key);
+        return ELF_DAMAGED(error, "\"%s\" is not a name", key);
     snprintf(name, OBJECT_NAME_SIZE, "%.*s", (int)rest.via.str.size, rest.via.str.ptr);
     return true;
 }
 
-static bool read_kernel(const msgpack_object *metadata, Object *object, RpcError *error)
+static const msgpack_object *require_list(const msgpack_object *map, const char *key, uint32_t count, RpcError *error)
 {
+    const msgpack_object *list = require(map, key, MSGPACK_OBJECT_ARRAY, error);
+    if (list && list->via.array.size == count)
+        return list->via.array.ptr;
+    if (list)
+        (void)ELF_DAMAGED(error, "\"%s\" has %" PRIu32 " elements, not %" PRIu32, key, list->via.array.size, count);
+    return NULL;
+}
+
+static bool read_tuple(const msgpack_object *map, const char *key, uint64_t *numbers, uint32_t count, RpcError *error)
+{
+    const msgpack_object *elements = require_list(map, key, count, error);
+    if (!elements)
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        if (elements[i].type != MSGPACK_OBJECT_POSITIVE_INTEGER)
+            return ELF_DAMAGED(error, "\"%s\" is not a list of numbers", key);
+        numbers[i] = elements[i].via.u64;
+    }
+    return true;
+}
+
+static bool read_kernel(const ElfFile *elf, const msgpack_object *metadata, Object *object, RpcError *error)
+{
+    ObjectStage *stage = &object->stages[object->stage_count++];
     const Number numbers[] = {
-        {".wavefront_size", &object->wave},
-        {".vgpr_count", &object->vgprs},
-        {".sgpr_count", &object->sgprs},
-        {".group_segment_fixed_size", &object->lds_bytes},
-        {".private_segment_fixed_size", &object->scratch_bytes},
+        {".wavefront_size", &stage->wave},
+        {".vgpr_count", &stage->vgprs},
+        {".sgpr_count", &stage->sgprs},
+        {".group_segment_fixed_size", &stage->lds_bytes},
+        {".private_segment_fixed_size", &stage->scratch_bytes},
         {".kernarg_segment_size", &object->kernarg_bytes},
     };
 
-    const msgpack_object *kernels = require(metadata, "amdhsa.kernels", MSGPACK_OBJECT_ARRAY, error);
-    if (!kernels)
-        return false;
-    if (kernels->via.array.size != 1)
-        return DAMAGED(error, "it has %" PRIu32 " kernels, not one", kernels->via.array.size);
+    *stage = (ObjectStage){.name = "compute", .code_bytes = elf->code_bytes};
+    const msgpack_object *kernel = require_list(metadata, "amdhsa.kernels", 1, error);
+    return kernel && read_name(metadata, "amdhsa.target", "amdgcn-amd-amdhsa--", object->target, error) &&
+           read_tuple(kernel, ".reqd_workgroup_size", object->workgroup, 3, error) &&
+           read_numbers(kernel, numbers, sizeof numbers / sizeof *numbers, error);
+}
 
-    const msgpack_object *kernel = kernels->via.array.ptr;
-    const msgpack_object *workgroup = require(kernel, ".reqd_workgroup_size", MSGPACK_OBJECT_ARRAY, error);
-    if (!workgroup)
+/* PAL's metadata does not name the chip. */
+static bool read_target(const ElfFile *elf, Object *object, RpcError *error)
+{
+    static const char *const chips[UINT8_MAX + 1] = {[0x36] = "gfx1030", [0x39] = "gfx1033"};
+    const char *chip = chips[elf->flags & UINT8_MAX];
+    if (!chip)
+        return RPC_FAIL(error, RPC_UNSUPPORTED, "the code object is for an unknown GPU: its e_flags are %#" PRIx32,
+                        elf->flags);
+    snprintf(object->target, sizeof object->target, "%s", chip);
+    return true;
+}
+
+static bool read_hardware_stage(const ElfFile *elf, const msgpack_object *map, ObjectStage *stage, RpcError *error)
+{
+    const Number numbers[] = {
+        {".wavefront_size", &stage->wave},
+        {".vgpr_count", &stage->vgprs},
+        {".sgpr_count", &stage->sgprs},
+        {".lds_size", &stage->lds_bytes},
+        {".scratch_memory_size", &stage->scratch_bytes},
+    };
+    char symbol[OBJECT_NAME_SIZE];
+    return read_numbers(map, numbers, sizeof numbers / sizeof *numbers, error) &&
+           read_name(map, ".entry_point", "", symbol, error) && elf_symbol_size(elf, symbol, &stage->code_bytes, error);
+}
+
+static bool read_hardware_stages(const ElfFile *elf, const msgpack_object *pipeline, Object *object, RpcError *error)
+{
+    static const struct {
+        const char *key;
+        ObjectStage stage;
+    } kinds[] = {{".gs", {"vertex", .user_data = USER_DATA_GS}}, {".ps", {"fragment", .user_data = USER_DATA_PS}}};
+
+    const msgpack_object *stages = require(pipeline, ".hardware_stages", MSGPACK_OBJECT_MAP, error);
+    if (!stages)
         return false;
-    for (uint32_t i = 0; i < 3; i++) {
-        if (workgroup->via.array.size != 3 || workgroup->via.array.ptr[i].type != MSGPACK_OBJECT_POSITIVE_INTEGER)
-            return DAMAGED(error, "the workgroup size is not three numbers");
-        object->workgroup[i] = workgroup->via.array.ptr[i].via.u64;
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+        const msgpack_object *map = pack_find(stages, kinds[i].key, MSGPACK_OBJECT_MAP);
+        if (!map)
+            continue;
+        object->stages[object->stage_count] = kinds[i].stage;
+        if (!read_hardware_stage(elf, map, &object->stages[object->stage_count++], error))
+            return false;
     }
-    return read_numbers(kernel, numbers, sizeof numbers / sizeof *numbers, error);
+    return (object->stage_count > 0 && object->stage_count == stages->via.map.size) ||
+           ELF_DAMAGED(error, "its hardware stages are not .gs, .ps or both");
+}
+
+static int compare_registers(const void *a, const void *b)
+{
+    uint64_t left = ((const ObjectRegister *)a)->offset, right = ((const ObjectRegister *)b)->offset;
+    return (left > right) - (left < right);
+}
+
+static bool read_registers(const msgpack_object *pipeline, msgpack_zone *zone, Object *object, RpcError *error)
+{
+    const msgpack_object *map = require(pipeline, ".registers", MSGPACK_OBJECT_MAP, error);
+    if (!map)
+        return false;
+    object->register_count = map->via.map.size;
+    object->registers = msgpack_zone_malloc(zone, object->register_count * sizeof *object->registers);
+    if (!object->registers)
+        return RPC_FAIL(error, RPC_INTERNAL, "out of memory");
+
+    for (size_t i = 0; i < object->register_count; i++) {
+        const msgpack_object_kv *pair = &map->via.map.ptr[i];
+        if (pair->key.type != MSGPACK_OBJECT_POSITIVE_INTEGER || pair->val.type != MSGPACK_OBJECT_POSITIVE_INTEGER)
+            return ELF_DAMAGED(error, "a register's offset or value is not a number");
+        object->registers[i] = (ObjectRegister){pair->key.via.u64, pair->val.via.u64};
+    }
+    qsort(object->registers, object->register_count, sizeof *object->registers, compare_registers);
+    return true;
+}
+
+static bool read_pipeline(const ElfFile *elf, const msgpack_object *metadata, msgpack_zone *zone, Object *object,
+                          RpcError *error)
+{
+    const Number numbers[] = {{".user_data_limit", &object->user_data_limit},
+                              {".spill_threshold", &object->spill_threshold}};
+
+    const msgpack_object *pipeline = require_list(metadata, "amdpal.pipelines", 1, error);
+    if (!pipeline || !read_target(elf, object, error) ||
+        !read_tuple(metadata, "amdpal.version", object->metadata_version, 2, error) ||
+        !read_numbers(pipeline, numbers, sizeof numbers / sizeof *numbers, error) ||
+        !read_hardware_stages(elf, pipeline, object, error) || !read_registers(pipeline, zone, object, error))
+        return false;
+    bool has_vertex_stage = object->stages[0].user_data == USER_DATA_GS;
+    return !has_vertex_stage || read_name(metadata, "shaderd.vertex_table", "", object->vertex_table, error);
+}
+
+static bool read_binding(const msgpack_object *map, ObjectBinding *binding, RpcError *error)
+{
+    const Number numbers[] = {{".set", &binding->set},
+                              {".binding", &binding->binding},
+                              {".count", &binding->count},
+                              {".offset", &binding->offset},
+                              {".stride", &binding->stride}};
+    const msgpack_object *offset = pack_find(map, ".dynamic_offset", MSGPACK_OBJECT_POSITIVE_INTEGER);
+    const msgpack_object *immutable = pack_find(map, ".immutable_samplers", MSGPACK_OBJECT_BOOLEAN);
+
+    *binding = (ObjectBinding){.is_dynamic = offset != NULL,
+                               .dynamic_offset = offset ? offset->via.u64 : 0,
+                               .has_immutable_samplers = immutable && immutable->via.boolean};
+    return read_numbers(map, numbers, sizeof numbers / sizeof *numbers, error) &&
+           read_name(map, ".type", "", binding->type, error);
 }
 
 static bool read_bindings(const msgpack_object *metadata, msgpack_zone *zone, Object *object, RpcError *error)
@@ -173,34 +230,27 @@ static bool read_bindings(const msgpack_object *metadata, msgpack_zone *zone, Ob
     if (!object->bindings)
         return RPC_FAIL(error, RPC_INTERNAL, "out of memory");
 
-    for (size_t i = 0; i < object->binding_count; i++) {
-        ObjectBinding *binding = &object->bindings[i];
-        const Number numbers[] = {{".set", &binding->set},
-                                  {".binding", &binding->binding},
-                                  {".count", &binding->count},
-                                  {".offset", &binding->offset},
-                                  {".stride", &binding->stride}};
-        if (!read_numbers(&list->via.array.ptr[i], numbers, sizeof numbers / sizeof *numbers, error) ||
-            !read_name(&list->via.array.ptr[i], ".type", "", binding->type, error))
+    for (size_t i = 0; i < object->binding_count; i++)
+        if (!read_binding(&list->via.array.ptr[i], &object->bindings[i], error))
             return false;
-    }
     return true;
 }
 
 bool object_read(const uint8_t *data, size_t size, msgpack_zone *zone, Object *object, RpcError *error)
 {
-    Bytes note = {0};
+    ElfFile elf;
     msgpack_object metadata;
 
     *object = (Object){0};
-    if (!read_sections((Bytes){data, size}, &note, &object->code_bytes, error) ||
-        !decode(note, zone, &metadata, error) ||
+    if (!elf_read(data, size, &elf, error) || !decode(elf.metadata, zone, &metadata, error) ||
         !read_numbers(&metadata, &(Number){"shaderd.abi", &object->abi}, 1, error))
         return false;
     if (object->abi != CODEGEN_ABI_VERSION)
         return RPC_FAIL(error, RPC_UNSUPPORTED,
                         "the code object has ABI version %" PRIu64 ", and this shaderctl reads %d", object->abi,
                         CODEGEN_ABI_VERSION);
-    return read_name(&metadata, "amdhsa.target", "amdgcn-amd-amdhsa--", object->target, error) &&
-           read_kernel(&metadata, object, error) && read_bindings(&metadata, zone, object, error);
+    object->is_graphics = elf.is_amdpal;
+    return (elf.is_amdpal ? read_pipeline(&elf, &metadata, zone, object, error)
+                          : read_kernel(&elf, &metadata, object, error)) &&
+           read_bindings(&metadata, zone, object, error);
 }

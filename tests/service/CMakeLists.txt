@@ -1,8 +1,9 @@
-shaderd_spirv(service-shaders service_plain.comp service_specs.comp service_types.comp service_entries.spvasm)
+shaderd_spirv(service-shaders service_plain.comp service_specs.comp service_types.comp service_entries.spvasm
+              service_vertex.vert service_fragment.frag service_stages.spvasm)
 
 shaderd_suite(protocol SOURCES test_framing.c test_messages.c LIBRARIES protocol)
 shaderd_suite(cache SOURCES test_cache.c LIBRARIES cache)
-shaderd_suite(daemon SOURCES test_arguments.c test_canonical.c test_pool.c LIBRARIES daemon control
+shaderd_suite(daemon SOURCES test_arguments.c test_canonical.c test_pool.c test_state.c LIBRARIES daemon control
               DEPENDS service-shaders)
 
 # The end-to-end tests speak to the programs through Python's stock msgpack, which shares no code with ours. Debian's

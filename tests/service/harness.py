@@ -45,8 +45,51 @@ def variant(number: int, **fields: Any) -> Map:
     return request("specs", {"spec": [spec(0, 100 + number)]}, **fields)
 
 
+def pipeline(*stages: str | Map, **fields: Any) -> Map:
+    """A stage may be just the name of its shader."""
+    return request(stages=[{"spirv": shader(s)} if isinstance(s, str) else s for s in stages], **fields)
+
+
+def pair(**fields: Any) -> Map:
+    return pipeline("vertex", "fragment", **fields)
+
+
+def layout(*bindings: Map) -> Map:
+    return {"sets": [{"set": 0, "bindings": list(bindings)}]}
+
+
+def vertex_input(*attributes: Map, **fields: Any) -> Map:
+    return {"vertex_input": {"bindings": [{"binding": 0, "stride": 16}], "attributes": list(attributes), **fields}}
+
+
+# State that fits pair().
+CAMERA: Map = {"binding": 0, "type": "uniform_buffer"}
+PICTURE: Map = {"binding": 1, "type": "combined_image_sampler"}
+POSITION: Map = {"location": 0, "binding": 0, "format": "r32g32b32_sfloat"}
+COLOUR: Map = {"location": 1, "binding": 0, "format": "r8g8b8a8_unorm", "offset": 12}
+STATE: Map = {
+    **layout({**CAMERA, "type": "uniform_buffer_dynamic"},
+             {**PICTURE, "count": 1, "samplers": [{"mag_filter": "linear", "lod_bias": -1, "max_lod": 2.5}]}),
+    **vertex_input(POSITION, COLOUR),
+    "topology": "triangle_list",
+    "targets": [{"format": "b8g8r8a8_srgb", "write_mask": 15, "blend": {"src_color": "src_alpha"}}],
+    "samples": 4,
+    "min_sample_shading": 0,
+    "alpha_to_coverage": False,
+    "dynamic": ["sample_locations"],
+}
+
+
 def decompress(frame: bytes) -> bytes:
     return bytes(zstandard.ZstdDecompressor().decompress(frame))
+
+
+def metadata(result: Map) -> Any:
+    """The note of a result's ELF."""
+    elf = decompress(result["binary"])
+    name = elf.index(b"AMDGPU\0\0")
+    (size,) = struct.unpack_from("<I", elf, name - 8)
+    return msgpack.unpackb(elf[name + 8:name + 8 + size], strict_map_key=False)
 
 
 def wait_until(condition: Callable[[], object]) -> None:

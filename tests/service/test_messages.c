@@ -9,10 +9,14 @@
 
 static const RpcSpec specs[] = {{.id = 9, .size = 2, .bits = 0xfffe},
                                 {.id = UINT32_MAX, .size = 8, .bits = UINT64_MAX}};
+static const RpcStage stages[] = {
+    {.spirv = "abcd", .spirv_size = 4, .entry = "start", .wave = 64, .specs = specs, .spec_count = 2},
+    {.spirv = "", .spirv_size = 0, .kind = RPC_FRAGMENT}};
+static const msgpack_object state = {MSGPACK_OBJECT_POSITIVE_INTEGER, .via.u64 = 7};
 static const RpcCompile example = {
     .target = "gfx1033",
-    .stages = {{.spirv = "abcd", .spirv_size = 4, .entry = "start", .wave = 64, .specs = specs, .spec_count = 2},
-               {.spirv = "", .spirv_size = 0}},
+    .state = &state,
+    .stages = stages,
     .stage_count = 2,
     .buffers = RPC_POINTER,
     .emit = RPC_ASM,
@@ -46,6 +50,8 @@ Test(params, a_compile_request_reads_as_it_was_written)
     cr_assert_str_eq(got.target, "gfx1033");
     cr_assert(got.buffers == RPC_POINTER && got.emit == RPC_ASM && got.priority == RPC_BACKGROUND && got.skip_cache);
     cr_assert(got.stage_count == 2 && got.stages[0].wave == 64 && got.stages[1].wave == 0 && !got.stages[1].entry);
+    cr_assert(got.stages[0].kind == RPC_ANY_STAGE && got.stages[1].kind == RPC_FRAGMENT);
+    cr_assert(got.state && msgpack_object_equal(*got.state, state));
     cr_assert_str_eq(got.stages[0].entry, "start");
     cr_assert(got.stages[0].spirv_size == 4 && got.stages[0].spec_count == 2);
     cr_assert_arr_eq(got.stages[0].spirv, "abcd", 4);

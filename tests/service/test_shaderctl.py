@@ -108,7 +108,6 @@ class Compile(ShaderctlTest):
             (["out"], "would overwrite"),
             ([PLAIN, "--target", "gfx900"], "gfx900"),
             ([PLAIN, "--buffers", "pointer"], "unsupported"),
-            ([PLAIN, PLAIN], "unsupported"),
             ([str(shader_path("specs")), "--spec", "0=1.5"], "unsigned integer"),
             ([PLAIN, "--server", f"unix:{self.socket}"], "no daemon answers"),
             ([PLAIN, "-o", "absent/out"], "No such file"),

@@ -14,7 +14,7 @@ class Methods(ServiceTest):
         self.assertEqual((hello["protocol"], hello["abi"]), (1, 1))
         self.assertRegex(hello["compiler"], r"^[0-9a-f]{16}-zstd")
         self.assertLessEqual({"gfx1030", "gfx1033"}, set(hello["targets"]))
-        self.assertIn("compute", hello["features"])
+        self.assertLessEqual({"compute", "asm", "vertex", "fragment", "state"}, set(hello["features"]))
         self.assertEqual(hello["limits"]["module_bytes"], 1 << 20)
 
     def test_a_result_comes_back_from_memory_and_by_key(self) -> None:
@@ -116,7 +116,6 @@ class BadInput(ServiceTest):
             (request(stages=[]), "invalid_request", '"stages"'),
             (request(stages=[stage] * 3), "invalid_request", '"stages"'),
             (request(stages=[7]), "invalid_request", "must be a map"),
-            (request(stages=[stage] * 2), "unsupported", "two stages"),
             (request(buffers="pointer"), "unsupported", "pointer"),
             (request(stage={"wave": 16}), "invalid_request", '"wave"'),
             (request(stage={"entry": "main\0x"}), "invalid_request", "zero byte"),
