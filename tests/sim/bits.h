@@ -43,6 +43,13 @@ static inline int64_t confine(int64_t value, int64_t low, int64_t high)
     return least(greatest(value, low), high);
 }
 
+/* Each group of four lanes that has any. */
+static inline uint64_t whole_quads(uint64_t lanes)
+{
+    lanes |= lanes >> 1;
+    return ((lanes | lanes >> 2) & UINT64_C(0x1111111111111111)) * 15;
+}
+
 static inline uint32_t load_word(const void *bytes)
 {
     uint32_t word;

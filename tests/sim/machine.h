@@ -29,9 +29,9 @@ typedef struct Allocation Allocation;
 
 typedef struct {
     jmp_buf escape;
-    char cause[240];
+    char cause[340];
     Allocation *allocations;
-    Region **regions;
+    Region **regions; /* in order of address */
     size_t region_count;
     uint64_t junk;
 } Machine;
@@ -52,7 +52,16 @@ void sim_fill_junk(Machine *machine, void *bytes, size_t size);
 /* Gives the bytes an address, `alignment` short of a multiple of 4 GiB so that a lost carry shows. */
 Region *sim_map(Machine *machine, void *bytes, size_t size, uint32_t alignment, bool writable, const char *name);
 
-/* Fails unless one region holds the whole range. */
+/* Fails if the range overlaps a region. */
+Region *sim_map_at(Machine *machine, uint64_t address, void *bytes, size_t size, bool writable, const char *name);
+
+/* An address has 48 bits. A shader may extend the top one. */
+static inline uint64_t sim_address(uint64_t address)
+{
+    return address >> 47 == 0x1ffff ? address << 16 >> 16 : address;
+}
+
+/* Fails unless one region holds the whole range. The address has been through sim_address. */
 Region *sim_region_at(Machine *machine, uint64_t address, uint64_t size);
 
 #endif

@@ -10,7 +10,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-enum { SIM_MESSAGE_SIZE = 512, SIM_MAX_TARGETS = 8, SIM_MAX_SAMPLES = 8 };
+enum { SIM_MESSAGE_SIZE = 640, SIM_MAX_TARGETS = 8, SIM_MAX_SAMPLES = 8 };
 
 typedef enum {
     SIM_STORAGE_BUFFER,

@@ -8,6 +8,7 @@
 
 Span sim_span(Wave *wave, uint64_t address, unsigned size)
 {
+    address = sim_address(address);
     Region *region = sim_region_at(wave->machine, address, size);
     return (Span){region, address - region->address, size};
 }
@@ -63,6 +64,8 @@ static void write_span(Wave *wave, Span span, const void *bytes, bool atomic, bo
     /* A returning atomic counts in vmcnt, where the use of its result orders it. */
     Counter counter = write_counter(wave, span);
     uint32_t ticket = returns && counter == COUNTER_VS ? 0 : wave->waits.issued[counter];
+    if (counter == COUNTER_VS && !returns)
+        wave->last_store = ticket;
     for (uint64_t dword = span.offset / 4; dword <= last_dword(span); dword++)
         span.region->writers[dword] = (Writer){wave->group->phase, ticket, wave->index, atomic};
     memcpy(span.region->bytes + span.offset, bytes, span.size);

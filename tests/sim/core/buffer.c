@@ -61,7 +61,7 @@ typedef struct {
 static bool in_bounds(Wave *wave, const Buffer *buffer, Position at, unsigned size)
 {
     switch (buffer->bounds) {
-    case CHECK_INDEX_AND_OFFSET: return at.index < buffer->records && at.offset < buffer->stride;
+    case CHECK_INDEX_AND_OFFSET: return at.index < buffer->records && at.offset + size <= buffer->stride;
     case CHECK_INDEX: return at.index < buffer->records;
     case CHECK_NOTHING: return buffer->records != 0;
     default: break;
@@ -92,17 +92,30 @@ static void transfer_raw(Wave *wave, const Instruction *instruction, unsigned la
     }
 }
 
+/* On gfx10 a typed access that is misaligned can hang the chip. */
+static void check_alignment(Wave *wave, const Format *format, uint64_t address)
+{
+    unsigned alignment = format->widths[0] == 32 ? 4 : format->size;
+    if (address % alignment != 0)
+        sim_fail(wave->machine, "a formatted access of %u bytes at 0x%" PRIx64 " is not aligned to %u", format->size,
+                 address, alignment);
+}
+
 static void transfer_formatted(Wave *wave, const Instruction *instruction, const Buffer *buffer, Position at,
                                Texel *data)
 {
-    const Format *format = sim_format(wave->machine, buffer->format);
-    bool inside = in_bounds(wave, buffer, at, format->size);
+    Format format = sim_format(wave->machine, instruction->format ? instruction->format : buffer->format);
+    uint64_t address = address_of(buffer, at);
+    bool inside = in_bounds(wave, buffer, at, format.size);
+    if (inside)
+        check_alignment(wave, &format, address);
 
     if (instruction->op->action == DO_LOAD) {
-        Texel texel = inside ? sim_load_texel(wave, format, address_of(buffer, at)) : (Texel){0};
-        *data = sim_select_channels(format, buffer->selects, texel);
+        /* With a format of its own, an instruction ignores the selects, and a missing channel is 0. */
+        Texel texel = inside ? sim_load_texel(wave, &format, address) : (Texel){0};
+        *data = instruction->format ? texel : sim_select_channels(&format, buffer->selects, texel);
     } else if (inside) {
-        sim_store_texel(wave, format, address_of(buffer, at), *data);
+        sim_store_texel(wave, &format, address, *data);
     }
 }
 

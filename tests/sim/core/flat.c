@@ -35,7 +35,7 @@ void sim_run_scratch(Wave *wave, const Instruction *instruction)
 
     if (size == 0)
         sim_fail(wave->machine, "the kernel declares no scratch");
-    if ((wave->flat_scratch[0] | (uint64_t)wave->flat_scratch[1] << 32) != wave->scratch_address)
+    if (sim_address(wave->flat_scratch[0] | (uint64_t)wave->flat_scratch[1] << 32) != wave->scratch_address)
         sim_fail(wave->machine, "FLAT_SCRATCH is not the flat scratch init plus the wave's offset");
     if (instruction->sources[SOURCE_ADDRESS].count > 0 && instruction->offset < 0 && instruction->offset % 4 != 0)
         sim_fail(wave->machine, "gfx10 miscomputes a negative scratch offset that is no multiple of 4");

@@ -4,19 +4,37 @@
 
 #include "tests/sim/core/access.h"
 
-typedef enum { NUMBER_UNORM, NUMBER_INTEGER, NUMBER_FLOAT } Number;
+/* In the order of the format codes. */
+typedef enum {
+    NUMBER_UNORM,
+    NUMBER_SNORM,
+    NUMBER_USCALED,
+    NUMBER_SSCALED,
+    NUMBER_UINT,
+    NUMBER_SINT,
+    NUMBER_FLOAT
+} Number;
 
 typedef struct {
-    unsigned code, channels, size; /* `size` is bytes a texel */
+    unsigned channels, size; /* `size` is bytes a texel */
+    uint8_t widths[4];       /* in bits, from the lowest */
     Number number;
 } Format;
+
+static inline bool is_integer(const Format *format)
+{
+    return format->number == NUMBER_UINT || format->number == NUMBER_SINT;
+}
 
 /* The channels as registers hold them. */
 typedef struct {
     uint32_t channels[4];
 } Texel;
 
-const Format *sim_format(Machine *machine, unsigned code);
+Format sim_format(Machine *machine, unsigned code);
+
+/* A field of that many bits as a register holds it. */
+uint32_t sim_widen(uint32_t bits, unsigned width, Number number);
 
 Texel sim_load_texel(Wave *wave, const Format *format, uint64_t address);
 void sim_store_texel(Wave *wave, const Format *format, uint64_t address, Texel texel);

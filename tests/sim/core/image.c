@@ -28,6 +28,7 @@ static Lookup take_lookup(Address *address, const Instruction *instruction, cons
 
     for (unsigned axis = 0; axis < 3; axis++)
         lookup.offsets[axis] = (int)sign_extend(offsets >> 8 * axis, 6);
+    take_floats(address, &lookup.bias, (flags & HAS_BIAS) != 0);
     take_floats(address, &lookup.reference, lookup.compares);
     if (flags & HAS_GRADIENTS) {
         float along_x[3] = {0}, along_y[3] = {0};
@@ -36,10 +37,21 @@ static Lookup take_lookup(Address *address, const Instruction *instruction, cons
         lookup.level = sim_level_of_detail(surface, along_x, along_y);
     }
     take_floats(address, lookup.at, shape->axes);
-    take_floats(address, &lookup.layer, shape->layered);
+    take_floats(address, &lookup.layer, takes_layer(instruction->op, instruction->dim));
     take_floats(address, &lookup.level, (flags & HAS_LEVEL) != 0);
     take_floats(address, &lookup.min_level, (flags & HAS_MIN_LEVEL) != 0);
     return lookup;
+}
+
+/* The texture unit reads the quad's registers whatever EXEC says, and gives its four lanes one level. */
+static float quad_level(const Wave *wave, const Instruction *instruction, const Surface *surface, unsigned lane)
+{
+    Lookup corners[3];
+    for (unsigned i = 0; i < 3; i++) {
+        Address address = {wave, &instruction->sources[SOURCE_ADDRESS], (lane & ~3U) + i};
+        corners[i] = take_lookup(&address, instruction, surface);
+    }
+    return sim_quad_level_of_detail(surface, corners);
 }
 
 static TexelIndex take_index(Address *address, const Instruction *instruction)
@@ -86,18 +98,18 @@ static Texel transfer(Wave *wave, const Instruction *instruction, const Surface 
     TexelIndex index = take_index(address, instruction);
     Texel texel = {0};
 
-    if (action == DO_ATOMIC && surface->format->channels != 1)
+    if (action == DO_ATOMIC && (surface->format.channels != 1 || surface->format.size != 4))
         sim_fail(wave->machine, "an atomic needs a format of one 32-bit channel");
     if (sim_contains(surface, index)) {
         uint64_t at = sim_texel_address(surface, index);
         if (action == DO_LOAD)
-            texel = sim_load_texel(wave, surface->format, at);
+            texel = sim_load_texel(wave, &surface->format, at);
         else if (action == DO_STORE)
-            sim_store_texel(wave, surface->format, at, data_of(wave, instruction, address->lane));
+            sim_store_texel(wave, &surface->format, at, data_of(wave, instruction, address->lane));
         else
             texel.channels[0] = sim_atomic(wave, instruction, address->lane, sim_span(wave, at, 4));
     }
-    return action == DO_LOAD ? sim_select_channels(surface->format, surface->selects, texel) : texel;
+    return action == DO_LOAD ? sim_select_channels(&surface->format, surface->selects, texel) : texel;
 }
 
 static Texel run_lane(Wave *wave, const Instruction *instruction, const Surface *surface, unsigned lane)
@@ -106,11 +118,15 @@ static Texel run_lane(Wave *wave, const Instruction *instruction, const Surface 
     Address address = {wave, &instruction->sources[SOURCE_ADDRESS], lane};
     if (action == DO_QUERY)
         return query(wave->machine, surface, take(&address));
-    if (action != DO_SAMPLE && action != DO_GATHER)
+    if (instruction->sources[SOURCE_SCALAR].count == 0)
         return transfer(wave, instruction, surface, &address);
 
     const uint32_t *sampler = &wave->sgprs[instruction->sources[SOURCE_SCALAR].code];
     Lookup lookup = take_lookup(&address, instruction, surface);
+    if (instruction->op->flags & FROM_QUAD)
+        lookup.level = quad_level(wave, instruction, surface, lane);
+    if (action == DO_QUERY_LEVEL)
+        return sim_query_level(wave, surface, sampler, &lookup);
     if (action == DO_GATHER)
         return sim_gather(wave, surface, sampler, &lookup, __builtin_ctz(instruction->dmask));
     return sim_sample(wave, surface, sampler, &lookup);
@@ -133,13 +149,18 @@ void sim_run_image(Wave *wave, const Instruction *instruction)
         sim_fail(wave->machine, "dim does not match the descriptor, which is %s", sim_dims[surface.dim].name);
 
     unsigned dmask = instruction->op->action == DO_GATHER ? 0xf : instruction->dmask;
+    Texel packed[64] = {0};
     for (unsigned lane = 0; lane < wave->size; lane++) {
         if (!bit(exec, lane))
             continue;
-        Texel texel = run_lane(wave, instruction, &surface, lane), packed = {0};
+        Texel texel = run_lane(wave, instruction, &surface, lane);
         for (unsigned channel = 0, dword = 0; channel < 4; channel++)
             if (bit(dmask, channel))
-                packed.channels[dword++] = texel.channels[channel];
-        sim_write_lane(wave, &instruction->results[0], lane, packed.channels);
+                packed[lane].channels[dword++] = texel.channels[channel];
     }
+
+    /* The result may replace coordinates that the quad's other lanes read. */
+    for (unsigned lane = 0; lane < wave->size; lane++)
+        if (bit(exec, lane))
+            sim_write_lane(wave, &instruction->results[0], lane, packed[lane].channels);
 }

@@ -10,9 +10,11 @@ typedef struct {
     uint64_t entry;
 
     unsigned wave_size, vgpr_count;
-    unsigned sgpr_count; /* with VCC's two, if the code names VCC */
+    unsigned allocated_vgprs; /* inputs may arrive in more than the code declares */
+    unsigned sgpr_count;      /* with VCC's two, if the code names VCC */
     FloatMode mode;
     uint32_t lds_size, scratch_size; /* bytes a workgroup, and bytes a lane */
+    uint64_t scratch_base;
 
     Instruction **decoded; /* by dword, filled on first use */
     unsigned sgprs_named;

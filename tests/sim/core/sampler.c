@@ -8,7 +8,14 @@
 
 enum { FRACTION_BITS = 8, ONE = 1 << FRACTION_BITS };
 
-typedef enum { WRAP_REPEAT = 0, WRAP_MIRROR = 1, WRAP_EDGE = 2, WRAP_BORDER = 6 } Wrap;
+typedef enum {
+    WRAP_REPEAT = 0,
+    WRAP_MIRROR = 1,
+    WRAP_EDGE = 2,
+    WRAP_MIRROR_ONCE = 3,
+    WRAP_BORDER = 6,
+    WRAP_MIRROR_ONCE_BORDER = 7
+} Wrap;
 typedef enum { MIP_NONE, MIP_NEAREST, MIP_LINEAR } MipFilter;
 
 typedef struct {
@@ -32,6 +39,46 @@ float sim_level_of_detail(const Surface *surface, const float along_x[3], const 
         y = hypot(y, (double)along_y[axis] * sim_extent(surface, 0, axis));
     }
     return (float)log2(fmax(x, y));
+}
+
+/* The direction of a point on a cube's face, at the distance `major` from its centre. */
+static void cube_direction(unsigned face, float s, float t, float major, float direction[3])
+{
+    const float directions[6][3] = {{major, -t, -s}, {-major, -t, s}, {s, major, t},
+                                    {s, -major, -t}, {s, -t, major},  {-s, -t, -major}};
+    memcpy(direction, directions[face], sizeof directions[face]);
+}
+
+static unsigned face_of(const Lookup *lookup)
+{
+    return (unsigned)least(sim_to_integer(floor(lookup->layer + 0.5), INT32_MIN, INT32_MAX) & 7, 5);
+}
+
+/* Where the lookup's direction meets the plane of another face. It never does if it points away. */
+static void project_onto_face(const Lookup *lookup, unsigned face, float at[2])
+{
+    float direction[3], along[3] = {0};
+    cube_direction(face_of(lookup), lookup->at[0] - 1.5F, lookup->at[1] - 1.5F, 0.5F, direction);
+    for (unsigned i = 0; i < 3; i++) {
+        float axis[3];
+        cube_direction(face, i == 0, i == 1, i == 2, axis);
+        along[i] = axis[0] * direction[0] + axis[1] * direction[1] + axis[2] * direction[2];
+    }
+    for (unsigned i = 0; i < 2; i++)
+        at[i] = along[2] > 0 ? 0.5F * along[i] / along[2] + 1.5F : INFINITY;
+}
+
+float sim_quad_level_of_detail(const Surface *surface, const Lookup corners[3])
+{
+    float along[2][3];
+    for (unsigned i = 0; i < 2; i++) {
+        memcpy(along[i], corners[i + 1].at, sizeof along[i]);
+        if (surface->dim == DIM_CUBE && face_of(&corners[i + 1]) != face_of(corners))
+            project_onto_face(&corners[i + 1], face_of(corners), along[i]);
+        for (unsigned axis = 0; axis < 3; axis++)
+            along[i][axis] -= corners->at[axis];
+    }
+    return sim_level_of_detail(surface, along[0], along[1]);
 }
 
 static bool truncates(const Filter *filter)
@@ -82,7 +129,9 @@ static int64_t wrap(const Filter *filter, unsigned axis, int64_t index, int64_t 
     case WRAP_REPEAT: return folded % extent;
     case WRAP_MIRROR: return least(folded, 2 * extent - 1 - folded);
     case WRAP_EDGE: return confine(index, 0, extent - 1);
+    case WRAP_MIRROR_ONCE: return least(greatest(index, -1 - index), extent - 1);
     case WRAP_BORDER: return index;
+    case WRAP_MIRROR_ONCE_BORDER: return greatest(index, -1 - index);
     }
     sim_fail(filter->wave->machine, "the sampler has addressing mode %d, which is not modelled", mode);
 }
@@ -93,7 +142,7 @@ static Texel border_colour(const Filter *filter)
     unsigned type = field(filter->sampler[3], 31, 30);
     if (type >= COUNT_OF(selects))
         sim_fail(filter->wave->machine, "custom border colours are not modelled");
-    return sim_select_channels(filter->surface->format, selects[type], (Texel){0});
+    return sim_select_channels(&filter->surface->format, selects[type], (Texel){0});
 }
 
 /* The bits of a comparison, in Vulkan's order, stand for less, equal and greater. */
@@ -108,12 +157,12 @@ static Texel read_texel(const Filter *filter, TexelIndex index)
 {
     const Surface *surface = filter->surface;
     Texel texel = sim_contains(surface, index)
-                      ? sim_load_texel(filter->wave, surface->format, sim_texel_address(surface, index))
+                      ? sim_load_texel(filter->wave, &surface->format, sim_texel_address(surface, index))
                       : border_colour(filter);
 
     if (filter->lookup->compares) {
         float reference = filter->lookup->reference;
-        if (surface->format->number == NUMBER_UNORM)
+        if (surface->format.number == NUMBER_UNORM)
             reference = fminf(fmaxf(reference, 0), 1);
         texel.channels[0] = as_bits(passes(field(filter->sampler[0], 14, 12), reference, as_float(texel.channels[0])));
     }
@@ -138,10 +187,9 @@ static TexelIndex cross_edge(TexelIndex index, int64_t extent)
     float size = (float)extent, major = size - 1;
     float s = (float)confine(2 * index.at[0] + 1 - extent, -extent, extent);
     float t = (float)confine(2 * index.at[1] + 1 - extent, -extent, extent);
-    const float directions[6][3] = {{major, -t, -s}, {-major, -t, s}, {s, major, t},
-                                    {s, -major, -t}, {s, -t, major},  {-s, -t, -major}};
+    float direction[3];
+    cube_direction(index.layer % 6, s, t, major, direction);
 
-    const float *direction = directions[index.layer % 6];
     CubeCoordinates folded = sim_cube(direction[0], direction[1], direction[2]);
     index.layer += (uint32_t)folded.face - index.layer % 6;
     index.at[0] = (int64_t)(folded.s + major) / 2;
@@ -166,8 +214,7 @@ static Texel read_cube_texel(const Filter *filter, TexelIndex index)
     above.at[1] = index.at[1];
     Texel three[] = {read_texel(filter, inner), read_texel(filter, cross_edge(beside, extent)),
                      read_texel(filter, cross_edge(above, extent))};
-    return blend(three, (double[]){1.0 / 3, 1.0 / 3, 1.0 / 3},
-                 filter->surface->format->number == NUMBER_INTEGER ? 1 : 3);
+    return blend(three, (double[]){1.0 / 3, 1.0 / 3, 1.0 / 3}, is_integer(&filter->surface->format) ? 1 : 3);
 }
 
 /* Bit n of `corner` steps to the next texel on axis n. */
@@ -202,12 +249,16 @@ static Texel sample_level(const Filter *filter, unsigned level, bool linear)
     return blend(texels, weights, count);
 }
 
-/* In fixed point, with the sampler's bias and limits applied. */
+/* In fixed point. */
+static int64_t biased_level(const Filter *filter)
+{
+    return to_fixed((double)filter->lookup->level + filter->lookup->bias, false) + sign_extend(filter->sampler[2], 14);
+}
+
 static int64_t level_of(const Filter *filter)
 {
     const uint32_t *sampler = filter->sampler;
-    int64_t level = to_fixed(filter->lookup->level, false) + sign_extend(sampler[2], 14);
-    level = greatest(level, to_fixed(filter->lookup->min_level, false));
+    int64_t level = greatest(biased_level(filter), to_fixed(filter->lookup->min_level, false));
     return confine(level, field(sampler[1], 11, 0), field(sampler[1], 23, 12));
 }
 
@@ -229,6 +280,16 @@ static Filter start_filter(Wave *wave, const Surface *surface, const uint32_t *s
     return (Filter){wave, surface, sampler, lookup};
 }
 
+/* No source says what a quad without extent has as its level of detail, so it gets one that Vulkan forbids. */
+Texel sim_query_level(Wave *wave, const Surface *surface, const uint32_t sampler[4], const Lookup *lookup)
+{
+    Filter filter = start_filter(wave, surface, sampler, lookup);
+    int64_t read = existing_level(&filter, level_of(&filter), (MipFilter)field(sampler[2], 27, 26));
+    int64_t computed = lookup->level == -INFINITY ? 0 : biased_level(&filter);
+    return (Texel){
+        {as_bits((float)read / ONE), as_bits((float)computed / ONE), sim_junk(wave->machine), sim_junk(wave->machine)}};
+}
+
 Texel sim_sample(Wave *wave, const Surface *surface, const uint32_t sampler[4], const Lookup *lookup)
 {
     Filter filter = start_filter(wave, surface, sampler, lookup);
@@ -241,7 +302,7 @@ Texel sim_sample(Wave *wave, const Surface *surface, const uint32_t sampler[4], 
     if (toward > 0)
         texels[1] = sample_level(&filter, level / ONE + 1, linear);
     Texel texel = blend(texels, (double[]){1 - toward, toward}, toward > 0 ? 2 : 1);
-    return sim_select_channels(surface->format, surface->selects, texel);
+    return sim_select_channels(&surface->format, surface->selects, texel);
 }
 
 Texel sim_gather(Wave *wave, const Surface *surface, const uint32_t sampler[4], const Lookup *lookup, unsigned channel)
@@ -254,7 +315,7 @@ Texel sim_gather(Wave *wave, const Surface *surface, const uint32_t sampler[4], 
     Texel gathered;
     for (unsigned i = 0; i < 4; i++) {
         Texel texel = read_corner(&filter, &footprint, corners[i]);
-        gathered.channels[i] = sim_select_channels(surface->format, surface->selects, texel).channels[channel];
+        gathered.channels[i] = sim_select_channels(&surface->format, surface->selects, texel).channels[channel];
     }
     return gathered;
 }

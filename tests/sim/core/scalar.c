@@ -38,6 +38,12 @@ static void start_clause(Wave *wave, uint32_t length)
     wave->clause_unit = UNIT_SCALAR;
 }
 
+static void wait_for(Wave *wave, Counter counter, unsigned outstanding)
+{
+    sim_wait(&wave->waits, counter, outstanding);
+    sim_time_wait(&wave->timing, counter, outstanding);
+}
+
 void sim_run_scalar(Wave *wave, const Instruction *instruction)
 {
     const Opcode *op = instruction->op;
@@ -56,16 +62,23 @@ void sim_run_scalar(Wave *wave, const Instruction *instruction)
             wave->next_pc = a.q;
         break;
     case DO_WAIT:
-        sim_wait(&wave->waits, COUNTER_VM, field(a.u, 15, 14) << 4 | field(a.u, 3, 0));
-        sim_wait(&wave->waits, COUNTER_EXP, field(a.u, 6, 4));
-        sim_wait(&wave->waits, COUNTER_LGKM, field(a.u, 13, 8));
+        wait_for(wave, COUNTER_VM, field(a.u, 15, 14) << 4 | field(a.u, 3, 0));
+        wait_for(wave, COUNTER_EXP, field(a.u, 6, 4));
+        wait_for(wave, COUNTER_LGKM, field(a.u, 13, 8));
         break;
     case DO_WAIT_FOR:
         if (instruction->sources[0].code != OPERAND_NULL)
             sim_fail(wave->machine, "the register of a wait must be null");
-        sim_wait(&wave->waits, (Counter)op->detail, b.u);
+        wait_for(wave, (Counter)op->detail, b.u);
+        break;
+    case DO_MESSAGE:
+        if (!wave->port || !wave->port->take_message)
+            sim_fail(wave->machine, "nothing takes a message from this stage");
+        wave->port->take_message(wave->port, wave, a.u);
         break;
     case DO_END:
+        if (wave->port)
+            wave->port->take_end(wave->port, wave);
         for (Counter counter = 0; counter < COUNTER_COUNT; counter++)
             sim_wait(&wave->waits, counter, 0);
         wave->state = WAVE_ENDED;

@@ -5,10 +5,24 @@
 
 #include <inttypes.h>
 
+static void run_export(Wave *wave, const Instruction *instruction)
+{
+    if (!wave->port)
+        sim_fail(wave->machine, "a compute shader cannot export");
+    wave->port->take_export(wave->port, wave, instruction);
+}
+
 static void (*const units[])(Wave *wave, const Instruction *instruction) = {
-    [UNIT_SCALAR] = sim_run_scalar,   [UNIT_VECTOR] = sim_run_vector, [UNIT_SCALAR_MEMORY] = sim_run_scalar_memory,
-    [UNIT_LDS] = sim_run_lds,         [UNIT_BUFFER] = sim_run_buffer, [UNIT_GLOBAL] = sim_run_global,
-    [UNIT_SCRATCH] = sim_run_scratch, [UNIT_IMAGE] = sim_run_image,
+    [UNIT_SCALAR] = sim_run_scalar,
+    [UNIT_VECTOR] = sim_run_vector,
+    [UNIT_SCALAR_MEMORY] = sim_run_scalar_memory,
+    [UNIT_LDS] = sim_run_lds,
+    [UNIT_BUFFER] = sim_run_buffer,
+    [UNIT_GLOBAL] = sim_run_global,
+    [UNIT_SCRATCH] = sim_run_scratch,
+    [UNIT_IMAGE] = sim_run_image,
+    [UNIT_EXPORT] = run_export,
+    [UNIT_INTERPOLATOR] = sim_run_interpolator,
 };
 
 static Unit clause_kind(const Instruction *instruction)
@@ -24,8 +38,20 @@ static void continue_clause(Wave *wave, const Instruction *instruction)
         return;
     if (wave->clause_unit == UNIT_SCALAR)
         wave->clause_unit = clause_kind(instruction);
-    if (instruction->unit == UNIT_SCALAR || clause_kind(instruction) != wave->clause_unit)
+    if (instruction->unit == UNIT_SCALAR || instruction->unit == UNIT_EXPORT ||
+        clause_kind(instruction) != wave->clause_unit)
         sim_fail(wave->machine, "this kind of instruction does not belong in the open clause");
+}
+
+static void check_writers(Wave *wave, const Instruction *instruction)
+{
+    Action action = instruction->op->action;
+    bool shared =
+        instruction->unit == UNIT_BUFFER || instruction->unit == UNIT_GLOBAL || instruction->unit == UNIT_IMAGE;
+    uint64_t strangers = sim_exec(wave) & ~wave->invocations;
+    if (shared && (action == DO_STORE || action == DO_ATOMIC) && strangers && wave->port)
+        sim_fail(wave->machine, "writes memory from lane %d, which is %s", __builtin_ctzll(strangers),
+                 wave->interpolants ? "a helper, or no pixel" : "no vertex");
 }
 
 static void add_m0(Wave *wave, Operand *operand)
@@ -104,6 +130,8 @@ void sim_step(Wave *wave, FILE *trace)
     if (wave->clause_left > 0)
         continue_clause(wave, instruction);
     sim_issue(wave->machine, &wave->waits, instruction, sim_exec(wave));
+    check_writers(wave, instruction);
+    sim_time_issue(&wave->timing, instruction, wave->size);
 
     wave->next_pc = wave->pc + instruction->size;
     units[instruction->unit](wave, instruction);

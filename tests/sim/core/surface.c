@@ -1,6 +1,15 @@
 /* Image descriptors, and where a texel lies. */
 #include "tests/sim/core/surface.h"
 
+/* In a tiled image, the address bits within a block only permute its banks. */
+static uint64_t base_address(const uint32_t *d)
+{
+    enum { FIRST_PERMUTED = 16, FIRST_SMALL = 20, LAST_SMALL = 23 };
+    unsigned tiling = field(d[3], 24, 20);
+    unsigned block_bits = tiling < FIRST_PERMUTED ? 8 : tiling >= FIRST_SMALL && tiling <= LAST_SMALL ? 12 : 16;
+    return (d[0] | (uint64_t)field(d[1], 7, 0) << 32) << 8 & ~low_bits(block_bits);
+}
+
 Surface sim_surface(Machine *machine, const uint32_t descriptor[8])
 {
     const uint32_t *d = descriptor;
@@ -12,7 +21,7 @@ Surface sim_surface(Machine *machine, const uint32_t descriptor[8])
     if (!bit(d[3], 31) || field(d[2], 31, 28) != 8 || first_level > last_level || first_layer > last)
         sim_fail(machine, "%08x %08x %08x %08x %08x ... is not an image descriptor", d[0], d[1], d[2], d[3], d[4]);
     return (Surface){
-        .address = (d[0] | (uint64_t)field(d[1], 7, 0) << 32) << 8,
+        .address = base_address(d),
         .format = sim_format(machine, field(d[1], 28, 20)),
         .selects = field(d[3], 11, 0),
         .dim = dim,
@@ -55,5 +64,5 @@ uint64_t sim_texel_address(const Surface *surface, TexelIndex index)
     uint64_t texel = (uint64_t)surface->first_layer + index.layer;
     for (unsigned axis = 3; axis-- > 0;)
         texel = texel * sim_extent(surface, index.level, axis) + (uint64_t)index.at[axis];
-    return surface->address + ((texels_before + texel) * surface->samples + index.sample) * surface->format->size;
+    return surface->address + ((texels_before + texel) * surface->samples + index.sample) * surface->format.size;
 }

@@ -6,7 +6,7 @@
 
 typedef struct {
     uint64_t address;
-    const Format *format;
+    Format format;
     uint32_t selects;
     Dim dim;
     uint32_t extent[3]; /* of the resource's level 0 */

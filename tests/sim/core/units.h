@@ -6,6 +6,7 @@
 
 void sim_run_scalar(Wave *wave, const Instruction *instruction);
 void sim_run_vector(Wave *wave, const Instruction *instruction);
+void sim_run_interpolator(Wave *wave, const Instruction *instruction);
 void sim_run_scalar_memory(Wave *wave, const Instruction *instruction);
 void sim_run_lds(Wave *wave, const Instruction *instruction);
 void sim_run_buffer(Wave *wave, const Instruction *instruction);

@@ -1,7 +1,12 @@
-/* Which registers are still waiting for a load. On gfx10.3 a load occupies only the lanes that it writes. */
+/*
+ * Which registers are still waiting for a load, or to be read by an export. On gfx10.3 a load occupies only the lanes
+ * that it writes.
+ */
 #include "tests/sim/core/waits.h"
 
 #include "tests/sim/bits.h"
+
+enum { NO_EXPORT_WAIT = 7 };
 
 /* Results of one queue arrive in order, so one may overwrite another without a wait. */
 typedef enum { QUEUE_NONE, QUEUE_LOAD, QUEUE_SAMPLE, QUEUE_STORE, QUEUE_LDS } Queue;
@@ -18,7 +23,7 @@ static Queue queue_of(const Instruction *instruction)
         return QUEUE_LDS;
     if (instruction->results[0].count == 0)
         return QUEUE_STORE;
-    return action == DO_SAMPLE || action == DO_GATHER ? QUEUE_SAMPLE : QUEUE_LOAD;
+    return action == DO_SAMPLE || action == DO_GATHER || action == DO_QUERY_LEVEL ? QUEUE_SAMPLE : QUEUE_LOAD;
 }
 
 static _Noreturn void fail_early(Machine *machine, unsigned code, const char *verb, Counter counter)
@@ -55,6 +60,32 @@ static void check_operand(Machine *machine, const Waits *waits, const Operand *o
     }
 }
 
+/* An export reads its registers and EXEC some time after it is issued. */
+static void check_exported(Machine *machine, const Waits *waits, const Operand *result)
+{
+    for (unsigned code = result->code; code < result->code + result->count; code++) {
+        if (!is_vgpr(result) && code < OPERAND_EXEC)
+            continue;
+        const uint32_t *readers = is_vgpr(result) ? waits->vgprs[code - OPERAND_VGPR].exported : waits->exports_issued;
+        for (ExportKind kind = 0; kind < EXPORT_KIND_COUNT; kind++)
+            if (readers[kind] > waits->exports_retired[kind]) {
+                char name[16];
+                sim_print_register(code, 1, name, sizeof name);
+                sim_fail(machine, "overwrites %s before an export that reads it is waited for (expcnt)", name);
+            }
+    }
+}
+
+static void issue_export(Waits *waits, const Instruction *instruction)
+{
+    unsigned target = instruction->target;
+    ExportKind kind = target < TARGET_POS0 ? EXPORT_PIXEL : target < TARGET_PRIM ? EXPORT_POSITION : EXPORT_OTHER;
+    waits->exports_issued[kind]++;
+    for (unsigned i = 0; i < instruction->source_count; i++)
+        if (instruction->sources[i].count > 0)
+            waits->vgprs[instruction->sources[i].code - OPERAND_VGPR].exported[kind] = waits->exports_issued[kind];
+}
+
 static void occupy(PendingVgpr *vgpr, uint64_t lanes, Queue queue, uint32_t ticket)
 {
     vgpr->newest[counters[queue]] = ticket;
@@ -71,11 +102,16 @@ void sim_issue(Machine *machine, Waits *waits, const Instruction *instruction, u
     Action action = instruction->op->action;
     bool crosses_lanes = instruction->shuffle.present || action == DO_READ_LANE || action == DO_WRITE_LANE;
     uint64_t lanes = crosses_lanes ? UINT64_MAX : exec;
+    uint64_t read_lanes = instruction->op->flags & FROM_QUAD ? whole_quads(exec) : lanes;
 
     for (unsigned i = 0; i < instruction->source_count; i++)
-        check_operand(machine, waits, &instruction->sources[i], lanes, QUEUE_NONE, "reads");
-    for (unsigned i = 0; i < COUNT_OF(instruction->results); i++)
+        check_operand(machine, waits, &instruction->sources[i], read_lanes, QUEUE_NONE, "reads");
+    for (unsigned i = 0; i < COUNT_OF(instruction->results); i++) {
         check_operand(machine, waits, &instruction->results[i], lanes, queue, "overwrites");
+        check_exported(machine, waits, &instruction->results[i]);
+    }
+    if (action == DO_EXPORT)
+        issue_export(waits, instruction);
 
     const Operand *result = &instruction->results[0];
     if (instruction->unit == UNIT_SCALAR_MEMORY)
@@ -92,6 +128,10 @@ void sim_wait(Waits *waits, Counter counter, unsigned outstanding)
     /* Scalar loads share lgkmcnt but return in any order: they neither hurry LDS nor retire before it reaches 0. */
     waits->retired[counter] =
         (uint32_t)greatest(waits->retired[counter], (int64_t)waits->issued[counter] - outstanding);
+    for (ExportKind kind = 0; counter == COUNTER_EXP && outstanding < NO_EXPORT_WAIT && kind < EXPORT_KIND_COUNT;
+         kind++)
+        waits->exports_retired[kind] =
+            (uint32_t)greatest(waits->exports_retired[kind], (int64_t)waits->exports_issued[kind] - outstanding);
     if (counter == COUNTER_LGKM && outstanding == 0)
         memset(waits->pending_sgprs, false, sizeof waits->pending_sgprs);
 }

@@ -7,8 +7,12 @@
 
 #include "tests/sim/isa/instruction.h"
 
+/* Exports of one kind leave in order. */
+typedef enum { EXPORT_PIXEL, EXPORT_POSITION, EXPORT_OTHER, EXPORT_KIND_COUNT } ExportKind;
+
 typedef struct {
-    uint32_t newest[COUNTER_COUNT]; /* over all lanes, for a quick answer */
+    uint32_t exported[EXPORT_KIND_COUNT]; /* the last export that reads it */
+    uint32_t newest[COUNTER_COUNT];       /* over all lanes, for a quick answer */
     uint32_t tickets[64];
     uint8_t queues[64];
 } PendingVgpr;
@@ -16,6 +20,7 @@ typedef struct {
 /* Each operation that completes in order takes the next ticket of its counter. */
 typedef struct {
     uint32_t issued[COUNTER_COUNT], retired[COUNTER_COUNT];
+    uint32_t exports_issued[EXPORT_KIND_COUNT], exports_retired[EXPORT_KIND_COUNT];
     bool pending_sgprs[SCALAR_REGISTER_COUNT];
     PendingVgpr *vgprs;
 } Waits;

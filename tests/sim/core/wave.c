@@ -3,8 +3,7 @@
 
 void sim_create_wave(Wave *wave, Machine *machine, Program *program, Group *group, unsigned index)
 {
-    /* Local ids arrive in up to three VGPRs, even if the code declares fewer. */
-    size_t vgpr_count = (size_t)greatest(program->vgpr_count, 3);
+    size_t vgpr_count = program->allocated_vgprs;
     *wave = (Wave){
         .machine = machine,
         .program = program,
@@ -17,7 +16,7 @@ void sim_create_wave(Wave *wave, Machine *machine, Program *program, Group *grou
     };
 }
 
-void sim_reset_wave(Wave *wave, unsigned lane_count)
+void sim_reset_wave(Wave *wave, uint64_t invocations)
 {
     const Program *program = wave->program;
     Machine *machine = wave->machine;
@@ -26,7 +25,9 @@ void sim_reset_wave(Wave *wave, unsigned lane_count)
     sim_fill_junk(machine, wave->vgprs, program->vgpr_count * sizeof *wave->vgprs);
     sim_fill_junk(machine, wave->scratch, (size_t)wave->size * program->scratch_size);
     sim_fill_junk(machine, wave->flat_scratch, sizeof wave->flat_scratch);
-    sim_write_scalar(wave, &(Operand){.code = OPERAND_EXEC, .count = 2}, low_bits(lane_count));
+    sim_write_scalar(wave, &(Operand){.code = OPERAND_EXEC, .count = 2}, invocations);
+    wave->invocations = invocations;
+    wave->timing = (Timing){0};
     wave->scc = sim_junk(machine) >> 31;
     wave->state = WAVE_RUNNING;
     wave->pc = program->entry;

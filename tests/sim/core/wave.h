@@ -4,9 +4,10 @@
 
 #include "tests/sim/bits.h"
 #include "tests/sim/core/program.h"
+#include "tests/sim/core/timing.h"
 #include "tests/sim/core/waits.h"
 
-enum { MAX_GROUP_WAVES = 32 };
+enum { MAX_GROUP_WAVES = 32, MAX_ATTRIBUTES = 32, MAX_WAVE_QUADS = 16 };
 
 typedef struct {
     Region lds;
@@ -18,10 +19,33 @@ typedef struct {
 
 typedef enum { WAVE_RUNNING, WAVE_AT_BARRIER, WAVE_ENDED } WaveState;
 
+typedef struct Wave Wave;
+
+/* The fixed-function hardware that a graphics wave talks to. */
+typedef struct Port {
+    void (*take_export)(struct Port *port, Wave *wave, const Instruction *instruction);
+    void (*take_message)(struct Port *port, Wave *wave, unsigned message); /* may be NULL */
+    void (*take_end)(struct Port *port, Wave *wave);
+} Port;
+
 typedef struct {
+    uint32_t coefficients[MAX_ATTRIBUTES][4][COEFFICIENT_COUNT];
+} Attributes;
+
+/* What a pixel wave finds in LDS. */
+typedef struct {
+    uint32_t primitive_mask; /* what M0 must hold */
+    unsigned attribute_count;
+    const Attributes *quads[MAX_WAVE_QUADS]; /* NULL for a quad that the wave lacks */
+} Interpolants;
+
+struct Wave {
     Machine *machine;
     Program *program;
     Group *group;
+    Port *port;                       /* NULL in a dispatch */
+    const Interpolants *interpolants; /* NULL unless it shades pixels */
+    uint64_t invocations;             /* the lanes that may write memory */
     unsigned index, size;
 
     WaveState state;
@@ -31,6 +55,8 @@ typedef struct {
     bool scc;
     FloatMode mode;
     Waits waits;
+    uint32_t last_store; /* the ticket of the last one outside scratch */
+    Timing timing;
 
     unsigned clause_left;
     Unit clause_unit; /* UNIT_SCALAR until its first instruction */
@@ -38,12 +64,12 @@ typedef struct {
     uint8_t *scratch;         /* one lane after another */
     uint64_t scratch_address; /* what FLAT_SCRATCH must be set to */
     uint32_t flat_scratch[2];
-} Wave;
+};
 
 void sim_create_wave(Wave *wave, Machine *machine, Program *program, Group *group, unsigned index);
 
-/* Puts the wave at the entry, with junk in everything but EXEC. */
-void sim_reset_wave(Wave *wave, unsigned lane_count);
+/* Puts the wave at the entry, with those lanes in EXEC and junk in everything else. */
+void sim_reset_wave(Wave *wave, uint64_t invocations);
 
 /* An operand that is no VGPR. One that does not exist reads as 0, and ignores writes. */
 uint64_t sim_read_scalar(const Wave *wave, const Operand *operand);

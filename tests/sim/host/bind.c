@@ -1,21 +1,23 @@
-/* Set tables and the kernarg segment. A slot that the job does not fill is all ones, which is no descriptor. */
+/* Set tables and dynamic offsets. A slot that the job does not fill is all ones, which is no descriptor. */
 #include "tests/sim/host/bind.h"
 
 #include "tests/sim/bits.h"
 #include "tests/sim/host/descriptors.h"
 
-enum { ABI_VERSION = 1, SET_COUNT = 8, TABLE_ALIGNMENT = 16, IMAGE_DWORDS = 8, MAX_TABLE_SIZE = 1 << 26 };
+enum { ABI_VERSION = 1, TABLE_ALIGNMENT = 16, IMAGE_DWORDS = 8, MAX_TABLE_SIZE = 1 << 26, MAX_DYNAMIC = 32 };
+
+_Static_assert(offsetof(Arguments, push) == 80 && offsetof(Arguments, dynamic_offsets) == 336, "as docs/abi.md has it");
 
 typedef struct {
-    uint64_t tables[SET_COUNT];
-    uint32_t groups[3], padding;
-    uint8_t push[256];
-} Kernarg;
-
-typedef struct {
-    uint32_t set, binding, count, offset;
+    uint32_t binding, count, offset, first_dynamic;
     SimResourceType type;
+    uint32_t immutable;
 } Binding;
+
+typedef struct {
+    Binding *bindings;
+    uint32_t count, table_size, dynamic_count;
+} Layout;
 
 const char *const sim_type_names[SIM_RESOURCE_TYPE_COUNT] = {
     [SIM_STORAGE_BUFFER] = "storage_buffer",
@@ -33,28 +35,60 @@ const char *const sim_type_names[SIM_RESOURCE_TYPE_COUNT] = {
 
 static uint32_t stride_of(SimResourceType type)
 {
-    return type == SIM_COMBINED_IMAGE_SAMPLER ? 48 : type == SIM_STORAGE_IMAGE || type == SIM_SAMPLED_IMAGE ? 32 : 16;
+    bool image = type == SIM_STORAGE_IMAGE || type == SIM_SAMPLED_IMAGE || type == SIM_INPUT_ATTACHMENT;
+    return type == SIM_COMBINED_IMAGE_SAMPLER ? 48 : image ? 32 : 16;
 }
 
-/* Checks that the binding follows `previous`, if any, as the ABI says, and grows its table. */
-static Binding read_binding(Packed entry, const Binding *previous, uint32_t table_sizes[SET_COUNT])
+/* Checks that the binding follows those of the layout as the ABI says. */
+static void add_binding(Packed entry, uint32_t set, Layout *layout)
 {
-    Binding binding;
-    binding.set = sim_number(sim_key(entry, ".set"));
+    Binding binding = {.first_dynamic = layout->dynamic_count};
     binding.binding = sim_number(sim_key(entry, ".binding"));
     binding.count = sim_number(sim_key(entry, ".count"));
     binding.offset = sim_number(sim_key(entry, ".offset"));
     binding.type = (SimResourceType)sim_choice(sim_key(entry, ".type"), sim_type_names, SIM_RESOURCE_TYPE_COUNT);
+    binding.immutable = sim_flag(sim_key(entry, ".immutable_samplers"));
 
     uint64_t end = binding.offset + (uint64_t)binding.count * stride_of(binding.type);
-    bool sorted = !previous || previous->set < binding.set ||
-                  (previous->set == binding.set && previous->binding < binding.binding);
-    if (!sorted || binding.set >= SET_COUNT || binding.offset != table_sizes[binding.set] || end > MAX_TABLE_SIZE ||
+    bool sorted = layout->count == 0 || layout->bindings[layout->count - 1].binding < binding.binding;
+    if (!sorted || binding.offset != layout->table_size || end > MAX_TABLE_SIZE ||
         sim_number(sim_key(entry, ".stride")) != stride_of(binding.type))
-        sim_fail(entry.machine, "the note's set %u binding %u is out of order, or has the wrong offset or stride",
-                 binding.set, binding.binding);
-    table_sizes[binding.set] = (uint32_t)end;
-    return binding;
+        sim_fail(entry.machine, "the note's set %u binding %u is out of order, or has the wrong offset or stride", set,
+                 binding.binding);
+
+    if (sim_is_dynamic(binding.type)) {
+        layout->dynamic_count += binding.count;
+        if (layout->dynamic_count > MAX_DYNAMIC ||
+            sim_number(sim_key(entry, ".dynamic_offset")) != 4 * (set * MAX_DYNAMIC + binding.first_dynamic))
+            sim_fail(entry.machine, "the note's set %u binding %u has the wrong dynamic offset", set, binding.binding);
+    }
+    layout->table_size = (uint32_t)end;
+    layout->bindings[layout->count++] = binding;
+}
+
+/* A set that an earlier code object has must be the same in this one. */
+static void add_layouts(Packed metadata, Layout layouts[SET_COUNT])
+{
+    Machine *machine = metadata.machine;
+    if (sim_number(sim_key(metadata, "shaderd.abi")) != ABI_VERSION)
+        sim_fail(machine, "the code object is not of ABI version %d", ABI_VERSION);
+
+    Packed entries = sim_key(metadata, "shaderd.bindings");
+    size_t count = sim_length(entries), next = 0;
+    Binding *bindings = sim_allocate(machine, count, sizeof *bindings);
+    for (uint32_t set = 0; set < SET_COUNT; set++) {
+        Layout layout = {.bindings = bindings + next}, *earlier = &layouts[set];
+        for (; next < count && sim_number(sim_key(sim_item(entries, next), ".set")) == set; next++)
+            add_binding(sim_item(entries, next), set, &layout);
+
+        if (earlier->count == 0)
+            *earlier = layout;
+        if (layout.count > 0 && (layout.count != earlier->count ||
+                                 memcmp(layout.bindings, earlier->bindings, layout.count * sizeof(Binding)) != 0))
+            sim_fail(machine, "the two stages have different layouts for set %u", set);
+    }
+    if (next < count)
+        sim_fail(machine, "the note's sets are out of order, or out of range");
 }
 
 static void describe(Machine *machine, const Binding *binding, const SimResource *resource, uint32_t *slot)
@@ -62,60 +96,71 @@ static void describe(Machine *machine, const Binding *binding, const SimResource
     /* As in Vulkan, a shader may use either half of a combined image and sampler. */
     bool half = binding->type == SIM_SAMPLED_IMAGE || binding->type == SIM_SAMPLER;
     if (resource->type != binding->type && !(half && resource->type == SIM_COMBINED_IMAGE_SAMPLER))
-        sim_fail(machine, "set %u binding %u is a %s in the kernel, but not in the job", binding->set, binding->binding,
-                 sim_type_names[binding->type]);
+        sim_fail(machine, "set %u binding %u is a %s in the kernel, but not in the job", resource->set,
+                 binding->binding, sim_type_names[binding->type]);
 
     switch (binding->type) {
     case SIM_COMBINED_IMAGE_SAMPLER:
         sim_describe_image(machine, resource, slot);
-        sim_describe_sampler(&resource->sampler, slot + IMAGE_DWORDS);
+        if (!binding->immutable)
+            sim_describe_sampler(&resource->sampler, slot + IMAGE_DWORDS);
         break;
+    case SIM_INPUT_ATTACHMENT:
     case SIM_STORAGE_IMAGE:
     case SIM_SAMPLED_IMAGE: sim_describe_image(machine, resource, slot); break;
-    case SIM_SAMPLER: sim_describe_sampler(&resource->sampler, slot); break;
+    case SIM_SAMPLER:
+        if (!binding->immutable)
+            sim_describe_sampler(&resource->sampler, slot);
+        break;
     default: sim_describe_buffer(machine, resource, slot); break;
     }
 }
 
-static uint64_t build_table(Machine *machine, uint32_t set, uint32_t size, const Binding *bindings, size_t count,
-                            const SimJob *job)
+static uint64_t build_table(Machine *machine, uint32_t set, const Layout *layout, const SimJob *job,
+                            uint32_t *dynamic_offsets)
 {
-    uint32_t *table = memset(sim_allocate(machine, size, 1), 0xff, size);
-    for (const Binding *binding = bindings; binding < bindings + count; binding++)
-        for (size_t i = 0; binding->set == set && i < job->resource_count; i++) {
+    uint32_t *table = memset(sim_allocate(machine, layout->table_size, 1), 0xff, layout->table_size);
+    for (const Binding *binding = layout->bindings; binding < layout->bindings + layout->count; binding++)
+        for (size_t i = 0; i < job->resource_count; i++) {
             const SimResource *resource = &job->resources[i];
-            if (resource->set == set && resource->binding == binding->binding && resource->index < binding->count)
-                describe(machine, binding, resource,
-                         table + (binding->offset + resource->index * stride_of(binding->type)) / 4);
+            if (resource->set != set || resource->binding != binding->binding || resource->index >= binding->count)
+                continue;
+            describe(machine, binding, resource,
+                     table + (binding->offset + resource->index * stride_of(binding->type)) / 4);
+            if (sim_is_dynamic(binding->type))
+                dynamic_offsets[binding->first_dynamic + resource->index] = resource->dynamic_offset;
         }
 
     char name[32];
     snprintf(name, sizeof name, "the table of set %u", set);
-    return sim_map(machine, table, size, TABLE_ALIGNMENT, false, name)->address;
+    return sim_map(machine, table, layout->table_size, TABLE_ALIGNMENT, false, name)->address;
 }
 
-uint64_t sim_bind(Packed metadata, uint32_t kernarg_size, const SimJob *job)
+Arguments *sim_bind(const Packed *metadata, size_t count, const SimJob *job)
 {
-    Machine *machine = metadata.machine;
-    Kernarg *kernarg = sim_allocate(machine, 1, sizeof *kernarg);
-    if (sim_number(sim_key(metadata, "shaderd.abi")) != ABI_VERSION)
-        sim_fail(machine, "the code object is not of ABI version %d", ABI_VERSION);
-    if (kernarg_size > sizeof *kernarg || job->push_size > sizeof kernarg->push)
-        sim_fail(machine, "the kernel or the job has more than %zu bytes of push constants", sizeof kernarg->push);
-
-    Packed entries = sim_key(metadata, "shaderd.bindings");
-    size_t count = sim_length(entries);
-    Binding *bindings = sim_allocate(machine, count, sizeof *bindings);
-    uint32_t table_sizes[SET_COUNT] = {0};
+    Machine *machine = metadata->machine;
+    Layout layouts[SET_COUNT] = {0};
     for (size_t i = 0; i < count; i++)
-        bindings[i] = read_binding(sim_item(entries, i), i > 0 ? &bindings[i - 1] : NULL, table_sizes);
+        add_layouts(metadata[i], layouts);
 
-    sim_fill_junk(machine, kernarg, offsetof(Kernarg, push));
-    for (uint32_t set = 0; set < SET_COUNT; set++)
-        if (table_sizes[set] > 0)
-            kernarg->tables[set] = build_table(machine, set, table_sizes[set], bindings, count, job);
-    memcpy(kernarg->groups, job->groups, sizeof kernarg->groups);
+    Arguments *arguments = sim_allocate(machine, 1, sizeof *arguments);
+    sim_fill_junk(machine, arguments, sizeof *arguments);
+    if (job->push_size > sizeof arguments->push)
+        sim_fail(machine, "the job has more than %zu bytes of push constants", sizeof arguments->push);
+    memset(arguments->push, 0, sizeof arguments->push);
     if (job->push_size > 0)
-        memcpy(kernarg->push, job->push, job->push_size);
-    return sim_map(machine, kernarg, kernarg_size, TABLE_ALIGNMENT, false, "the kernarg segment")->address;
+        memcpy(arguments->push, job->push, job->push_size);
+
+    uint32_t *offsets = sim_allocate(machine, SET_COUNT * MAX_DYNAMIC, sizeof *offsets), offset_count = 0;
+    sim_fill_junk(machine, offsets, sizeof *offsets * SET_COUNT * MAX_DYNAMIC);
+    for (uint32_t set = 0; set < SET_COUNT; set++) {
+        if (layouts[set].table_size > 0)
+            arguments->tables[set] = build_table(machine, set, &layouts[set], job, offsets + set * MAX_DYNAMIC);
+        if (layouts[set].dynamic_count > 0)
+            offset_count = (set + 1) * MAX_DYNAMIC;
+    }
+    if (offset_count > 0)
+        arguments->dynamic_offsets =
+            sim_map(machine, offsets, offset_count * sizeof *offsets, 4, false, "the dynamic offsets")->address;
+    return arguments;
 }

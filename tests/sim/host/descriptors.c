@@ -2,6 +2,7 @@
 #include "tests/sim/host/descriptors.h"
 
 #include "tests/sim/bits.h"
+#include "tests/sim/isa/floats.h"
 
 enum { SELECT_X001 = 01004, SELECT_XYZW = 07654, RAW_BUFFER = 0x31016fac, RESOURCE_ALIGNMENT = 256 };
 
@@ -18,7 +19,13 @@ static const HostFormat formats[SIM_FORMAT_COUNT] = {
 
 bool sim_is_writable(SimResourceType type)
 {
-    return type == SIM_STORAGE_BUFFER || type == SIM_STORAGE_TEXEL_BUFFER || type == SIM_STORAGE_IMAGE;
+    return type == SIM_STORAGE_BUFFER || type == SIM_STORAGE_TEXEL_BUFFER || type == SIM_STORAGE_IMAGE ||
+           type == SIM_STORAGE_BUFFER_DYNAMIC;
+}
+
+bool sim_is_dynamic(SimResourceType type)
+{
+    return type == SIM_STORAGE_BUFFER_DYNAMIC || type == SIM_UNIFORM_BUFFER_DYNAMIC;
 }
 
 static _Noreturn void reject(Machine *machine, const SimResource *resource, const char *problem)
@@ -44,20 +51,32 @@ static uint64_t map_data(Machine *machine, const SimResource *resource)
     return sim_map(machine, resource->data, resource->size, RESOURCE_ALIGNMENT, writable, name)->address;
 }
 
+void sim_describe_elements(uint64_t address, uint32_t stride, uint32_t count, uint32_t format, uint32_t selects,
+                           uint32_t descriptor[4])
+{
+    descriptor[0] = (uint32_t)address;
+    descriptor[1] = (uint32_t)(address >> 32) | stride << 16;
+    descriptor[2] = count;
+    descriptor[3] = selects | format << 12 | 1 << 24 | 1 << 28;
+}
+
 void sim_describe_buffer(Machine *machine, const SimResource *resource, uint32_t descriptor[4])
 {
     uint64_t address = map_data(machine, resource);
-    descriptor[0] = (uint32_t)address;
-    descriptor[1] = (uint32_t)(address >> 32);
-    descriptor[2] = (uint32_t)resource->size;
-    descriptor[3] = RAW_BUFFER;
-
     if (resource->type == SIM_STORAGE_TEXEL_BUFFER || resource->type == SIM_UNIFORM_TEXEL_BUFFER) {
         HostFormat format = format_of(machine, resource);
-        descriptor[1] |= format.size << 16;
-        descriptor[2] /= format.size;
-        descriptor[3] = format.selects | format.code << 12 | 1 << 24 | 1 << 28;
+        sim_describe_elements(address, format.size, resource->size / format.size, format.code, format.selects,
+                              descriptor);
+        return;
     }
+
+    uint32_t skipped = sim_is_dynamic(resource->type) ? resource->dynamic_offset : 0;
+    if (skipped > resource->size || skipped % 4 != 0)
+        reject(machine, resource, "the dynamic offset is misaligned, or past the end");
+    descriptor[0] = (uint32_t)address;
+    descriptor[1] = (uint32_t)(address >> 32);
+    descriptor[2] = (uint32_t)resource->size - skipped;
+    descriptor[3] = RAW_BUFFER;
 }
 
 static SimImage checked_shape(Machine *machine, const SimResource *resource)
@@ -71,6 +90,8 @@ static SimImage checked_shape(Machine *machine, const SimResource *resource)
             reject(machine, resource, "the image is larger than a descriptor can say");
     }
 
+    if (resource->type == SIM_INPUT_ATTACHMENT && image.dim == SIM_2D)
+        image.dim = SIM_2D_ARRAY;
     bool can_multisample = (image.dim == SIM_2D || image.dim == SIM_2D_ARRAY) && image.levels == 1;
     if (image.dim >= SIM_DIM_COUNT || (image.samples > 1 && !can_multisample) || image.samples & (image.samples - 1))
         reject(machine, resource, "no image has that shape");
@@ -110,11 +131,24 @@ void sim_describe_image(Machine *machine, const SimResource *resource, uint32_t 
     descriptor[6] = descriptor[7] = 0;
 }
 
+/* With 8 fractional bits. */
+static uint32_t fixed_level(float level, int64_t low, int64_t high)
+{
+    return (uint32_t)sim_to_integer(level * 256.0, low, high);
+}
+
 void sim_describe_sampler(const SimSampler *sampler, uint32_t descriptor[4])
 {
-    enum { CLAMP_ALL_TO_EDGE = 0222, NO_LOD_LIMIT = 0xfff };
-    descriptor[0] = (sampler->repeat ? 0 : CLAMP_ALL_TO_EDGE) | sampler->compare % 8 << 12;
-    descriptor[1] = NO_LOD_LIMIT << 12;
-    descriptor[2] = sampler->linear << 20 | sampler->linear << 22 | (sampler->linear_mipmap ? 2 : 1) << 26;
-    descriptor[3] = 0;
+    enum { NO_LOD_LIMIT = 0xfff };
+    static const uint32_t modes[] = {
+        [SIM_CLAMP_TO_EDGE] = 2, [SIM_REPEAT] = 0, [SIM_MIRROR] = 1, [SIM_CLAMP_TO_BORDER] = 6, [SIM_MIRROR_ONCE] = 3};
+
+    descriptor[0] = sampler->compare % 8 << 12 | sampler->unnormalised << 15;
+    for (unsigned axis = 0; axis < 3; axis++)
+        descriptor[0] |= modes[sampler->repeat ? SIM_REPEAT : sampler->address[axis] % COUNT_OF(modes)] << 3 * axis;
+    descriptor[1] = fixed_level(sampler->min_lod, 0, NO_LOD_LIMIT) |
+                    (sampler->max_lod == 0 ? NO_LOD_LIMIT : fixed_level(sampler->max_lod, 0, NO_LOD_LIMIT)) << 12;
+    descriptor[2] = field(fixed_level(sampler->lod_bias, -0x2000, 0x1fff), 13, 0) | sampler->linear << 20 |
+                    sampler->linear << 22 | (sampler->linear_mipmap ? 2 : 1) << 26;
+    descriptor[3] = (uint32_t)sampler->border << 30;
 }

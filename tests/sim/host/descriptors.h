@@ -1,4 +1,4 @@
-/* Hardware descriptors for a job's resources. The first two also map the resource's data. */
+/* Hardware descriptors for a job's resources. Those of a buffer and an image also map the resource's data. */
 #ifndef TESTS_SIM_HOST_DESCRIPTORS_H
 #define TESTS_SIM_HOST_DESCRIPTORS_H
 
@@ -6,6 +6,11 @@
 #include "tests/sim/sim.h"
 
 bool sim_is_writable(SimResourceType type);
+bool sim_is_dynamic(SimResourceType type);
+
+/* `format` is a hardware code, and `selects` has an octal digit a channel. */
+void sim_describe_elements(uint64_t address, uint32_t stride, uint32_t count, uint32_t format, uint32_t selects,
+                           uint32_t descriptor[4]);
 
 void sim_describe_buffer(Machine *machine, const SimResource *resource, uint32_t descriptor[4]);
 void sim_describe_image(Machine *machine, const SimResource *resource, uint32_t descriptor[8]);

@@ -78,9 +78,32 @@ Packed sim_item(Packed array, size_t index)
     return (Packed){array.machine, &array.object->via.array.ptr[index], array.name};
 }
 
+size_t sim_pair_count(Packed map)
+{
+    return expect(map, MSGPACK_OBJECT_MAP, "a map")->map.size;
+}
+
+Packed sim_pair(Packed map, size_t index, Packed *key)
+{
+    if (index >= sim_pair_count(map))
+        sim_fail(map.machine, "%s has no pair %zu", map.name, index);
+    *key = (Packed){map.machine, &map.object->via.map.ptr[index].key, map.name};
+    return (Packed){map.machine, &map.object->via.map.ptr[index].val, map.name};
+}
+
+bool sim_flag(Packed value)
+{
+    return value.object && expect(value, MSGPACK_OBJECT_BOOLEAN, "a boolean")->boolean;
+}
+
+uint64_t sim_wide_number(Packed value)
+{
+    return expect(value, MSGPACK_OBJECT_POSITIVE_INTEGER, "an unsigned integer")->u64;
+}
+
 uint32_t sim_number(Packed value)
 {
-    uint64_t number = expect(value, MSGPACK_OBJECT_POSITIVE_INTEGER, "an unsigned integer")->u64;
+    uint64_t number = sim_wide_number(value);
     if (number > UINT32_MAX)
         sim_fail(value.machine, "%s does not fit 32 bits", value.name);
     return (uint32_t)number;

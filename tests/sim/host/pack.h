@@ -19,7 +19,11 @@ Packed sim_unpack(Machine *machine, const void *bytes, size_t size, const char *
 Packed sim_key(Packed map, const char *key);
 size_t sim_length(Packed array);
 Packed sim_item(Packed array, size_t index);
+size_t sim_pair_count(Packed map);
+Packed sim_pair(Packed map, size_t index, Packed *key);
+bool sim_flag(Packed value); /* false if it is absent */
 uint32_t sim_number(Packed value);
+uint64_t sim_wide_number(Packed value);
 const char *sim_string(Packed value);
 
 /* Returns a copy that may be changed. */

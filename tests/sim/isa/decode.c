@@ -5,9 +5,11 @@ static const struct {
     unsigned width, prefix;
     void (*decode)(Decoder *decoder, uint32_t word);
 } encodings[] = {
-    {1, 0x00, sim_decode_short_vector}, {2, 0x02, sim_decode_scalar}, {6, 0x35, sim_decode_vop3},
-    {6, 0x36, sim_decode_ds},           {6, 0x37, sim_decode_flat},   {6, 0x38, sim_decode_mubuf},
-    {6, 0x3c, sim_decode_mimg},         {6, 0x3d, sim_decode_smem},   {9, 0x198, sim_decode_vop3p},
+    {1, 0x00, sim_decode_short_vector}, {2, 0x02, sim_decode_scalar}, {14, 0x3580, sim_decode_long_vintrp},
+    {6, 0x35, sim_decode_vop3},         {6, 0x32, sim_decode_vintrp}, {6, 0x36, sim_decode_ds},
+    {6, 0x37, sim_decode_flat},         {6, 0x38, sim_decode_mubuf},  {6, 0x3a, sim_decode_mtbuf},
+    {6, 0x3c, sim_decode_mimg},         {6, 0x3d, sim_decode_smem},   {6, 0x3e, sim_decode_exp},
+    {9, 0x198, sim_decode_vop3p},
 };
 
 void sim_decode(Machine *machine, const uint8_t *bytes, size_t size, unsigned wave_size, Instruction *instruction)

@@ -1,4 +1,4 @@
-/* SMEM, DS, MUBUF, global, scratch and MIMG. */
+/* SMEM, DS, MUBUF, MTBUF, global, scratch and MIMG. */
 #include "tests/sim/isa/decoder.h"
 #include "tests/sim/isa/integers.h"
 
@@ -85,18 +85,9 @@ static void take_data(Decoder *decoder, uint32_t high, unsigned data, unsigned r
         instruction->results[0] = vgprs(decoder, high, result, dwords);
 }
 
-void sim_decode_mubuf(Decoder *decoder, uint32_t word)
+static void take_buffer_operands(Decoder *decoder, uint32_t word, uint32_t high)
 {
     Instruction *instruction = decoder->instruction;
-    const Opcode *op = sim_take_opcode(decoder, UNIT_BUFFER, sim_vmem, "MUBUF", field(word, 25, 18));
-    uint32_t high = sim_next_word(decoder);
-
-    forbid_bits(decoder, field(word, 17, 16) | bit(high, 21) | bit(high, 23));
-    if (op->action == DO_NOTHING) {
-        forbid_bits(decoder, field(word, 15, 0));
-        return;
-    }
-
     instruction->offset = (int32_t)field(word, 11, 0);
     instruction->has_offset = bit(word, 12);
     instruction->has_index = bit(word, 13);
@@ -104,7 +95,30 @@ void sim_decode_mubuf(Decoder *decoder, uint32_t word)
     instruction->sources[SOURCE_BASE] = sim_registers(decoder, 4 * field(high, 20, 16), 4);
     sim_require(decoder, field(high, 31, 24) != OPERAND_LITERAL, "soffset cannot be a literal");
     instruction->sources[SOURCE_SCALAR] = sim_source(decoder, field(high, 31, 24), 'u');
-    take_data(decoder, high, 8, 8, data_dwords(op), bit(word, 14), bit(word, 15));
+    take_data(decoder, high, 8, 8, data_dwords(instruction->op), bit(word, 14), bit(word, 15));
+}
+
+void sim_decode_mubuf(Decoder *decoder, uint32_t word)
+{
+    const Opcode *op = sim_take_opcode(decoder, UNIT_BUFFER, sim_vmem, "MUBUF", field(word, 25, 18));
+    uint32_t high = sim_next_word(decoder);
+
+    forbid_bits(decoder, field(word, 17, 16) | bit(high, 21) | bit(high, 23));
+    if (op->action == DO_NOTHING)
+        forbid_bits(decoder, field(word, 15, 0));
+    else
+        take_buffer_operands(decoder, word, high);
+}
+
+void sim_decode_mtbuf(Decoder *decoder, uint32_t word)
+{
+    uint32_t high = sim_next_word(decoder);
+    sim_take_opcode(decoder, UNIT_BUFFER, sim_mtbuf, "MTBUF", field(word, 18, 16) | bit(high, 21) << 3);
+
+    forbid_bits(decoder, bit(high, 23));
+    decoder->instruction->format = field(word, 25, 19);
+    sim_require(decoder, decoder->instruction->format != 0, "the format is 0, which is invalid");
+    take_buffer_operands(decoder, word, high);
 }
 
 void sim_decode_flat(Decoder *decoder, uint32_t word)
@@ -134,19 +148,20 @@ void sim_decode_flat(Decoder *decoder, uint32_t word)
     take_data(decoder, high, 8, 24, data_dwords(op), bit(word, 16), bit(word, 12));
 }
 
-static unsigned image_address_count(const Opcode *op, const DimShape *shape)
+static unsigned image_address_count(const Opcode *op, Dim dim)
 {
+    const DimShape *shape = &sim_dims[dim];
     if (op->action == DO_QUERY)
         return 1;
-    return count_ones(op->flags & (HAS_OFFSET | HAS_REFERENCE | HAS_LEVEL | HAS_MIN_LEVEL)) +
-           shape->axes * (op->flags & HAS_GRADIENTS ? 3 : 1) + shape->layered + shape->multisampled;
+    return count_ones(op->flags & (HAS_OFFSET | HAS_BIAS | HAS_REFERENCE | HAS_LEVEL | HAS_MIN_LEVEL)) +
+           shape->axes * (op->flags & HAS_GRADIENTS ? 3 : 1) + takes_layer(op, dim) + shape->multisampled;
 }
 
 /* With NSA, each further word names four more registers; without, they follow the first. */
 static void take_image_address(Decoder *decoder, unsigned first, unsigned extra_words)
 {
     Instruction *instruction = decoder->instruction;
-    unsigned count = image_address_count(instruction->op, &sim_dims[instruction->dim]);
+    unsigned count = image_address_count(instruction->op, instruction->dim);
     if (extra_words > 0 && extra_words != (count + 2) / 4)
         sim_fail(decoder->machine, "%u NSA word(s) do not fit an address of %u dwords", extra_words, count);
 
@@ -181,7 +196,7 @@ void sim_decode_mimg(Decoder *decoder, uint32_t word)
     Instruction *instruction = decoder->instruction;
     const Opcode *op = sim_take_opcode(decoder, UNIT_IMAGE, sim_mimg, "MIMG", field(word, 24, 18) | bit(word, 0) << 7);
     uint32_t high = sim_next_word(decoder);
-    bool samples = op->action == DO_SAMPLE || op->action == DO_GATHER;
+    bool samples = op->action == DO_SAMPLE || op->action == DO_GATHER || op->action == DO_QUERY_LEVEL;
 
     forbid_bits(decoder, bit(word, 6) | field(word, 17, 14) | field(high, 31, 26));
     instruction->dim = (Dim)field(word, 5, 3);

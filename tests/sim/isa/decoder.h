@@ -38,7 +38,11 @@ void sim_decode_vop3p(Decoder *decoder, uint32_t word);
 void sim_decode_smem(Decoder *decoder, uint32_t word);
 void sim_decode_ds(Decoder *decoder, uint32_t word);
 void sim_decode_mubuf(Decoder *decoder, uint32_t word);
+void sim_decode_mtbuf(Decoder *decoder, uint32_t word);
 void sim_decode_flat(Decoder *decoder, uint32_t word);
 void sim_decode_mimg(Decoder *decoder, uint32_t word);
+void sim_decode_vintrp(Decoder *decoder, uint32_t word);
+void sim_decode_long_vintrp(Decoder *decoder, uint32_t word);
+void sim_decode_exp(Decoder *decoder, uint32_t word);
 
 #endif

@@ -34,6 +34,8 @@ typedef struct {
 typedef enum {
     UNIT_SCALAR,
     UNIT_VECTOR,
+    UNIT_INTERPOLATOR,
+    UNIT_EXPORT,
     UNIT_SCALAR_MEMORY,
     UNIT_LDS,
     UNIT_BUFFER,
@@ -63,6 +65,12 @@ typedef struct {
 
 extern const DimShape sim_dims[8];
 
+/* image_get_lod takes a cube's face, but no array's layer. */
+static inline bool takes_layer(const Opcode *op, Dim dim)
+{
+    return op->action == DO_QUERY_LEVEL ? dim == DIM_CUBE : sim_dims[dim].layered;
+}
+
 enum { NO_LANE = 0xff };
 
 /* How the first source moves between lanes, in DPP and v_permlane. */
@@ -73,6 +81,9 @@ typedef struct {
     uint8_t from[16];  /* within the row of 16 lanes, or NO_LANE */
     uint64_t lanes;    /* those that may be written */
 } Shuffle;
+
+/* Where an export goes. */
+enum { TARGET_MRT0 = 0, TARGET_MRTZ = 8, TARGET_NULL, TARGET_POS0 = 12, TARGET_PRIM = 20, TARGET_PARAM0 = 32 };
 
 typedef struct {
     const Opcode *op;
@@ -90,6 +101,13 @@ typedef struct {
     uint8_t dmask;
     Dim dim;
     bool unnormalised;
+    uint8_t format; /* of a typed buffer access; 0 if the descriptor gives it */
+
+    uint8_t attribute, channel;
+    Coefficient coefficient;
+
+    uint8_t target; /* an export's channels are in `dmask`, and its registers are the first four sources */
+    bool compressed, done, valid_mask;
 } Instruction;
 
 static inline bool is_vgpr(const Operand *operand)

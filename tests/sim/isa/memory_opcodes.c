@@ -148,6 +148,18 @@ const Opcode sim_vmem[] = {
     {0},
 };
 
+const Opcode sim_mtbuf[] = {
+    ROW(0, "load_format_x",     DO_LOAD,  1, FORMATTED),
+    ROW(1, "load_format_xy",    DO_LOAD,  2, FORMATTED),
+    ROW(2, "load_format_xyz",   DO_LOAD,  3, FORMATTED),
+    ROW(3, "load_format_xyzw",  DO_LOAD,  4, FORMATTED),
+    ROW(4, "store_format_x",    DO_STORE, 1, FORMATTED),
+    ROW(5, "store_format_xy",   DO_STORE, 2, FORMATTED),
+    ROW(6, "store_format_xyz",  DO_STORE, 3, FORMATTED),
+    ROW(7, "store_format_xyzw", DO_STORE, 4, FORMATTED),
+    {0},
+};
+
 /* A comparison adds 8 to the opcode, and an offset 16. */
 #define SAMPLES(code, name, level, action, flags) \
     ROW(code,        name level,           action, 0, flags), \
@@ -162,11 +174,20 @@ const Opcode sim_mimg[] = {
     ROW(0x09, "image_store_mip",   DO_STORE, 0, HAS_LEVEL),
     ROW(0x0e, "image_get_resinfo", DO_QUERY, 0, HAS_LEVEL),
     VECTOR_ATOMICS(0x0f, "image_"),
+    ROW(0x60, "image_get_lod",     DO_QUERY_LEVEL, 0, FROM_QUAD),
+    SAMPLES(0x20, "image_sample",  "",      DO_SAMPLE, FROM_QUAD),
+    SAMPLES(0x21, "image_sample",  "_cl",   DO_SAMPLE, FROM_QUAD | HAS_MIN_LEVEL),
     SAMPLES(0x22, "image_sample",  "_d",    DO_SAMPLE, HAS_GRADIENTS),
     SAMPLES(0x23, "image_sample",  "_d_cl", DO_SAMPLE, HAS_GRADIENTS | HAS_MIN_LEVEL),
     SAMPLES(0x24, "image_sample",  "_l",    DO_SAMPLE, HAS_LEVEL),
+    SAMPLES(0x25, "image_sample",  "_b",    DO_SAMPLE, FROM_QUAD | HAS_BIAS),
+    SAMPLES(0x26, "image_sample",  "_b_cl", DO_SAMPLE, FROM_QUAD | HAS_BIAS | HAS_MIN_LEVEL),
     SAMPLES(0x27, "image_sample",  "_lz",   DO_SAMPLE, 0),
+    SAMPLES(0x40, "image_gather4", "",      DO_GATHER, FROM_QUAD),
+    SAMPLES(0x41, "image_gather4", "_cl",   DO_GATHER, FROM_QUAD | HAS_MIN_LEVEL),
     SAMPLES(0x44, "image_gather4", "_l",    DO_GATHER, HAS_LEVEL),
+    SAMPLES(0x45, "image_gather4", "_b",    DO_GATHER, FROM_QUAD | HAS_BIAS),
+    SAMPLES(0x46, "image_gather4", "_b_cl", DO_GATHER, FROM_QUAD | HAS_BIAS | HAS_MIN_LEVEL),
     SAMPLES(0x47, "image_gather4", "_lz",   DO_GATHER, 0),
     {0},
 };

@@ -45,11 +45,14 @@ typedef enum {
     DO_CLAUSE,
     DO_SET_REGISTER,
     DO_SET_DENORMALS,
+    DO_MESSAGE,
 
     DO_READ_LANE, /* the first active one, without a second source */
     DO_WRITE_LANE,
     DO_PERMUTE_ROW, /* `detail` is 16 to read from the other row */
     DO_SWAP,
+    DO_INTERPOLATE, /* `detail` is the Coefficient that it multiplies by */
+    DO_EXPORT,
 
     DO_LOAD, /* `detail` is bytes; channels if FORMATTED */
     DO_STORE,
@@ -60,9 +63,13 @@ typedef enum {
     DO_SAMPLE,
     DO_GATHER,
     DO_QUERY,
+    DO_QUERY_LEVEL,
 } Action;
 
 typedef enum { COUNTER_VM, COUNTER_VS, COUNTER_LGKM, COUNTER_EXP, COUNTER_COUNT } Counter;
+
+/* An attribute at the first vertex, and its differences to the other two, as v_interp_mov_f32 numbers them. */
+typedef enum { COEFFICIENT_P10, COEFFICIENT_P20, COEFFICIENT_P0, COEFFICIENT_COUNT } Coefficient;
 
 enum {
     /* ALU */
@@ -101,6 +108,10 @@ enum {
     HAS_GRADIENTS = 1 << 24,
     HAS_LEVEL = 1 << 25,
     HAS_MIN_LEVEL = 1 << 26,
+    HAS_BIAS = 1 << 27,
+    FROM_QUAD = 1 << 28, /* the level comes from the coordinates of the whole quad */
+
+    QUARTER_RATE = 1 << 29,
 };
 
 /*
@@ -122,8 +133,8 @@ typedef struct {
 /* Each table ends with a row that has no name. */
 extern const Opcode sim_sop1[], sim_sop2[], sim_sopk[], sim_sopc[], sim_sopp[];
 extern const Opcode sim_vop[]; /* by VOP3 number: VOPC from 0, VOP2 from 0x100, VOP1 from 0x180 */
-extern const Opcode sim_vop3p[];
-extern const Opcode sim_smem[], sim_ds[], sim_mimg[];
+extern const Opcode sim_vop3p[], sim_vintrp[], sim_exp[];
+extern const Opcode sim_smem[], sim_ds[], sim_mtbuf[], sim_mimg[];
 extern const Opcode sim_vmem[]; /* buffer, global and scratch, named without their prefix */
 
 #endif

@@ -68,8 +68,27 @@ static void append_modifiers(Line *line, const Instruction *instruction)
         append(line, " offsets:%d,%d", instruction->offset, instruction->offset2);
     else if (instruction->offset != 0)
         append(line, " offset:%d", instruction->offset);
+    if (instruction->format != 0)
+        append(line, " format:%u", instruction->format);
+    if (instruction->unit == UNIT_INTERPOLATOR)
+        append(line, " attr%u.%c", instruction->attribute, "xyzw"[instruction->channel]);
+    if (instruction->unit == UNIT_EXPORT)
+        append(line, " en:0x%x%s%s%s", instruction->dmask, instruction->done ? " done" : "",
+               instruction->compressed ? " compr" : "", instruction->valid_mask ? " vm" : "");
     if (instruction->unit == UNIT_IMAGE)
         append(line, " dmask:0x%x dim:%s", instruction->dmask, sim_dims[instruction->dim].name);
+}
+
+static void append_target(Line *line, unsigned target)
+{
+    if (target == TARGET_MRTZ || target == TARGET_NULL || target == TARGET_PRIM)
+        append(line, " %s", target == TARGET_MRTZ ? "mrtz" : target == TARGET_NULL ? "null" : "prim");
+    else if (target >= TARGET_PARAM0)
+        append(line, " param%u", target - TARGET_PARAM0);
+    else if (target >= TARGET_POS0)
+        append(line, " pos%u", target - TARGET_POS0);
+    else
+        append(line, " mrt%u", target);
 }
 
 void sim_print(const Instruction *instruction, char *text, size_t size)
@@ -80,7 +99,9 @@ void sim_print(const Instruction *instruction, char *text, size_t size)
     const Operand *sources = instruction->sources;
     Line line = {.text = text, .size = size};
 
-    snprintf(text, size, "%s%s", prefix ? prefix : "", instruction->op->name);
+    snprintf(text, size, "%s%s%s", instruction->format ? "t" : "", prefix ? prefix : "", instruction->op->name);
+    if (instruction->unit == UNIT_EXPORT)
+        append_target(&line, instruction->target);
     append_operand(&line, &instruction->results[0]);
     append_operand(&line, &instruction->results[1]);
 

@@ -115,6 +115,8 @@ static unsigned class_of(float value)
     return signbit(value) ? 5 - rank : 6 + rank;
 }
 
+enum { TRANSCENDENTAL = FLUSHES | QUARTER_RATE };
+
 /* clang-format off */
 #define INTEGER_RESULTS(X) \
     X(0x101, v_cndmask_b32,        "u:bbm",  0,          alu->flag ? b.u : a.u) \
@@ -157,11 +159,11 @@ static unsigned class_of(float value)
     X(0x15c, v_sad_u16,            "u:uuu",  SATURATES,  sum_of_differences(a.u, b.u, 16) + c.u) \
     X(0x15d, v_sad_u32,            "u:uuu",  SATURATES,  sum_of_differences(a.u, b.u, 32) + c.u) \
     X(0x15e, v_cvt_pk_u8_f32,      "u:fuu",  0,          insert_byte(a.f, b.u % 4, c.u)) \
-    X(0x169, v_mul_lo_u32,         "u:uu",   0,          a.q * b.q) \
-    X(0x16a, v_mul_hi_u32,         "u:uu",   0,          a.q * b.q >> 32) \
-    X(0x16c, v_mul_hi_i32,         "i:ii",   0,          (int64_t)a.i * b.i >> 32) \
-    X(0x176, v_mad_u64_u32,        "qm:uuq", 0,          add_u64(alu, a.q * b.q, c.q)) \
-    X(0x177, v_mad_i64_i32,        "lm:iil", 0,          add_i64(alu, (int64_t)a.i * b.i, c.l)) \
+    X(0x169, v_mul_lo_u32,         "u:uu",   QUARTER_RATE, a.q * b.q) \
+    X(0x16a, v_mul_hi_u32,         "u:uu",   QUARTER_RATE, a.q * b.q >> 32) \
+    X(0x16c, v_mul_hi_i32,         "i:ii",   QUARTER_RATE, (int64_t)a.i * b.i >> 32) \
+    X(0x176, v_mad_u64_u32,        "qm:uuq", QUARTER_RATE, add_u64(alu, a.q * b.q, c.q)) \
+    X(0x177, v_mad_i64_i32,        "lm:iil", QUARTER_RATE, add_i64(alu, (int64_t)a.i * b.i, c.l)) \
     X(0x178, v_xor3_b32,           "u:uuu",  0,          a.u ^ b.u ^ c.u) \
     X(0x181, v_mov_b32,            "u:u",    0,          a.u) \
     X(0x187, v_cvt_u32_f32,        "u:f",    0,          sim_to_integer(a.f, 0, UINT32_MAX)) \
@@ -244,14 +246,14 @@ static unsigned class_of(float value)
     X(0x1a2, v_ceil_f32,        "f:f",    0,              ceilf(a.f)) \
     X(0x1a3, v_rndne_f32,       "f:f",    0,              nearbyintf(a.f)) \
     X(0x1a4, v_floor_f32,       "f:f",    0,              floorf(a.f)) \
-    X(0x1a5, v_exp_f32,         "f:f",    FLUSHES,        exp2((double)a.f)) \
-    X(0x1a7, v_log_f32,         "f:f",    FLUSHES,        log2((double)a.f)) \
-    X(0x1aa, v_rcp_f32,         "f:f",    FLUSHES,        1 / a.f) \
-    X(0x1ab, v_rcp_iflag_f32,   "f:f",    FLUSHES,        1 / a.f) \
-    X(0x1ae, v_rsq_f32,         "f:f",    FLUSHES,        1 / sqrt((double)a.f)) \
-    X(0x1b3, v_sqrt_f32,        "f:f",    FLUSHES,        sqrtf(a.f)) \
-    X(0x1b5, v_sin_f32,         "f:f",    0,              sim_sine(a.f, 0)) \
-    X(0x1b6, v_cos_f32,         "f:f",    0,              sim_sine(a.f, 1)) \
+    X(0x1a5, v_exp_f32,         "f:f",    TRANSCENDENTAL, exp2((double)a.f)) \
+    X(0x1a7, v_log_f32,         "f:f",    TRANSCENDENTAL, log2((double)a.f)) \
+    X(0x1aa, v_rcp_f32,         "f:f",    TRANSCENDENTAL, 1 / a.f) \
+    X(0x1ab, v_rcp_iflag_f32,   "f:f",    TRANSCENDENTAL, 1 / a.f) \
+    X(0x1ae, v_rsq_f32,         "f:f",    TRANSCENDENTAL, 1 / sqrt((double)a.f)) \
+    X(0x1b3, v_sqrt_f32,        "f:f",    TRANSCENDENTAL, sqrtf(a.f)) \
+    X(0x1b5, v_sin_f32,         "f:f",    QUARTER_RATE,   sim_sine(a.f, 0)) \
+    X(0x1b6, v_cos_f32,         "f:f",    QUARTER_RATE,   sim_sine(a.f, 1)) \
     X(0x1c0, v_frexp_mant_f32,  "f:f",    0,              ldexpf(a.f, -exponent_of(a.f))) \
     X(0x362, v_ldexp_f32,       "f:fi",   0,              ldexpf(a.f, b.i))
 
@@ -322,4 +324,13 @@ const Opcode sim_vop3p[] = {
     {0x22, "v_fma_mixhi_f16", "h:fff", DO_COMPUTE, 0, v_fma_f32, 16},
     {0},
 };
+
+const Opcode sim_vintrp[] = {
+    {0, "v_interp_p1_f32",  "f:f",  DO_INTERPOLATE, 0,           NULL, COEFFICIENT_P10},
+    {1, "v_interp_p2_f32",  "f:ff", DO_INTERPOLATE, ACCUMULATES, NULL, COEFFICIENT_P20},
+    {2, "v_interp_mov_f32", "b:",   DO_INTERPOLATE, 0,           NULL, 0},
+    {0},
+};
+
+const Opcode sim_exp[] = {{0, "exp", ":", DO_EXPORT, 0, NULL, 0}, {0}};
 /* clang-format on */

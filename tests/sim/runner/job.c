@@ -4,41 +4,12 @@
 #include "tests/sim/bits.h"
 #include "tests/sim/host/bind.h"
 #include "tests/sim/host/descriptors.h"
+#include "tests/sim/runner/files.h"
 
-#include <errno.h>
-#include <sys/stat.h>
-
-static void close_file(void *file)
-{
-    fclose(file);
-}
-
-static FILE *open_file(Machine *machine, const char *path, const char *mode)
-{
-    FILE *file = fopen(path, mode);
-    if (!file)
-        sim_fail(machine, "cannot open %s: %s", path, strerror(errno));
-    return sim_adopt(machine, file, close_file);
-}
-
-static Packed read_file(Machine *machine, const char *path)
-{
-    FILE *file = open_file(machine, path, "rb");
-    struct stat status;
-    if (fstat(fileno(file), &status) != 0 || !S_ISREG(status.st_mode))
-        sim_fail(machine, "%s is not a regular file", path);
-
-    size_t size = (size_t)status.st_size;
-    void *bytes = sim_allocate(machine, size, 1);
-    if (fread(bytes, 1, size, file) != size)
-        sim_fail(machine, "cannot read %s", path);
-    return sim_unpack(machine, bytes, size, "the job");
-}
-
-static CodegenStage read_stage(Packed packed)
+static CodegenStage read_stage(Packed packed, CodegenStageKind kind)
 {
     Packed list = sim_key(packed, "spec");
-    CodegenStage stage = {.entry = sim_string(sim_key(packed, "entry")), .spec_count = sim_length(list)};
+    CodegenStage stage = {.entry = sim_string(sim_key(packed, "entry")), .spec_count = sim_length(list), .kind = kind};
     stage.spirv = sim_binary(sim_key(packed, "spirv"), &stage.spirv_size);
 
     CodegenSpec *specs = sim_allocate(packed.machine, stage.spec_count, sizeof *specs);
@@ -81,22 +52,27 @@ static SimSampler read_sampler(Packed packed)
     };
 }
 
-static SimResource read_resource(Packed packed)
+static SimFormat read_format(Packed packed)
 {
     static const char *const formats[SIM_FORMAT_COUNT] = {"r32f",     "r32ui",   "r32i",  "rgba32f",
                                                           "rgba32ui", "rgba32i", "rgba8", "d32f"};
+    return (SimFormat)sim_choice(sim_key(packed, "format"), formats, COUNT_OF(formats));
+}
+
+static SimResource read_resource(Packed packed)
+{
     SimResource resource = {
         .set = sim_number(sim_key(packed, "set")),
         .binding = sim_number(sim_key(packed, "binding")),
         .index = sim_number(sim_key(packed, "index")),
-        .type = (SimResourceType)sim_choice(sim_key(packed, "type"), sim_type_names, SIM_RESOURCE_TYPE_COUNT),
+        .type = (SimResourceType)sim_choice(sim_key(packed, "type"), sim_type_names, SIM_COMBINED_IMAGE_SAMPLER + 1),
     };
     SimResourceType type = resource.type;
 
     if (type != SIM_SAMPLER)
         resource.data = sim_binary(sim_key(packed, "data"), &resource.size);
     if (type != SIM_SAMPLER && type != SIM_STORAGE_BUFFER && type != SIM_UNIFORM_BUFFER)
-        resource.format = (SimFormat)sim_choice(sim_key(packed, "format"), formats, COUNT_OF(formats));
+        resource.format = read_format(packed);
     if (type == SIM_STORAGE_IMAGE || type == SIM_SAMPLED_IMAGE || type == SIM_COMBINED_IMAGE_SAMPLER)
         resource.image = read_image(sim_key(packed, "image"));
     if (type == SIM_SAMPLER || type == SIM_COMBINED_IMAGE_SAMPLER)
@@ -104,63 +80,133 @@ static SimResource read_resource(Packed packed)
     return resource;
 }
 
+/* The VkFormat of 32-bit floats, unsigned integers or signed integers, by that order. */
+static CodegenFormat format_of_dwords(size_t type, uint32_t components)
+{
+    static const CodegenFormat single[] = {100, 98, 99};
+    return single[type] + 3 * (components - 1);
+}
+
+static void read_attributes(Packed list, Job *job, SimDraw *draw)
+{
+    static const char *const types[] = {"f32", "u32", "i32"};
+    static const char *const formats[][4] = {
+        {"r32_sfloat", "r32g32_sfloat", "r32g32b32_sfloat", "r32g32b32a32_sfloat"},
+        {"r32_uint", "r32g32_uint", "r32g32b32_uint", "r32g32b32a32_uint"},
+        {"r32_sint", "r32g32_sint", "r32g32b32_sint", "r32g32b32a32_sint"},
+    };
+    size_t count = sim_length(list);
+    SimVertexBuffer *buffers = sim_allocate(list.machine, count, sizeof *buffers);
+    SimAttribute *attributes = sim_allocate(list.machine, count, sizeof *attributes);
+    job->attribute_formats = sim_allocate(list.machine, count, sizeof *job->attribute_formats);
+
+    for (uint32_t i = 0; i < count; i++) {
+        Packed item = sim_item(list, i);
+        uint32_t components = sim_number(sim_key(item, "components"));
+        if (components < 1 || components > 4)
+            sim_fail(list.machine, "an attribute has %u components", components);
+        buffers[i] = (SimVertexBuffer){.binding = i,
+                                       .stride = 4 * components,
+                                       .per_instance = sim_flag(sim_key(item, "per_instance")),
+                                       .divisor = 1};
+        buffers[i].data = sim_binary(sim_key(item, "data"), &buffers[i].size);
+        attributes[i] = (SimAttribute){.location = sim_number(sim_key(item, "location")), .binding = i};
+        size_t type = sim_choice(sim_key(item, "type"), types, COUNT_OF(types));
+        attributes[i].format = formats[type][components - 1];
+        job->attribute_formats[i] = format_of_dwords(type, components);
+    }
+    draw->vertex_buffers = buffers;
+    draw->attributes = attributes;
+    draw->vertex_buffer_count = draw->attribute_count = count;
+}
+
+static void read_targets(Packed list, Job *job, SimDraw *draw)
+{
+    size_t pixels = (size_t)draw->width * draw->height;
+    job->target_count = sim_length(list);
+    if (job->target_count > SIM_MAX_TARGETS)
+        sim_fail(list.machine, "the draw has more than %d targets", SIM_MAX_TARGETS);
+
+    for (size_t i = 0; i < job->target_count; i++) {
+        size_t size;
+        const void *clear = sim_binary(sim_key(sim_item(list, i), "clear"), &size);
+        SimFormat format = read_format(sim_item(list, i));
+        if (size != sizeof(SimColour) || format < SIM_RGBA32F || format > SIM_RGBA32I)
+            sim_fail(list.machine, "target %zu or its clear value does not have four dwords", i);
+
+        job->target_formats[i] = format_of_dwords(format - SIM_RGBA32F, 4);
+        draw->targets[i] = sim_allocate(list.machine, pixels, sizeof(SimColour));
+        for (size_t pixel = 0; pixel < pixels; pixel++)
+            memcpy(&draw->targets[i][pixel], clear, size);
+    }
+}
+
+static void read_draw(Packed packed, Job *job)
+{
+    SimDraw *draw = sim_allocate(packed.machine, 1, sizeof *draw);
+    draw->width = sim_number(sim_key(packed, "width"));
+    draw->height = sim_number(sim_key(packed, "height"));
+    draw->vertex_count = sim_number(sim_key(packed, "vertex_count"));
+    draw->instance_count = sim_number(sim_key(packed, "instance_count"));
+    read_attributes(sim_key(packed, "attributes"), job, draw);
+    read_targets(sim_key(packed, "targets"), job, draw);
+    job->run.draw = draw;
+}
+
 Job sim_read_job(Machine *machine, const char *path)
 {
-    Packed root = read_file(machine, path);
-    if (sim_key(root, "draw").object)
-        sim_fail(machine, "the job is a draw, and the simulator runs only compute");
+    Packed root = sim_read_packed(machine, path, "the job"), draw = sim_key(root, "draw");
+    Job job = {0};
+    if (draw.object) {
+        job.stages[job.stage_count++] = read_stage(sim_key(root, "vertex"), CODEGEN_VERTEX);
+        job.stages[job.stage_count++] = read_stage(sim_key(root, "fragment"), CODEGEN_FRAGMENT);
+        read_draw(draw, &job);
+    } else {
+        job.stages[job.stage_count++] = read_stage(sim_key(root, "compute"), CODEGEN_COMPUTE);
+        for (unsigned axis = 0; axis < 3; axis++)
+            job.run.groups[axis] = sim_number(sim_item(sim_key(root, "dispatch"), axis));
+    }
 
-    Job job = {.stage = read_stage(sim_key(root, "compute"))};
     Packed push = sim_key(root, "push"), subgroup_size = sim_key(root, "subgroup_size");
     if (push.object)
-        job.dispatch.push = sim_binary(push, &job.dispatch.push_size);
-    if (subgroup_size.object)
-        job.stage.wave = sim_number(subgroup_size);
-    for (unsigned axis = 0; axis < 3; axis++)
-        job.dispatch.groups[axis] = sim_number(sim_item(sim_key(root, "dispatch"), axis));
+        job.run.push = sim_binary(push, &job.run.push_size);
+    for (size_t i = 0; subgroup_size.object && i < job.stage_count; i++)
+        job.stages[i].wave = sim_number(subgroup_size);
 
     Packed list = sim_key(root, "resources");
-    job.dispatch.resource_count = sim_length(list);
-    SimResource *resources = sim_allocate(machine, job.dispatch.resource_count, sizeof *resources);
-    for (size_t i = 0; i < job.dispatch.resource_count; i++)
+    job.run.resource_count = sim_length(list);
+    SimResource *resources = sim_allocate(machine, job.run.resource_count, sizeof *resources);
+    for (size_t i = 0; i < job.run.resource_count; i++)
         resources[i] = read_resource(sim_item(list, i));
-    job.dispatch.resources = resources;
+    job.run.resources = resources;
     return job;
 }
 
-/* An error stays on the stream, which is checked once at the end. */
-static int append(void *file, const char *bytes, size_t size)
+void sim_write_result(Machine *machine, const char *path, const Job *job, const SimResult *counts)
 {
-    fwrite(bytes, 1, size, file);
-    return 0;
-}
-
-static void pack_key(msgpack_packer *packer, const char *key)
-{
-    msgpack_pack_str_with_body(packer, key, strlen(key));
-}
-
-void sim_write_result(Machine *machine, const char *path, const SimJob *dispatch, uint64_t executed)
-{
-    FILE *file = open_file(machine, path, "wb");
-    msgpack_packer packer;
-    msgpack_packer_init(&packer, file, append);
-
-    msgpack_pack_map(&packer, 3);
-    pack_key(&packer, "resources");
-    msgpack_pack_array(&packer, dispatch->resource_count);
-    for (size_t i = 0; i < dispatch->resource_count; i++) {
-        const SimResource *resource = &dispatch->resources[i];
+    msgpack_packer *packer = sim_start_packing(machine, path);
+    msgpack_pack_map(packer, counts ? 4 : 2);
+    sim_pack_key(packer, "resources");
+    msgpack_pack_array(packer, job->run.resource_count);
+    for (size_t i = 0; i < job->run.resource_count; i++) {
+        const SimResource *resource = &job->run.resources[i];
         if (sim_is_writable(resource->type))
-            msgpack_pack_bin_with_body(&packer, resource->data, resource->size);
+            msgpack_pack_bin_with_body(packer, resource->data, resource->size);
         else
-            msgpack_pack_nil(&packer);
+            msgpack_pack_nil(packer);
     }
-    pack_key(&packer, "targets");
-    msgpack_pack_array(&packer, 0);
-    pack_key(&packer, "executed");
-    msgpack_pack_uint64(&packer, executed);
 
-    if (fflush(file) != 0 || ferror(file))
-        sim_fail(machine, "cannot write %s: %s", path, strerror(errno));
+    const SimDraw *draw = job->run.draw;
+    sim_pack_key(packer, "targets");
+    msgpack_pack_array(packer, job->target_count);
+    for (size_t i = 0; i < job->target_count; i++)
+        msgpack_pack_bin_with_body(packer, draw->targets[i], sizeof(SimColour) * draw->width * draw->height);
+
+    if (counts) {
+        sim_pack_key(packer, "executed");
+        msgpack_pack_uint64(packer, counts->executed);
+        sim_pack_key(packer, "cycles");
+        msgpack_pack_uint64(packer, counts->cycles);
+    }
+    sim_finish_packing(machine, packer, path);
 }

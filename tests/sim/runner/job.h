@@ -7,11 +7,16 @@
 #include "tests/sim/sim.h"
 
 typedef struct {
-    CodegenStage stage; /* its wave size is 0 unless the job requires one */
-    SimJob dispatch;    /* without a code object */
+    CodegenStage stages[2]; /* compute, or vertex and fragment; a wave size is 0 unless the job requires one */
+    size_t stage_count;
+    SimJob run; /* without a code object; its targets hold their clear values */
+    CodegenFormat *attribute_formats, target_formats[SIM_MAX_TARGETS]; /* these are VkFormats */
+    size_t target_count;
 } Job;
 
 Job sim_read_job(Machine *machine, const char *path);
-void sim_write_result(Machine *machine, const char *path, const SimJob *dispatch, uint64_t executed);
+
+/* `counts` may be NULL. */
+void sim_write_result(Machine *machine, const char *path, const Job *job, const SimResult *counts);
 
 #endif

@@ -1,5 +1,5 @@
-/* shaderd-sim: compiles a referee job's shader in this process, and runs the code object on the simulator. */
-#include "tests/sim/runner/job.h"
+/* shaderd-sim: compiles a referee job's shaders, and runs their code on the simulator. */
+#include "tests/sim/runner/compile.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -8,20 +8,22 @@
 enum { EXIT_USAGE = 2 };
 
 typedef struct {
-    const char *target, *job_path, *result_path;
+    const char *job_path, *result_path;
     unsigned wave;
-    CodegenDebug debug;
+    CompileOptions compile;
     bool trace, help;
 } Options;
 
 static void print_usage(FILE *stream)
 {
     fputs("usage: shaderd-sim [OPTION]... JOB RESULT\n"
-          "Compiles the shader of a referee job, simulates it, and writes the result.\n\n"
+          "Compiles the shaders of a referee job, simulates them, and writes the result.\n\n"
           "  --target NAME          the chip to compile for (gfx1030)\n"
           "  --wave 32|64           the wave size, unless the job requires one (32)\n"
           "  --buffers descriptor   how the code reaches buffers\n"
           "  --compiler shaderd     whose code to run\n"
+          "  --apart                compile each stage alone, with explicit set layouts\n"
+          "  --dynamic              leave all state that can be dynamic to the draw\n"
           "  --max-vgprs N          spill beyond N vector registers\n"
           "  --max-sgprs N          spill beyond N scalar registers\n"
           "  --disable NAME|all     turn an optimisation off; may be repeated\n"
@@ -64,15 +66,17 @@ static bool is_target(const char *name)
 static bool apply_option(Options *options, int option, const char *value)
 {
     switch (option) {
-    case 't': options->target = value; return is_target(value);
+    case 't': options->compile.target = value; return is_target(value);
     case 'w':
         options->wave = strcmp(value, "32") == 0 ? 32 : 64;
         return options->wave == 32 || strcmp(value, "64") == 0;
     case 'b': return strcmp(value, "descriptor") == 0;
     case 'c': return strcmp(value, "shaderd") == 0;
-    case 'v': return parse_limit(value, &options->debug.max_vgprs);
-    case 's': return parse_limit(value, &options->debug.max_sgprs);
-    case 'd': return disable(value, &options->debug.disabled);
+    case 'v': return parse_limit(value, &options->compile.debug.max_vgprs);
+    case 's': return parse_limit(value, &options->compile.debug.max_sgprs);
+    case 'd': return disable(value, &options->compile.debug.disabled);
+    case 'a': options->compile.apart = true; return true;
+    case 'y': options->compile.dynamic = true; return true;
     case 'r': options->trace = true; return true;
     default: options->help = true; return true;
     }
@@ -85,6 +89,8 @@ static bool parse_options(int argc, char **argv, Options *options)
         {"wave", required_argument, NULL, 'w'},
         {"buffers", required_argument, NULL, 'b'},
         {"compiler", required_argument, NULL, 'c'},
+        {"apart", no_argument, NULL, 'a'},
+        {"dynamic", no_argument, NULL, 'y'},
         {"max-vgprs", required_argument, NULL, 'v'},
         {"max-sgprs", required_argument, NULL, 's'},
         {"disable", required_argument, NULL, 'd'},
@@ -107,48 +113,35 @@ static bool parse_options(int argc, char **argv, Options *options)
     return true;
 }
 
-static void destroy_codegen(void *codegen)
+static bool complain(const char *cause)
 {
-    codegen_destroy(codegen);
-}
-
-static bool complain(const char *what, const char *cause)
-{
-    fprintf(stderr, "shaderd-sim: %s%s\n", what, cause);
+    fflush(stdout); /* so that the error follows the trace */
+    fprintf(stderr, "shaderd-sim: %s\n", cause);
     return false;
 }
 
 static bool run_job(Machine *machine, const Options *options)
 {
     if (setjmp(machine->escape))
-        return complain("", machine->cause);
+        return complain(machine->cause);
 
     Job job = sim_read_job(machine, options->job_path);
-    if (job.stage.wave == 0)
-        job.stage.wave = options->wave;
+    job.run.trace = options->trace ? stdout : NULL;
+    for (size_t i = 0; i < job.stage_count; i++)
+        if (job.stages[i].wave == 0)
+            job.stages[i].wave = options->wave;
 
-    Codegen *codegen = sim_adopt(machine, codegen_create(), destroy_codegen);
-    CodegenRequest request = {
-        .target = options->target, .stages = &job.stage, .stage_count = 1, .debug = options->debug};
-    CodegenResult compiled;
-    if (codegen_compile(codegen, &request, &compiled) != CODEGEN_OK)
-        return complain("compiling failed: ", compiled.message);
-
-    job.dispatch.elf = compiled.data;
-    job.dispatch.elf_size = compiled.size;
-    job.dispatch.trace = options->trace ? stdout : NULL;
     SimResult result;
-    if (!sim_run(&job.dispatch, &result)) {
-        fflush(stdout); /* so that the error follows the trace */
-        return complain("", result.message);
-    }
-    sim_write_result(machine, options->result_path, &job.dispatch, result.executed);
+    SimJob compiled = sim_compile(machine, &job, &options->compile);
+    if (!sim_run(&compiled, &result))
+        return complain(result.message);
+    sim_write_result(machine, options->result_path, &job, &result);
     return true;
 }
 
 int main(int argc, char **argv)
 {
-    Options options = {.target = "gfx1030", .wave = CODEGEN_DEFAULT_WAVE, .debug.validate = true};
+    Options options = {.wave = CODEGEN_DEFAULT_WAVE, .compile = {.target = "gfx1030", .debug.validate = true}};
     bool understood = parse_options(argc, argv, &options);
     if (!understood || options.help) {
         print_usage(understood ? stdout : stderr);

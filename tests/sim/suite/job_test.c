@@ -23,7 +23,7 @@ static size_t copy_through(Machine *machine, const char *bytes, size_t size, Job
     volatile ssize_t result_size = 0;
     if (!setjmp(machine->escape)) {
         *job = sim_read_job(machine, path);
-        sim_write_result(machine, path, &job->dispatch, 9);
+        sim_write_result(machine, path, job, &(SimResult){.executed = 9, .cycles = 10});
         result_size = pread(file, result, 64, 0);
     }
     close(file);
@@ -33,7 +33,7 @@ static size_t copy_through(Machine *machine, const char *bytes, size_t size, Job
 
 Test(job, is_read_whole_and_answered)
 {
-    static const char want[] = "\203\251resources\222\304\4wxyz\300\247targets\220\250executed\11";
+    static const char want[] = "\204\251resources\222\304\4wxyz\300\247targets\220\250executed\11\246cycles\12";
     Machine machine = {0};
     Job job = {0};
     char result[64];
@@ -41,11 +41,11 @@ Test(job, is_read_whole_and_answered)
                  machine.cause);
     cr_expect_arr_eq(result, want, sizeof want - 1);
 
-    const SimResource *resources = job.dispatch.resources;
-    cr_expect(job.stage.spirv_size == 2 && job.stage.wave == 64 && job.stage.spec_count == 1);
-    cr_expect(job.stage.specs && job.stage.specs->id == 7 && job.stage.specs->size == 4 &&
-              job.stage.specs->bits == 0x201);
-    cr_expect(job.dispatch.groups[2] == 3 && job.dispatch.push_size == 1);
+    const SimResource *resources = job.run.resources;
+    cr_expect(job.stages->spirv_size == 2 && job.stages->wave == 64 && job.stages->spec_count == 1);
+    cr_expect(job.stages->specs && job.stages->specs->id == 7 && job.stages->specs->size == 4 &&
+              job.stages->specs->bits == 0x201);
+    cr_expect(job.run.groups[2] == 3 && job.run.push_size == 1);
     cr_assert_not_null(resources);
     cr_expect(resources[0].set == 1 && resources[0].binding == 2 && resources[1].index == 3);
 
@@ -62,7 +62,7 @@ Test(job, a_bad_one_is_refused_with_its_cause)
         {"\335\377\377\377\377", "not one whole MessagePack value"},
         {"\220", "the job is not a map"},
         {"\200", "compute is missing"},
-        {"\201\244draw\200", "the job is a draw"},
+        {"\201\244draw\200", "vertex is missing"},
     };
     for (size_t i = 0; i < COUNT_OF(offences); i++) {
         Machine machine = {0};

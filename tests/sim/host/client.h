@@ -1,0 +1,11 @@
+/* The registers that a pipeline leaves to its client. */
+#ifndef TESTS_SIM_HOST_CLIENT_H
+#define TESTS_SIM_HOST_CLIENT_H
+
+#include "tests/sim/engine/registers.h"
+#include "tests/sim/sim.h"
+
+/* Call it after the pipeline's registers are set. It also writes a byte of `locations` for each sample. */
+void sim_set_client_state(Registers *registers, const SimDraw *draw, uint8_t locations[SIM_MAX_SAMPLES]);
+
+#endif

@@ -1,0 +1,70 @@
+/* VINTRP, with its VOP3 form, and EXP. */
+#include "tests/sim/isa/decoder.h"
+
+/* `source` is a VGPR's number, or the coefficient that a move copies. */
+static void take_interpolation(Decoder *decoder, unsigned code, unsigned result, unsigned source)
+{
+    Instruction *instruction = decoder->instruction;
+    const Opcode *op = sim_take_opcode(decoder, UNIT_INTERPOLATOR, sim_vintrp, "VINTRP", code);
+    bool moves = !source_types(op)[0];
+
+    sim_require(decoder, !moves || source < COEFFICIENT_COUNT, "no such coefficient");
+    instruction->coefficient = (Coefficient)(moves ? source : op->detail);
+    instruction->results[0] = sim_result(decoder, OPERAND_VGPR + result, op->types[0]);
+    if (!moves)
+        instruction->sources[0] = sim_source(decoder, OPERAND_VGPR + source, 'f');
+    if (op->flags & ACCUMULATES)
+        instruction->sources[1] = instruction->results[0];
+    instruction->sources[2] = sim_registers(decoder, OPERAND_M0, 1);
+}
+
+void sim_decode_vintrp(Decoder *decoder, uint32_t word)
+{
+    take_interpolation(decoder, field(word, 17, 16), field(word, 25, 18), field(word, 7, 0));
+    decoder->instruction->attribute = field(word, 15, 10);
+    decoder->instruction->channel = field(word, 9, 8);
+}
+
+void sim_decode_long_vintrp(Decoder *decoder, uint32_t word)
+{
+    Instruction *instruction = decoder->instruction;
+    uint32_t high = sim_next_word(decoder);
+    take_interpolation(decoder, field(word, 17, 16), field(word, 7, 0), field(high, 16, 9));
+    instruction->attribute = field(high, 5, 0);
+    instruction->channel = field(high, 7, 6);
+
+    Operand *weight = &instruction->sources[0];
+    sim_require(decoder, bit(high, 17) == (weight->count > 0), "the source is of the wrong kind");
+    sim_require(decoder, !(word & 0x7d00) && !(high & 0xb8000100) && (weight->count > 0 || !bit(word, 15)),
+                "reserved bits are set, or those of a mode that is not modelled");
+    weight->absolute = bit(word, 9);
+    weight->negate = bit(high, 30);
+    instruction->clamp = bit(word, 15);
+}
+
+static bool is_target(unsigned target)
+{
+    return target <= TARGET_NULL || (target >= TARGET_POS0 && target <= TARGET_POS0 + 4) || target == TARGET_PRIM ||
+           target >= TARGET_PARAM0;
+}
+
+void sim_decode_exp(Decoder *decoder, uint32_t word)
+{
+    Instruction *instruction = decoder->instruction;
+    sim_take_opcode(decoder, UNIT_EXPORT, sim_exp, "EXP", 0);
+    uint32_t high = sim_next_word(decoder);
+
+    instruction->dmask = field(word, 3, 0);
+    instruction->target = field(word, 9, 4);
+    instruction->compressed = bit(word, 10);
+    instruction->done = bit(word, 11);
+    instruction->valid_mask = bit(word, 12);
+    sim_require(decoder, field(word, 25, 13) == 0, "reserved bits are set");
+    sim_require(decoder, is_target(instruction->target), "no such export target");
+
+    for (unsigned channel = 0; channel < 4; channel++) {
+        unsigned source = instruction->compressed ? channel / 2 : channel;
+        if (bit(instruction->dmask, channel))
+            instruction->sources[source] = sim_registers(decoder, OPERAND_VGPR + (high >> 8 * source & 0xff), 1);
+    }
+}
