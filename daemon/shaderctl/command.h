@@ -9,7 +9,7 @@
 
 typedef struct {
     Link link;
-    const char *files[RPC_MAX_STAGES];
+    const char **files; /* ends in NULL */
     size_t file_count;
     bool json;
 
@@ -24,6 +24,7 @@ typedef struct {
 
 bool command_compile(CommandLine *line, RpcError *error);
 bool command_inspect(CommandLine *line, RpcError *error);
+bool command_verify(CommandLine *line, RpcError *error);
 bool command_stats(CommandLine *line, RpcError *error);
 bool command_stop(CommandLine *line, RpcError *error);
 

@@ -72,6 +72,7 @@ static const Command commands[] = {
      "Compile a SPIR-V shader, or link a vertex and a fragment shader, to an AMD code object.", command_compile, 1,
      RPC_MAX_STAGES, FLAGS(OUTPUT, NO_CACHE)},
     {"inspect", " OUT", "Describe a code object, compressed or not.", command_inspect, 1, 1, 1U << JSON},
+    {"verify", " FILE...", "Check code objects against the hardware's rules.", command_verify, 1, SIZE_MAX, 0},
     {"stats", "", "Print the daemon's counters.", command_stats, 0, 0, 1U << JSON},
     {"stop", "", "Stop the daemon, and wait until its cache is on disk.", command_stop, 0, 0, 0},
 };
@@ -243,7 +244,9 @@ static bool run(Invocation *invocation, RpcError *error)
 
 int main(int argc, char **argv)
 {
-    Invocation invocation = {.line.specs = calloc((size_t)argc + 1, sizeof(SpecText))};
+    Invocation invocation = {.line.specs = calloc((size_t)argc + 1, sizeof(SpecText)),
+                             .line.files = calloc((size_t)argc + 1, sizeof(char *))};
+    bool has_memory = invocation.line.specs && invocation.line.files;
     RpcError error = {RPC_INTERNAL, "out of memory"};
     int status = EXIT_SUCCESS;
 
@@ -252,14 +255,15 @@ int main(int argc, char **argv)
     log_reserve_streams();
     client_init(&invocation.line.link.client, -1);
 
-    if (invocation.line.specs && !parse(&invocation, argv + (argc > 0), &error)) {
+    if (has_memory && !parse(&invocation, argv + (argc > 0), &error)) {
         log_line("%s; see --help", error.message);
         status = EXIT_USAGE;
-    } else if (!invocation.line.specs || !run(&invocation, &error)) {
+    } else if (!has_memory || !run(&invocation, &error)) {
         log_line("%s", error.message);
         status = EXIT_FAILURE;
     }
     client_close(&invocation.line.link.client);
     free(invocation.line.specs);
+    free(invocation.line.files);
     return status;
 }
