@@ -18,34 +18,57 @@ static void check_machine_code(const Program *program)
         mir_validate(program);
 }
 
-static void select_instructions(const Shader *shader, Analysis *analysis, const Target *target, Program *program)
+/* A linked fragment stage goes first, since what it reads decides what the vertex stage must compute. */
+static void finish_interfaces(Stage *stages, size_t count)
 {
-    analyse_uniformity(shader, analysis);
-    mir_start(program, shader->context, target, shader->interface);
-    select_program(shader, analysis, program);
+    Parameters parameters;
+    for (Stage *stage = stages + count; stage-- > stages;) {
+        CodegenStageKind kind = stage->interface.stage;
+        if (kind == CODEGEN_FRAGMENT) {
+            export_fragment(stage);
+        } else if (kind == CODEGEN_VERTEX) {
+            if (count == 1)
+                parameters = link_by_location(stage);
+            keep_invariant(stage);
+            export_vertex(stage, &parameters);
+        }
+        if (stage->shader.context->debug.validate)
+            ir_validate(&stage->shader);
+        analyse_demand(&stage->shader, &stage->analysis);
+        analyse_load_groups(&stage->shader, &stage->analysis);
+        if (kind == CODEGEN_FRAGMENT)
+            parameters = link_attributes(stage);
+    }
+}
+
+static void select_instructions(Stage *stage, const Target *target, bool uses_scalar_unit, Program *program)
+{
+    Context *context = stage->shader.context;
+    analyse_uniformity(&stage->shader, &stage->analysis, uses_scalar_unit && context_wants(context, OPT_UNIFORMITY));
+    mir_start(program, context, target, &stage->interface);
+    select_program(&stage->shader, &stage->analysis, program);
     uint32_t pressure = sweep_dead_code(program);
-    if (context_wants(shader->context, OPT_SCHEDULE))
+    if (context_wants(context, OPT_SCHEDULE))
         schedule_loads(program, pressure);
+    choose_lane_modes(program);
     check_machine_code(program);
 }
 
 /* Thousands of uniform values can be live at once only in the vector unit, which has scratch memory to spill to. */
-static void allocate_registers(const Shader *shader, Analysis *analysis, Program *program)
+static void allocate_registers(Stage *stage, Program *program)
 {
-    Context *context = shader->context;
-    uint32_t private_size = shader->interface->scratch_size;
-    while (!assign_registers(program)) {
-        if (!context_wants(context, OPT_UNIFORMITY))
-            context_fail(context, CODEGEN_LIMIT, "more booleans are live at once than the limit of %u VGPRs can hold",
-                         program->most_vgprs);
-        context->debug.disabled |= 1U << OPT_UNIFORMITY;
-        shader->interface->scratch_size = private_size;
-        select_instructions(shader, analysis, program->target, program);
+    uint32_t private_size = stage->interface.scratch_size;
+    if (!assign_registers(program)) {
+        stage->interface.scratch_size = private_size;
+        select_instructions(stage, program->target, false, program);
+        if (!assign_registers(program))
+            context_fail(program->context, CODEGEN_LIMIT,
+                         "more booleans are live at once than the limit of %u VGPRs can hold", program->most_vgprs);
     }
     check_machine_code(program);
 }
 
-static WordList finish_code(Program *program)
+static void finish_code(Program *program)
 {
     lower_to_registers(program);
     if (context_wants(program->context, OPT_BRANCHES))
@@ -53,41 +76,54 @@ static WordList finish_code(Program *program)
     if (context_wants(program->context, OPT_SHRINK))
         shorten_encodings(program);
     insert_waits(program);
-    WordList words = object_encode(program, object_tables_below_code(program->interface));
+    object_encode(program);
     check_machine_code(program);
-    return words;
+}
+
+static void run_back_end(Stage *stage, const Target *target, CodegenEmit emit, Program *program, Text *out)
+{
+    if (emit == CODEGEN_EMIT_IR) {
+        ir_print(&stage->shader, stage->analysis.uses, out);
+        return;
+    }
+    select_instructions(stage, target, true, program);
+    if (emit == CODEGEN_EMIT_MIR) {
+        mir_print(program, out);
+        return;
+    }
+    allocate_registers(stage, program);
+    finish_code(program);
+    if (emit == CODEGEN_EMIT_ASM)
+        object_write_listing(program, out);
+}
+
+static unsigned stage_kinds(const CodegenStage *stages, size_t count)
+{
+    unsigned kinds = 0;
+    for (size_t i = 0; i < count; i++)
+        kinds |= stages[i].kind <= CODEGEN_FRAGMENT ? 1U << stages[i].kind : 0;
+    return kinds;
 }
 
 static void run_passes(Context *context, const CodegenRequest *request, const Target *target, Text *out)
 {
-    const CodegenStage *stage = request->stages;
-    Interface interface = {.wave = stage->wave ? stage->wave : CODEGEN_DEFAULT_WAVE};
-    Shader shader = {.context = context, .interface = &interface};
-    spirv_translate(&shader, stage);
-    if (context->debug.validate)
-        ir_validate(&shader);
+    size_t count = request->stage_count;
+    CodegenStage settled[MAX_STAGES];
+    codegen_settle_stages(memcpy(settled, request->stages, count * sizeof *settled), count);
+    PipelineState state;
+    state_reduce(context, &request->state, stage_kinds(settled, count), &state);
 
-    Analysis analysis = {0};
-    analyse_demand(&shader, &analysis);
-    analyse_load_groups(&shader, &analysis);
-    if (request->emit == CODEGEN_EMIT_IR) {
-        ir_print(&shader, analysis.uses, out);
-        return;
-    }
+    Stage stages[MAX_STAGES];
+    spirv_translate(context, settled, stages, count, &state);
+    finish_interfaces(stages, count);
 
-    Program program;
-    select_instructions(&shader, &analysis, target, &program);
-    if (request->emit == CODEGEN_EMIT_MIR) {
-        mir_print(&program, out);
-        return;
-    }
-
-    allocate_registers(&shader, &analysis, &program);
-    WordList words = finish_code(&program);
-    if (request->emit == CODEGEN_EMIT_ASM)
-        object_write_listing(&program, out);
-    else
-        object_write_elf(&program, words, out);
+    Program programs[MAX_STAGES];
+    for (size_t i = 0; i < count; i++)
+        run_back_end(&stages[i], target, request->emit, &programs[i], out);
+    if (request->emit == CODEGEN_EMIT_OBJECT && interface_is_graphics(&stages->interface))
+        object_write_amdpal(programs, count, out);
+    else if (request->emit == CODEGEN_EMIT_OBJECT)
+        object_write_amdhsa(programs, out);
 }
 
 static const Target *check_request(Context *context, const CodegenRequest *request)
@@ -100,21 +136,14 @@ static const Target *check_request(Context *context, const CodegenRequest *reque
         context_fail(context, CODEGEN_INVALID_REQUEST, "unknown target \"%.64s\"; the targets are %.*s",
                      request->target ? request->target : "", (int)names.bytes.count, (const char *)names.bytes.items);
     }
-    if (request->stage_count != 1)
+    if (request->stage_count == 0 || request->stage_count > MAX_STAGES)
         context_fail(context, request->stage_count ? CODEGEN_UNSUPPORTED : CODEGEN_INVALID_REQUEST,
-                     "a pipeline must be one compute stage, not %zu stages", request->stage_count);
-    unsigned wave = request->stages->wave;
-    if (wave != 0 && wave != 32 && wave != 64)
-        context_fail(context, CODEGEN_INVALID_REQUEST, "the wave size must be 32 or 64, not %u", wave);
+                     "a pipeline must be one stage, or a vertex and a fragment stage, not %zu stages",
+                     request->stage_count);
+    for (const CodegenStage *stage = request->stages; stage < request->stages + request->stage_count; stage++)
+        if (stage->wave != 0 && stage->wave != 32 && stage->wave != 64)
+            context_fail(context, CODEGEN_INVALID_REQUEST, "the wave size must be 32 or 64, not %u", stage->wave);
     return target;
-}
-
-static unsigned stage_kinds(const CodegenRequest *request)
-{
-    unsigned kinds = 0;
-    for (size_t i = 0; i < request->stage_count; i++)
-        kinds |= request->stages[i].kind <= CODEGEN_FRAGMENT ? 1U << request->stages[i].kind : 0;
-    return kinds;
 }
 
 static void start_compile(Context *context, const CodegenRequest *request, CodegenResult *result)
@@ -150,8 +179,9 @@ CodegenStatus codegen_state_key(Codegen *codegen, const CodegenRequest *request,
     if (setjmp(context->escape) == 0) {
         Text key = {.context = context};
         PipelineState state;
-        state_reduce(context, &request->state, stage_kinds(request), &state);
-        state_write_key(&state, stage_kinds(request), &key);
+        unsigned kinds = stage_kinds(request->stages, request->stage_count);
+        state_reduce(context, &request->state, kinds, &state);
+        state_write_key(&state, kinds, &key);
         result->data = key.bytes.items;
         result->size = key.bytes.count;
     }

@@ -13,6 +13,7 @@ typedef enum {
 
 typedef struct {
     bool is_divergent; /* lanes reach its end, or its second arm, at different times */
+    bool is_left;      /* a break goes from inside it to an outer region */
     bool is_crossed;   /* some lanes leave it for an outer region while others stay */
 } RegionFlow;
 
@@ -28,7 +29,8 @@ typedef struct {
     uint32_t *uses;    /* 0 for a dead node */
     uint8_t *channels; /* of a texel: those that are used */
 
-    unsigned sets;          /* a bit for each one whose descriptors are used */
+    unsigned tables;        /* a bit for each Table that is read */
+    bool loads_arguments;   /* from the kernarg segment, other than at entry */
     WordList globals, code; /* the live nodes of block 0, and all the others in order */
 
     uint8_t *spread;
@@ -42,7 +44,7 @@ typedef struct {
 
 /* Demand comes first. */
 void analyse_demand(const Shader *shader, Analysis *analysis);
-void analyse_uniformity(const Shader *shader, Analysis *analysis);
+void analyse_uniformity(const Shader *shader, Analysis *analysis, bool uses_scalar_unit);
 void analyse_load_groups(const Shader *shader, Analysis *analysis);
 
 #endif

@@ -35,8 +35,11 @@ static void use_region(Demand *d, uint32_t index)
         use(d, exit);
 }
 
-static void use_stores(Demand *d, Space space)
+static void note_load(Demand *d, const Node *load)
 {
+    Space space = ir_space(d->shader, load);
+    d->analysis->tables |= (unsigned)(space == SPACE_TABLE) << TABLE_CONSTANTS;
+    d->analysis->loads_arguments |= space == SPACE_KERNARG && load->block != GLOBAL_BLOCK;
     for (Value *store = &d->unread_stores[space]; *store; *store = d->next[*store])
         use(d, *store);
 }
@@ -112,9 +115,9 @@ void analyse_demand(const Shader *shader, Analysis *analysis)
         if (node->op == IR_EXTRACT)
             analysis->channels[operands[0]] |= 1 << node->imm;
         else if (node->op == IR_DESCRIPTOR)
-            analysis->sets |= 1U << node->aux;
+            analysis->tables |= 1U << node->aux;
         else if (node->op == IR_LOAD || node->op == IR_ATOMIC)
-            use_stores(&d, ir_space(shader, node));
+            note_load(&d, node);
     }
     list_live_nodes(shader, analysis);
 }

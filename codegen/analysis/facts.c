@@ -35,9 +35,10 @@ static Facts bits_of(const Shader *shader, const Node *node, const Facts *x, con
     if (ir_has(node->op, IR_EVALUATES))
         return known_bits(node->op, x, y, z);
     switch (node->op) {
-    case IR_INPUT:
-        return node->imm >= INPUT_LOCAL_ID_X ? at_most(shader->interface->group_size[node->imm - INPUT_LOCAL_ID_X] - 1)
-                                             : facts_unknown();
+    case IR_INPUT: {
+        uint32_t axis = node->imm - INPUT_LOCAL_ID_X;
+        return axis < 3 ? at_most(shader->interface->group_size[axis] - 1) : facts_unknown();
+    }
     case IR_FREEZE:
     case IR_ESCAPE:
     case IR_PREFER_SCALAR:

@@ -83,6 +83,7 @@ static void follow_break(Sweep *s, Value value, uint32_t target)
         diverges |= flow[region].is_divergent;
     for (uint32_t region = s->open; region != target; region = s->regions[region].parent) {
         context_spend(s->shader->context, 1);
+        flow[region].is_left = true;
         flow[region].is_crossed |= diverges;
         s->regions[region].is_left_uniformly |= !diverges;
     }
@@ -125,7 +126,7 @@ static void follow_marker(Sweep *s, Value value, const Node *node)
     }
 }
 
-void analyse_uniformity(const Shader *shader, Analysis *analysis)
+void analyse_uniformity(const Shader *shader, Analysis *analysis, bool uses_scalar_unit)
 {
     Context *context = shader->context;
     analysis->spread = NEW_ZEROED(context, uint8_t, shader->nodes.count);
@@ -133,11 +134,11 @@ void analyse_uniformity(const Shader *shader, Analysis *analysis)
     analysis->flow = NEW_ZEROED(context, RegionFlow, shader->regions.count);
     Sweep s = {
         .shader = shader, .analysis = analysis, .regions = NEW_ZEROED(context, RegionState, shader->regions.count)};
-    s.least = context_wants(context, OPT_UNIFORMITY) ? SPREAD_SCALAR : SPREAD_DIVERGENT;
+    s.least = uses_scalar_unit ? SPREAD_SCALAR : SPREAD_DIVERGENT;
 
     for (uint32_t i = 0; i < analysis->globals.count; i++) {
         const Node *node = ir_node(shader, analysis->globals.items[i]);
-        if (node->op == IR_INPUT && node->imm >= INPUT_LOCAL_ID_X)
+        if ((node->op == IR_INPUT && input_is_per_lane(node->imm)) || ir_has(node->op, IR_DIVERGES))
             analysis->spread[analysis->globals.items[i]] = SPREAD_DIVERGENT;
     }
     for (; s.at < analysis->code.count; s.at++) {

@@ -8,7 +8,7 @@
 
 static bool is_exact(const Node *node)
 {
-    return node->flags & NODE_EXACT;
+    return node->flags & (NODE_EXACT | NODE_STEADY);
 }
 
 static bool constant_equals(const Fold *f, float x)

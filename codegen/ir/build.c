@@ -199,8 +199,8 @@ static Value simplify(Builder *b, Node *node)
 
     if (ir_has(node->op, IR_COMMUTES | IR_COMPARES))
         order_operands(shader, node);
-    if (b->exact && ir_has(node->op, IR_VECTOR_ONLY))
-        node->flags |= NODE_EXACT;
+    if (b->exact | b->is_steady && ir_has(node->op, IR_VECTOR_ONLY))
+        node->flags |= b->exact ? NODE_EXACT : NODE_STEADY;
     return context_wants(b->context, OPT_FOLD) ? fold_node(b, node) : NO_VALUE;
 }
 

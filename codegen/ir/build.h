@@ -46,6 +46,7 @@ typedef struct {
     Shader *shader;
     Context *context;
     bool exact;     /* new nodes get NODE_EXACT */
+    bool is_steady; /* and NODE_STEADY */
     bool reachable; /* false after a break, until an edge arrives */
     uint32_t block, loop;
     WordList dominators;             /* of the current block, by depth */
@@ -127,6 +128,18 @@ static inline Value ir_undef(Builder *b, IrType type)
     if (!b->undefs[type])
         b->undefs[type] = ir_global(b, (Node){.op = IR_UNDEF, .type = type});
     return b->undefs[type];
+}
+
+static inline Value ir_input(Builder *b, StageInput input)
+{
+    return ir_global(b, (Node){.op = IR_INPUT, .type = IR_B32, .imm = input});
+}
+
+/* A dword of the kernarg segment that is in a register from the start. */
+static inline Value ir_argument(Builder *b, uint32_t offset)
+{
+    Value segment = ir_global(b, (Node){.op = IR_ADDRESS, .aux = SPACE_KERNARG});
+    return ir_global(b, (Node){.op = IR_LOAD, .type = IR_B32, .imm = offset, .args = {segment}});
 }
 
 static inline Value ir_ternary(Builder *b, IrOp op, Value x, Value y, Value z)

@@ -50,6 +50,7 @@ typedef enum {
     NODE_EXACT = 1 << 0,    /* no float algebra and no fusing */
     NODE_NO_WRAP = 1 << 1,  /* an unsigned overflow gives poison */
     NODE_COHERENT = 1 << 2, /* other workgroups may write this memory meanwhile: never cached, shared or merged */
+    NODE_STEADY = 1 << 3,   /* no float algebra */
 } NodeFlag;
 
 /* A comparison holds for a set of these. */
@@ -99,6 +100,9 @@ typedef enum {
     TEXEL_LOAD,
     TEXEL_LOAD_LEVEL,
     TEXEL_COUNTS,
+    TEXEL_LEVEL_OF_DETAIL, /* these three take it from the quad */
+    TEXEL_SAMPLE,
+    TEXEL_SAMPLE_BIASED,
     TEXEL_SAMPLE_BASE, /* at level of detail 0 */
     TEXEL_SAMPLE_LEVEL,
     TEXEL_SAMPLE_GRADIENTS,
@@ -131,6 +135,17 @@ typedef struct {
 /* The data, and then the address words in the hardware's order, follow the two descriptors. */
 typedef enum { IMAGE_OPERAND_IMAGE, IMAGE_OPERAND_SAMPLER, IMAGE_OPERAND_DATA } ImageOperand;
 enum { IMAGE_MAX_OPERANDS = 20 };
+
+typedef enum { DERIVATIVE_DOWN = 1, DERIVATIVE_FINE = 2 } DerivativeBits;
+typedef enum { EXPORT_IS_LAST = 1, EXPORT_IS_PACKED = 2 } ExportBits;
+
+/* A fetch has one of these two, or converts from a format of its own. */
+enum { FETCH_DWORDS = UINT8_MAX, FETCH_AS_DESCRIBED = UINT8_MAX - 1 };
+
+static inline uint32_t fetch_format(ElementShape shape, NumberKind number)
+{
+    return shape * NUMBER_KINDS + number;
+}
 
 typedef struct {
     uint8_t op, type, flags, aux;

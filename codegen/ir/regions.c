@@ -150,13 +150,22 @@ static bool may_flatten(const Builder *b, const Region *region)
         const Node *node = ir_node(b->shader, value);
         if (value == region->middle || node->op == IR_NOP || node->block == GLOBAL_BLOCK)
             continue;
-        bool is_safe_load = node->op == IR_LOAD && ir_space(b->shader, node) == SPACE_KERNARG;
+        bool is_safe = node->op == IR_DEMOTE || (node->op == IR_LOAD && ir_space(b->shader, node) == SPACE_KERNARG);
         /* What is uniform among the lanes of one arm need not be among all. */
-        if ((!ir_has(node->op, IR_PURE) && !is_safe_load) || node->op == IR_ASSUME_UNIFORM)
+        if ((!ir_has(node->op, IR_PURE) && !is_safe) || node->op == IR_ASSUME_UNIFORM)
             return false;
         cost += node->op != IR_ADDRESS && node->op != IR_FNEG && node->op != IR_FABS;
     }
     return cost <= FLATTEN_MAX_COST;
+}
+
+/* A demotion moves to the end, and takes its arm's condition along. */
+static void move_demotion(Builder *b, Value value, Value condition, bool inverts)
+{
+    Value own = ir_node(b->shader, value)->args[0];
+    erase(b, value);
+    condition = ir_binary(b, IR_AND, inverts ? ir_unary(b, IR_NOT, condition) : condition, own);
+    ir_build(b, (Node){.op = IR_DEMOTE, .args = {condition}});
 }
 
 static void flatten(Builder *b, const OpenRegion *closed, Merge merge)
@@ -171,6 +180,9 @@ static void flatten(Builder *b, const OpenRegion *closed, Merge merge)
             ir_node(b->shader, value)->block = branch.block;
 
     enter_block(b, branch.block);
+    for (Value value = region->begin, end = b->shader->nodes.count; value < end; value++)
+        if (ir_is(b->shader, value, IR_DEMOTE))
+            move_demotion(b, value, branch.args[0], (value > region->middle) != branch.aux);
     for (uint32_t row = 0; row < merge.count; row++)
         ir_write_slot(b, merge.slots[row].slot, select_by_arm(b, branch, &merge.slots[row]));
 }

@@ -52,7 +52,7 @@ static void check_types(const Validator *v, const Node *node, const Value *opera
 {
     bool is_logic = node->op == IR_AND || node->op == IR_OR || node->op == IR_XOR || node->op == IR_NOT;
     bool passes_on = is_logic || node->op == IR_SELECT || (node->op >= IR_PHI && node->op <= IR_ESCAPE);
-    bool tests = node->op == IR_SELECT || node->op == IR_IF || node->op == IR_BALLOT;
+    bool tests = node->op == IR_SELECT || node->op == IR_IF || node->op == IR_BALLOT || node->op == IR_DEMOTE;
     if (!passes_on && !tests && !ir_has(node->op, IR_EVALUATES))
         return;
     for (uint32_t i = 0; i < count; i++) {

@@ -65,14 +65,6 @@ static bool remove_branch_to(Tidy *t, uint32_t label)
     return false;
 }
 
-static bool reads_exec(const Inst *inst)
-{
-    for (unsigned i = 0; i < inst->source_count; i++)
-        if (mir_is_register(mir_sources(inst)[i], REGISTER_EXEC))
-            return true;
-    return false;
-}
-
 static bool writes_only_exec(const Inst *inst)
 {
     return inst->def_count && mir_is_register(inst->operands[0], REGISTER_EXEC);
@@ -106,7 +98,7 @@ static bool simplify_exec_write(Tidy *t, Inst *inst)
     if (end == 0)
         return false;
     Inst *last = &t->kept[end - 1];
-    if (writes_only_exec(last) && !reads_exec(inst)) {
+    if (writes_only_exec(last) && !mir_reads_exec(inst)) {
         remove_at(t, end - 1);
         return simplify_exec_write(t, inst);
     }

@@ -5,6 +5,7 @@
  * To make those vanish, a temporary tries its partner's register. A partner that has none yet *wishes* for one, and
  * others stay clear of wishes while that costs no occupancy.
  */
+#include "codegen/machine/entry.h"
 #include "codegen/machine/registers.h"
 
 enum { NO_REGISTER = UINT16_MAX, MAX_PARTNER_HOPS = 4 };
@@ -174,22 +175,27 @@ static void follow_control(Colouring *c, const Inst *inst, const LiveIn *live_in
     }
 }
 
-static void place_inputs(Colouring *c)
+static void place_inputs(Colouring *c, const Inst *entry)
 {
     Program *p = c->p;
-    occupy(c, mir_temp(p, p->kernarg), 0);
-    for (StageInput input = 0; input < INPUT_COUNT; input++)
-        if (p->inputs[input])
-            occupy(c, mir_temp(p, p->inputs[input]), mir_input_register(p, input));
-    if (p->interface->scratch_size)
-        p->used[BANK_SGPR] = mir_input_register(p, INPUT_COUNT) + 1;
+    for (Bank bank = BANK_SGPR; bank <= BANK_VGPR; bank++)
+        p->used[bank] = entry_register_count(p, bank);
+    for (unsigned i = 0; i < entry->def_count; i++)
+        occupy(c, mir_temp(p, entry->operands[i].value), entry_register(p, i));
+}
+
+static void release_sources(Colouring *c, const Inst *inst)
+{
+    for (const Operand *source = mir_sources(inst), *end = mir_operands_end(inst); source < end; source++)
+        release(c, *source);
 }
 
 static Bank colour_instruction(Colouring *c, const Inst *inst, bool is_in_header)
 {
     Program *p = c->p;
-    for (const Operand *source = mir_sources(inst), *end = mir_operands_end(inst); source < end; source++)
-        release(c, *source);
+    bool writes_early = isa_has(inst->op, ISA_WRITES_EARLY);
+    if (!writes_early)
+        release_sources(c, inst);
     if (inst->op == P_PHI_MOVE && inst->operands[0].kind == OPERAND_TEMP)
         wish(c, mir_temp(p, inst->imm), mir_temp(p, inst->operands[0].value)->reg);
 
@@ -205,6 +211,9 @@ static Bank colour_instruction(Colouring *c, const Inst *inst, bool is_in_header
             registers_add(&c->wished, reg, temp->size); /* for the value that comes round */
     }
 
+    if (writes_early)
+        release_sources(c, inst);
+
     /* Even a dead phi's register is written, by its moves. */
     for (unsigned i = 0; i < inst->def_count && inst->op != P_PHI; i++)
         release(c, inst->operands[i]);
@@ -217,7 +226,7 @@ Bank colour_temps(Program *p, const LiveIn *live_in)
     memset(p->used, 0, sizeof p->used);
     for (uint32_t temp = 0; temp < p->temps.count; temp++)
         mir_temp(p, temp)->reg = NO_REGISTER;
-    place_inputs(&c);
+    place_inputs(&c, p->code.items);
 
     bool is_in_header = false;
     for (const Inst *inst = p->code.items; inst < p->code.items + p->code.count; inst++) {

@@ -7,7 +7,7 @@ static bool has_read_result(const Inst *inst, const bool *is_read, const Temp *t
     bool is_needed = false;
     for (const Operand *def = inst->operands, *end = def + inst->def_count; def < end; def++) {
         if (def->kind != OPERAND_TEMP) {
-            is_needed |= def->value == REGISTER_EXEC;
+            is_needed |= def->value != REGISTER_NULL;
         } else if (def->flags & OPERAND_UPDATES) {
             is_needed = true;
         } else if (is_read[def->value]) {

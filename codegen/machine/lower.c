@@ -1,4 +1,5 @@
 /* Puts registers in place of temporaries, and real instructions in place of the pseudo-instructions. */
+#include "codegen/machine/entry.h"
 #include "codegen/machine/passes.h"
 #include "codegen/machine/registers.h"
 
@@ -117,22 +118,15 @@ static void lower_spill(Program *p, const Inst *inst)
     }
 }
 
-static void set_up_scratch(Program *p)
-{
-    Operand base = mir_register(2, 2);
-    mir_add_to_pair(p, base, mir_register(mir_input_register(p, INPUT_COUNT), 1), mir_constant(0));
-    EMIT(p, S_SETREG_B32, 0, mir_dword(base, 0))->imm = HWREG_FLAT_SCRATCH_LO;
-    EMIT(p, S_SETREG_B32, 0, mir_dword(base, 1))->imm = HWREG_FLAT_SCRATCH_HI;
-}
-
 static void lower_pseudo(Copier *c, const Inst *inst)
 {
     Program *p = c->p;
     const Operand *operands = inst->operands;
     switch (inst->op) {
-    case P_ENTRY:
-        if (p->interface->scratch_size && p->features->needs_scratch_setup)
-            set_up_scratch(p);
+    case P_ENTRY: entry_set_up_scratch(p); break;
+    case V_INTERPOLATE:
+        EMIT(p, V_INTERP_P1_F32, 1, operands[0], operands[1])->imm = inst->imm;
+        EMIT(p, V_INTERP_P2_F32, 1, operands[0], operands[2])->imm = inst->imm;
         break;
     case P_LABEL:
     case P_LOOP:
@@ -155,10 +149,12 @@ static void lower_pseudo(Copier *c, const Inst *inst)
         break;
     case P_SPILL:
     case P_RELOAD: lower_spill(p, inst); break;
+    case P_ADD_TO_ADDRESS: mir_add_to_pair(p, operands[0], operands[1], mir_constant(0)); break;
     case P_TABLES:
-        /* The tables lie below the code. The encoder knows how far. */
+        /* A kernel's tables lie below its code, and a graphics stage's above. The encoder knows how far. */
         EMIT(p, S_GETPC_B64, 1, operands[0]);
-        mir_add_to_pair(p, operands[0], mir_constant(UNRESOLVED_OFFSET), mir_constant(UINT32_MAX));
+        mir_add_to_pair(p, operands[0], mir_constant(UNRESOLVED_OFFSET),
+                        mir_constant(interface_is_graphics(p->interface) ? 0 : UINT32_MAX));
         p->code.items[p->code.count - 2].flags = INST_TO_TABLES;
         break;
     default: break;
@@ -177,7 +173,7 @@ void lower_to_registers(Program *p)
         for (Operand *operand = inst->operands, *end = mir_operands_end(inst); operand < end; operand++)
             if (operand->kind == OPERAND_TEMP)
                 place(p, operand);
-        if (isa_format(inst->op) == FORMAT_PSEUDO)
+        if (isa_format(inst->op) == FORMAT_PSEUDO || inst->op == V_INTERPOLATE)
             lower_pseudo(copier, inst);
         else
             LIST_PUSH(p->context, p->code, *inst);

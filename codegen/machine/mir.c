@@ -1,10 +1,6 @@
 #include "codegen/machine/mir.h"
 
-enum {
-    LONG_JUMP_SGPRS = 2,
-    ALL_LANES_LIMIT = 4,
-
-};
+enum { LONG_JUMP_SGPRS = 2, ALL_LANES_LIMIT = 4 };
 
 static uint32_t narrowed(uint32_t limit, uint32_t wanted, uint32_t least)
 {
@@ -17,6 +13,7 @@ void mir_start(Program *p, Context *context, const Target *target, Interface *in
     *p = (Program){.context = context, .target = target, .features = features, .interface = interface};
     p->mask_size = (uint8_t)(interface->wave / 32);
     p->label_count = NO_LABEL + 1;
+    p->entry.least_loaded = UINT32_MAX;
     LIST_PUSH(context, p->temps, (Temp){0});
 
     /* A whole workgroup must fit at once. */
@@ -26,6 +23,12 @@ void mir_start(Program *p, Context *context, const Target *target, Interface *in
     p->limits[BANK_VGPR] = narrowed(p->most_vgprs, context->debug.max_vgprs, LEAST_VGPRS);
     p->limits[BANK_SGPR] = narrowed(REGISTER_SGPR_COUNT - LONG_JUMP_SGPRS, context->debug.max_sgprs, LEAST_SGPRS);
     p->limits[BANK_ALL_LANES] = ALL_LANES_LIMIT;
+}
+
+void mir_leave_room(Program *p, uint32_t sgprs, uint32_t vgprs)
+{
+    p->limits[BANK_SGPR] = max_u32(p->limits[BANK_SGPR], align_up(sgprs, 4) + LEAST_SGPRS);
+    p->limits[BANK_VGPR] = max_u32(p->limits[BANK_VGPR], vgprs + LEAST_VGPRS);
 }
 
 InstList mir_take_code(Program *p)
@@ -54,21 +57,6 @@ unsigned mir_constant_bus_use(const Program *p, const Operand *sources, unsigned
         use += is_new;
     }
     return use;
-}
-
-uint32_t mir_user_sgprs(const Program *p)
-{
-    return p->interface->scratch_size && p->features->needs_scratch_setup ? 4 : 2;
-}
-
-uint32_t mir_input_register(const Program *p, StageInput input)
-{
-    if (input >= INPUT_LOCAL_ID_X && input < INPUT_COUNT)
-        return REGISTER_VGPR + input - INPUT_LOCAL_ID_X;
-    uint32_t number = mir_user_sgprs(p);
-    for (StageInput earlier = 0; earlier < input && earlier < INPUT_LOCAL_ID_X; earlier++)
-        number += p->inputs[earlier] != 0;
-    return number;
 }
 
 uint32_t mir_vgpr_count(const Program *p)

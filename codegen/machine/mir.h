@@ -44,9 +44,14 @@ typedef enum {
     INST_DPP = 1 << 4, /* imm: the control; `mask`: the rows to write */
     INST_GLC = 1 << 5,
     INST_DLC = 1 << 6,
-    INST_INDEXED = 1 << 7,   /* a buffer address that counts texels */
-    INST_TO_TABLES = 1 << 8, /* its literal is to be the distance from here to the constant tables */
-    INST_TO_LABEL = 1 << 9,  /* or to the label in imm */
+    INST_INDEXED = 1 << 7,      /* a buffer address that counts texels */
+    INST_TO_TABLES = 1 << 8,    /* its literal is to be the distance from here to the constant tables */
+    INST_TO_LABEL = 1 << 9,     /* or to the label in imm */
+    INST_DONE = 1 << 10,        /* the last export of its kind */
+    INST_PACKED = 1 << 11,      /* an export of 16-bit pairs */
+    INST_HELPERS = 1 << 12,     /* it reads its operands in helper lanes */
+    INST_SUBGROUP = 1 << 13,    /* its result depends on which lanes are active */
+    INST_WHOLE_QUADS = 1 << 14, /* it runs in StrictWQM */
 } InstFlag;
 
 typedef struct {
@@ -80,6 +85,16 @@ enum { NO_LABEL = 0 };
 /* Holds the place of a literal that the encoder fills in. */
 enum { UNRESOLVED_OFFSET = INT32_MAX };
 
+enum { MAX_ENTRY_VALUES = INPUT_COUNT + ABI_USER_SGPRS };
+
+/* What a wave starts with. */
+typedef struct {
+    uint64_t inputs; /* a bit for each StageInput */
+    uint32_t mappings[ABI_USER_SGPRS], user_count;
+    uint32_t least_loaded;             /* byte of the kernarg segment */
+    uint8_t sources[MAX_ENTRY_VALUES]; /* of P_ENTRY's results: an input, or INPUT_COUNT plus a user SGPR */
+} Entry;
+
 /* Temporary 0 means none. */
 typedef struct {
     Context *context;
@@ -91,16 +106,22 @@ typedef struct {
     InstList code, spare_code;
     LIST(Temp) temps;
     uint32_t label_count;
-    uint32_t kernarg, inputs[INPUT_COUNT];
+    Entry entry;
+    bool has_lane_modes, demotes, writes_memory;
 
     uint32_t limits[BANK_COUNT], used[BANK_COUNT];
     uint32_t most_vgprs;  /* of all kinds */
     uint32_t free_vgprs;  /* so many cost no occupancy */
     uint32_t spill_lanes; /* that hold SGPRs */
+
+    WordList words; /* once encoded */
     uint32_t padding_words;
 } Program;
 
 void mir_start(Program *p, Context *context, const Target *target, Interface *interface);
+
+/* Raises narrow limits, so that registers which are fixed at entry leave enough for the widest instruction. */
+void mir_leave_room(Program *p, uint32_t sgprs, uint32_t vgprs);
 
 static inline Temp *mir_temp(const Program *p, uint32_t temp)
 {
@@ -141,6 +162,16 @@ static inline Operand mir_register(uint32_t number, uint8_t size)
 static inline Operand mir_exec(const Program *p)
 {
     return mir_register(REGISTER_EXEC, p->mask_size);
+}
+
+static inline Operand mir_no_lanes(const Program *p)
+{
+    return (Operand){.kind = OPERAND_CONSTANT, .size = p->mask_size};
+}
+
+static inline Operand mir_all_lanes(const Program *p)
+{
+    return (Operand){.value = UINT32_MAX, .kind = OPERAND_CONSTANT, .size = p->mask_size};
 }
 
 static inline Operand mir_whole(const Program *p, uint32_t temp)
@@ -204,6 +235,20 @@ static inline bool mir_sets_exec(const Inst *inst)
     return isa_has(inst->op, ISA_SETS_EXEC) || (inst->def_count && mir_is_register(inst->operands[0], REGISTER_EXEC));
 }
 
+static inline bool mir_reads_exec(const Inst *inst)
+{
+    for (unsigned i = 0; i < inst->source_count; i++)
+        if (mir_is_register(mir_sources(inst)[i], REGISTER_EXEC))
+            return true;
+    return false;
+}
+
+/* Whether an export's exec says which pixels survive. */
+static inline bool mir_ends_pixels(const Inst *inst)
+{
+    return inst->flags & INST_DONE && inst->imm < EXPORT_TO_POSITION;
+}
+
 /* The form of a _b32 instruction that fits a lane mask. */
 static inline Opcode mir_mask_op(const Program *p, Opcode op)
 {
@@ -249,10 +294,6 @@ InstList mir_take_code(Program *p);
 
 /* How many SGPRs and literals a vector instruction with these sources reads. */
 unsigned mir_constant_bus_use(const Program *p, const Operand *sources, unsigned count);
-
-/* Where the hardware puts an input, and for INPUT_COUNT, the wave's scratch offset. */
-uint32_t mir_input_register(const Program *p, StageInput input);
-uint32_t mir_user_sgprs(const Program *p);
 
 /* The VGPRs of all kinds that the program needs. */
 uint32_t mir_vgpr_count(const Program *p);

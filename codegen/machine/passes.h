@@ -9,6 +9,9 @@ uint32_t sweep_dead_code(Program *p);
 
 void schedule_loads(Program *p, uint32_t vgpr_pressure);
 
+/* Adds the changes of exec for whole quads and whole waves, and lowers demotion. */
+void choose_lane_modes(Program *p);
+
 /* Gives each temporary a register, spilling if it must. Returns false if the spilled SGPRs do not fit the VGPRs. */
 bool assign_registers(Program *p);
 

@@ -12,8 +12,8 @@ static void print_register(Text *text, uint32_t number, uint32_t size)
     static const char *const halves[] = {"_lo", "_hi"};
     char bank = number >= REGISTER_VGPR ? 'v' : 's';
     uint32_t index = number % REGISTER_VGPR;
-    if (number == REGISTER_NULL)
-        text_print(text, "null");
+    if (number == REGISTER_NULL || number == REGISTER_M0)
+        text_print(text, number == REGISTER_NULL ? "null" : "m0");
     else if (number >= REGISTER_VCC && number < REGISTER_VGPR)
         text_print(text, "%s%s", number >= REGISTER_EXEC ? "exec" : "vcc", size == 1 ? halves[number % 2] : "");
     else if (size == 1)
@@ -42,6 +42,12 @@ static void print_bare_operand(const Printer *out, Operand operand)
     } else {
         text_print(text, "%d", (int32_t)operand.value);
     }
+}
+
+/* The two stages of a pipeline share a listing. */
+static const char *label_prefix(const Program *p)
+{
+    return p->interface->stage == CODEGEN_FRAGMENT ? ".Lps" : ".L";
 }
 
 static void separate(Printer *out)
@@ -103,6 +109,9 @@ static void print_arithmetic(Printer *out, const Inst *inst)
         print_bare_operand(out, mir_sources(inst)[i]);
         text_print(out->text, "%s", bar);
     }
+    if (isa_format(inst->op) == FORMAT_VINTRP)
+        text_print(out->text, "%s, attr%u.%c", inst->source_count ? "" : ", p0", inst->imm / CHANNELS,
+                   "xyzw"[inst->imm % CHANNELS]);
     if (inst->flags & INST_CLAMP)
         text_print(out->text, " clamp");
     if (inst->flags & INST_DPP)
@@ -112,7 +121,7 @@ static void print_arithmetic(Printer *out, const Inst *inst)
 static void print_immediate(Printer *out, const Inst *inst)
 {
     Text *text = out->text;
-    uint32_t vm = inst->imm & 0xFF, lgkm = inst->imm >> 8;
+    uint32_t vm = inst->imm & 0xFF, lgkm = inst->imm >> 8 & 0xFF;
     if (inst->op == S_SETREG_B32) {
         text_print(text, " hwreg(HW_REG_FLAT_SCR_%s)", inst->imm == HWREG_FLAT_SCRATCH_LO ? "LO" : "HI");
         out->separator = ", ";
@@ -120,12 +129,16 @@ static void print_immediate(Printer *out, const Inst *inst)
     print_arithmetic(out, inst);
     if (inst->op == S_WAITCNT && vm < out->p->features->max_wait)
         text_print(text, " vmcnt(%u)", vm);
+    if (inst->op == S_WAITCNT && inst->imm & WAIT_FOR_EXPORTS)
+        text_print(text, " expcnt(0)");
+    if (inst->op == S_SENDMSG)
+        text_print(text, " sendmsg(MSG_GS_ALLOC_REQ)");
     if (inst->op == S_WAITCNT && lgkm < out->p->features->max_wait)
         text_print(text, " lgkmcnt(%u)", lgkm);
     if (inst->op == S_MOVK_I32 || inst->op == S_WAITCNT_VSCNT)
         text_print(text, ", 0x%x", inst->imm);
     else if (isa_has(inst->op, ISA_CONTROL) && inst->op != S_ENDPGM)
-        text_print(text, " .L%u", inst->imm);
+        text_print(text, " %s%u", label_prefix(out->p), inst->imm);
     else if (inst->op == P_PHI_MOVE || inst->op == P_SPILL || inst->op == P_RELOAD || inst->op == P_FENCE)
         text_print(text, " -> %u", inst->imm);
 }
@@ -162,11 +175,12 @@ static void print_vector_memory(Printer *out, const Inst *inst)
     if (format == FORMAT_DS) {
         for (unsigned i = 0; i < mir_operand_count(inst); i++)
             print_if_present(out, inst->operands[i]);
-    } else if (format == FORMAT_MUBUF) {
+    } else if (format == FORMAT_MUBUF || format == FORMAT_MTBUF) {
         print_operand(out, inst->def_count ? inst->operands[0] : sources[SOURCE_DATA]);
         print_operand(out, sources[0]);
         print_operand(out, sources[1]);
-        text_print(out->text, ", 0%s", !sources[0].kind ? "" : inst->flags & INST_INDEXED ? " idxen" : " offen");
+        text_print(out->text, format == FORMAT_MTBUF ? ", 0 format:%u" : ", 0", inst->mask);
+        text_print(out->text, "%s", !sources[0].kind ? "" : inst->flags & INST_INDEXED ? " idxen" : " offen");
     } else {
         print_operand(out, inst->operands[0]);
         print_operand(out, inst->def_count ? sources[0] : sources[SOURCE_DATA]);
@@ -177,6 +191,22 @@ static void print_vector_memory(Printer *out, const Inst *inst)
         text_print(out->text, " offset0:%u offset1:%u", inst->imm & 0xFF, inst->imm >> 8);
     else if (inst->imm)
         text_print(out->text, " offset:%u", inst->imm);
+}
+
+static void print_export(Printer *out, const Inst *inst)
+{
+    uint32_t target = inst->imm;
+    bool is_packed = inst->flags & INST_PACKED;
+    if (target == EXPORT_TO_DEPTH || target == EXPORT_TO_NOTHING || target == EXPORT_TO_PRIMITIVE)
+        text_print(out->text, target == EXPORT_TO_DEPTH ? " mrtz" : target == EXPORT_TO_NOTHING ? " null" : " prim");
+    else if (target >= EXPORT_TO_PARAMETER)
+        text_print(out->text, " param%u", target - EXPORT_TO_PARAMETER);
+    else
+        text_print(out->text, target >= EXPORT_TO_POSITION ? " pos%u" : " mrt%u", target % EXPORT_TO_POSITION);
+    for (unsigned i = 0; i < CHANNELS; i++)
+        print_operand(out, inst->operands[is_packed ? i / 2 : i]);
+    text_print(out->text, "%s%s%s", inst->flags & INST_DONE ? " done" : "", is_packed ? " compr" : "",
+               mir_ends_pixels(inst) ? " vm" : "");
 }
 
 static void print_instruction(Printer *out, const Inst *inst)
@@ -192,6 +222,8 @@ static void print_instruction(Printer *out, const Inst *inst)
         print_scalar_load(out, inst);
     else if (format == FORMAT_MIMG)
         print_image(out, inst);
+    else if (format == FORMAT_EXP)
+        print_export(out, inst);
     else if (inst->source_count)
         print_vector_memory(out, inst);
     text_print(out->text, "%s%s\n", inst->flags & INST_GLC ? " glc" : "", inst->flags & INST_DLC ? " dlc" : "");
@@ -202,7 +234,7 @@ void mir_print(const Program *p, Text *text)
     Printer out = {.p = p, .text = text};
     for (const Inst *inst = p->code.items; inst < p->code.items + p->code.count; inst++) {
         if (inst->op == P_LABEL || inst->op == P_LOOP)
-            text_print(text, ".L%u:\n", inst->imm);
+            text_print(text, "%s%u:\n", label_prefix(p), inst->imm);
         else
             print_instruction(&out, inst);
     }

@@ -31,7 +31,9 @@ static bool is_load(const Inst *inst)
 
 static bool ends_block(const Inst *inst)
 {
-    return isa_has(inst->op, ISA_CONTROL) || inst->op == P_PHI || inst->op == P_ENTRY || mir_sets_exec(inst);
+    return isa_has(inst->op, ISA_CONTROL) || inst->op == P_PHI || inst->op == P_ENTRY || inst->op == P_OPEN ||
+           inst->op == P_CLOSE || mir_sets_exec(inst) ||
+           (inst->def_count && mir_is_register(inst->operands[0], REGISTER_M0));
 }
 
 static void want_sources(Group *group, const Inst *inst)

@@ -230,7 +230,7 @@ static Operand remake(Spiller *s, uint32_t temp, uint32_t at)
     Program *p = s->p;
     Temp old = *mir_temp(p, temp);
     const Interval *kept = &s->intervals[old.source.base];
-    bool is_at_hand = old.source.base == p->kernarg || (!kept->is_spilled && kept->end > at);
+    bool is_at_hand = mir_temp(p, old.source.base)->never_spills || (!kept->is_spilled && kept->end > at);
     Operand base = is_at_hand ? mir_whole(p, old.source.base) : remake(s, old.source.base, at);
     Operand result = new_short_temp(p, BANK_SGPR, old.size);
     EMIT(p, S_LOAD_DWORD + trailing_zeros(old.size), 1, result, base, (Operand){0})->imm = old.source.offset;
@@ -248,7 +248,7 @@ static uint32_t reload(Spiller *s, uint32_t temp, uint32_t at)
 
 /* The slots that an instruction's results must be stored to. */
 typedef struct {
-    uint32_t slots[MAX_TEMP_SIZE];
+    uint32_t slots[MAX_ENTRY_VALUES];
 } Results;
 
 /* Gives the instruction new, short-lived temporaries for its spilled ones, and reloads those that it reads. */
@@ -269,9 +269,6 @@ static Results rename_operands(Spiller *s, const Inst *inst, uint32_t at)
         for (unsigned k = i; k < mir_operand_count(inst); k++)
             if (operands[k].kind == OPERAND_TEMP && operands[k].value == old)
                 operands[k].value = fresh;
-        for (StageInput input = 0; input < INPUT_COUNT && inst->op == P_ENTRY; input++)
-            if (s->p->inputs[input] == old)
-                s->p->inputs[input] = fresh;
     }
     return results;
 }

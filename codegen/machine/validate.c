@@ -65,12 +65,17 @@ static void check_arithmetic(const Validator *v, const Inst *inst)
 static void check_memory(const Validator *v, const Inst *inst)
 {
     uint32_t flat = v->p->features->max_flat_offset;
-    const uint32_t max_imm[] = {
-        [FORMAT_SMEM] = MAX_SMEM_OFFSET, [FORMAT_DS] = MAX_DS_OFFSET, [FORMAT_MUBUF] = MAX_BUFFER_OFFSET,
-        [FORMAT_GLOBAL] = flat,          [FORMAT_SCRATCH] = flat,     [FORMAT_MIMG] = 7};
+    const uint32_t max_imm[] = {[FORMAT_SMEM] = MAX_SMEM_OFFSET,
+                                [FORMAT_DS] = MAX_DS_OFFSET,
+                                [FORMAT_MUBUF] = MAX_BUFFER_OFFSET,
+                                [FORMAT_GLOBAL] = flat,
+                                [FORMAT_SCRATCH] = flat,
+                                [FORMAT_MIMG] = 7,
+                                [FORMAT_MTBUF] = MAX_BUFFER_OFFSET,
+                                [FORMAT_EXP] = EXPORT_TO_PARAMETER + LOCATION_COUNT - 1};
     /* A bit for each source that is scalar. */
-    static const uint8_t scalars[] = {
-        [FORMAT_SMEM] = 3, [FORMAT_MUBUF] = 2, [FORMAT_GLOBAL] = 2, [FORMAT_SCRATCH] = 2, [FORMAT_MIMG] = 3};
+    static const uint8_t scalars[] = {[FORMAT_SMEM] = 3, [FORMAT_MUBUF] = 2, [FORMAT_GLOBAL] = 2, [FORMAT_SCRATCH] = 2,
+                                      [FORMAT_MIMG] = 3, [FORMAT_MTBUF] = 2, [FORMAT_EXP] = 0};
     Format format = isa_format(inst->op);
     require(v, inst->imm <= max_imm[format], "the offset fits its field");
     for (unsigned i = 0; i < inst->source_count; i++) {

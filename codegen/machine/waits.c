@@ -4,6 +4,8 @@
  * Vector and LDS loads return in order, so each has a queue, and the wait lets all younger loads stay in flight. Scalar
  * loads return in any order, and only a count of zero covers one. Queues merge at labels by age. A loop drains what it
  * issued before it repeats, so one pass suffices.
+ *
+ * An export reads its VGPRs and exec later, so writing either waits for it.
  */
 #include "codegen/machine/passes.h"
 #include "codegen/machine/registers.h"
@@ -23,6 +25,8 @@ typedef struct {
 typedef struct {
     RegisterSet busy; /* all that is in the queues, and the SGPRs of scalar loads */
     Queue queues[QUEUE_COUNT];
+    RegisterSet exported;
+    bool is_exporting;
     uint8_t unfinished; /* the Counters that a fence would have to drain */
 } Flight;
 
@@ -36,6 +40,7 @@ typedef struct {
 
 typedef struct {
     uint8_t counts[QUEUE_COUNT];
+    bool for_exports;
 } Wait;
 
 static void find_busy_vgprs(Flight *flight)
@@ -75,11 +80,16 @@ static void wait_for_operand(const Flight *flight, Operand operand, Wait *wait)
 
 static void emit_wait(Waiter *w, Wait wait)
 {
-    if (wait.counts[QUEUE_VM] == NO_WAIT && wait.counts[QUEUE_LDS] == NO_WAIT)
+    if (wait.counts[QUEUE_VM] == NO_WAIT && wait.counts[QUEUE_LDS] == NO_WAIT && !wait.for_exports)
         return;
     uint32_t most = w->p->features->max_wait;
     mir_append_bare(w->p, S_WAITCNT,
-                    wait_immediate(min_u32(wait.counts[QUEUE_VM], most), min_u32(wait.counts[QUEUE_LDS], most)));
+                    wait_immediate(min_u32(wait.counts[QUEUE_VM], most), min_u32(wait.counts[QUEUE_LDS], most)) |
+                        (wait.for_exports ? WAIT_FOR_EXPORTS : 0));
+    if (wait.for_exports) {
+        w->now.exported = (RegisterSet){0};
+        w->now.is_exporting = false;
+    }
 
     for (unsigned q = 0; q < QUEUE_COUNT; q++) {
         Queue *queue = &w->now.queues[q];
@@ -110,6 +120,14 @@ static void enqueue(Queue *queue, Vgprs results)
     queue->loads[queue->depth++] = results;
 }
 
+static void issue_export(Flight *flight, const Inst *inst)
+{
+    flight->is_exporting = true;
+    for (unsigned i = 0; i < inst->source_count; i++)
+        if (inst->operands[i].kind)
+            registers_add(&flight->exported, inst->operands[i].value, 1);
+}
+
 static void issue(Waiter *w, const Inst *inst)
 {
     Format format = isa_format(inst->op);
@@ -133,6 +151,8 @@ static void issue(Waiter *w, const Inst *inst)
 static void merge(Flight *flight, const Flight *other)
 {
     registers_unite(&flight->busy, &other->busy);
+    registers_unite(&flight->exported, &other->exported);
+    flight->is_exporting |= other->is_exporting;
     flight->unfinished |= other->unfinished;
     for (unsigned q = 0; q < QUEUE_COUNT; q++) {
         Queue *queue = &flight->queues[q];
@@ -174,11 +194,13 @@ static void follow_control(Waiter *w, const Inst *inst)
         bool has_scalar = w->issued_at[QUEUE_COUNT] > start && (now->busy.words[0] | now->busy.words[1]);
         bool has_lds = w->issued_at[QUEUE_LDS] > start && now->queues[QUEUE_LDS].depth;
         bool has_vm = w->issued_at[QUEUE_VM] > start && now->queues[QUEUE_VM].depth;
-        emit_wait(w, (Wait){{[QUEUE_VM] = has_vm ? 0 : NO_WAIT, [QUEUE_LDS] = has_lds || has_scalar ? 0 : NO_WAIT}});
+        emit_wait(w, (Wait){.counts = {
+                                [QUEUE_VM] = has_vm ? 0 : NO_WAIT, [QUEUE_LDS] = has_lds || has_scalar ? 0 : NO_WAIT}});
     }
 
     if (inst->op == S_BRANCH || inst->op == S_ENDPGM) {
-        now->busy = (RegisterSet){0};
+        now->busy = now->exported = (RegisterSet){0};
+        now->is_exporting = false;
         now->queues[QUEUE_VM].depth = now->queues[QUEUE_LDS].depth = now->unfinished = 0;
     }
 }
@@ -187,7 +209,7 @@ static void drain(Waiter *w, Counters counters)
 {
     bool has_vm = counters & COUNTER_VM && w->now.queues[QUEUE_VM].depth,
          has_lds = counters & w->now.unfinished & COUNTER_LGKM;
-    emit_wait(w, (Wait){{[QUEUE_VM] = has_vm ? 0 : NO_WAIT, [QUEUE_LDS] = has_lds ? 0 : NO_WAIT}});
+    emit_wait(w, (Wait){.counts = {[QUEUE_VM] = has_vm ? 0 : NO_WAIT, [QUEUE_LDS] = has_lds ? 0 : NO_WAIT}});
     if (counters & w->now.unfinished & COUNTER_VS)
         EMIT(w->p, S_WAITCNT_VSCNT, 0, mir_register(REGISTER_NULL, 1));
     w->now.unfinished &= ~counters;
@@ -196,13 +218,16 @@ static void drain(Waiter *w, Counters counters)
 static bool is_idle(const Flight *flight)
 {
     return !(flight->busy.words[0] | flight->busy.words[1] | flight->queues[QUEUE_VM].depth |
-             flight->queues[QUEUE_LDS].depth);
+             flight->queues[QUEUE_LDS].depth | flight->is_exporting);
 }
 
 static void wait_for_operands(Waiter *w, const Inst *inst)
 {
-    Wait wait = {{NO_WAIT, NO_WAIT}};
-    bool must_wait = false;
+    Wait wait = {.counts = {NO_WAIT, NO_WAIT}};
+    const Operand *result = inst->def_count ? inst->operands : NULL;
+    wait.for_exports = w->now.is_exporting && result &&
+                       (mir_sets_exec(inst) || registers_overlap(&w->now.exported, result->value, result->size));
+    bool must_wait = wait.for_exports;
     for (const Operand *operand = inst->operands, *end = mir_operands_end(inst); operand < end; operand++)
         if (operand->kind == OPERAND_REGISTER && registers_overlap(&w->now.busy, operand->value, operand->size)) {
             wait_for_operand(&w->now, *operand, &wait);
@@ -230,7 +255,9 @@ void insert_waits(Program *p)
         else if (!is_idle(&w.now))
             wait_for_operands(&w, inst);
         LIST_PUSH(p->context, p->code, *inst);
-        if (isa_format(inst->op) >= FORMAT_SMEM)
+        if (inst->op == EXP)
+            issue_export(&w.now, inst);
+        else if (isa_format(inst->op) >= FORMAT_SMEM)
             issue(&w, inst);
     }
 }

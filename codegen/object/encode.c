@@ -60,8 +60,8 @@ static uint32_t *append_literal(const Inst *inst, uint32_t *out)
 static uint32_t wait_fields(uint32_t imm)
 {
     enum { NO_EXPORT_WAIT = 7 << 4 };
-    uint32_t vm = imm & 0xFF, lgkm = imm >> 8;
-    return (vm & 0xF) | vm >> 4 << 14 | NO_EXPORT_WAIT | lgkm << 8;
+    uint32_t vm = imm & 0xFF, lgkm = imm >> 8 & 0xFF;
+    return (vm & 0xF) | vm >> 4 << 14 | (imm & WAIT_FOR_EXPORTS ? 0 : NO_EXPORT_WAIT) | lgkm << 8;
 }
 
 static uint32_t scalar_word(const Inst *inst, uint32_t op)
@@ -74,7 +74,11 @@ static uint32_t scalar_word(const Inst *inst, uint32_t op)
     case FORMAT_SOPK:
         return 0xB0000000 | op << 23 | (result(inst) | source(inst, 0)) << 16 | inst->imm |
                (inst->op == S_SETREG_B32 ? WHOLE_HWREG : 0);
-    default: return 0xBF800000 | op << 16 | (inst->op == S_WAITCNT ? wait_fields(inst->imm) : 0);
+    default:
+        return 0xBF800000 | op << 16 |
+               (inst->op == S_WAITCNT   ? wait_fields(inst->imm)
+                : inst->op == S_SENDMSG ? inst->imm
+                                        : 0);
     }
 }
 
@@ -95,6 +99,12 @@ static uint32_t *encode_short_vector(const Inst *inst, uint32_t op, uint32_t *ou
 
 static uint32_t *encode_vector(const Inst *inst, uint32_t op, uint32_t *out)
 {
+    enum { PROVOKING_VERTEX = 2 };
+    if (isa_format(inst->op) == FORMAT_VINTRP) {
+        *out = 0xC8000000 | result(inst) << 18 | op << 16 | inst->imm << 8 |
+               (inst->source_count ? narrow(inst, 0) : PROVOKING_VERTEX);
+        return out + 1;
+    }
     if (inst->flags & INST_SHORT || isa_has(inst->op, ISA_SHORT_ONLY))
         return encode_short_vector(inst, op, out);
     Format format = isa_format(inst->op);
@@ -117,6 +127,17 @@ static uint32_t *encode_image(const Inst *inst, uint32_t op, uint32_t *out)
     return out;
 }
 
+static uint32_t *encode_export(const Inst *inst, uint32_t *out)
+{
+    uint32_t channels = 0;
+    for (unsigned i = 0; i < CHANNELS; i++)
+        channels |= (uint32_t)has_source(inst, inst->flags & INST_PACKED ? i / 2 : i) << i;
+    *out++ = 0xF8000000 | (uint32_t)mir_ends_pixels(inst) << 12 | bit(inst, INST_DONE, 11) |
+             bit(inst, INST_PACKED, 10) | inst->imm << 4 | channels;
+    *out++ = narrow(inst, 0) | narrow(inst, 1) << 8 | narrow(inst, 2) << 16 | narrow(inst, 3) << 24;
+    return out;
+}
+
 static uint32_t *encode_memory(const Inst *inst, uint32_t op, uint32_t *out)
 {
     Format format = isa_format(inst->op);
@@ -127,10 +148,11 @@ static uint32_t *encode_memory(const Inst *inst, uint32_t op, uint32_t *out)
     } else if (format == FORMAT_DS) {
         *out++ = 0xD8000000 | op << 18 | inst->imm;
         *out++ = result(inst) << 24 | narrow(inst, 2) << 16 | narrow(inst, 1) << 8 | narrow(inst, 0);
-    } else if (format == FORMAT_MUBUF) {
+    } else if (format == FORMAT_MUBUF || format == FORMAT_MTBUF) {
         uint32_t addressing = !has_source(inst, 0) ? 0 : inst->flags & INST_INDEXED ? 2 : 1;
-        *out++ =
-            0xE0000000 | op << 18 | bit(inst, INST_DLC, 15) | bit(inst, INST_GLC, 14) | addressing << 12 | inst->imm;
+        uint32_t kind =
+            format == FORMAT_MUBUF ? 0xE0000000 | op << 18 : 0xE8000000 | (uint32_t)inst->mask << 19 | op << 16;
+        *out++ = kind | bit(inst, INST_DLC, 15) | bit(inst, INST_GLC, 14) | addressing << 12 | inst->imm;
         *out++ = (inst->source_count ? isa_constant_code(0) : 0) << 24 | source(inst, 1) / 4 << 16 |
                  (result(inst) | narrow(inst, SOURCE_DATA)) << 8 | narrow(inst, 0);
     } else {
@@ -149,6 +171,8 @@ static uint32_t *encode_instruction(const Program *p, const Inst *inst, uint32_t
     Format format = isa_format(inst->op);
     if (format == FORMAT_PSEUDO)
         return out;
+    if (format == FORMAT_EXP)
+        return encode_export(inst, out);
     if (format >= FORMAT_SMEM)
         return format == FORMAT_MIMG ? encode_image(inst, op, out) : encode_memory(inst, op, out);
     if (isa_is_vector_alu(inst->op))
@@ -234,31 +258,40 @@ static bool all_branches_reach(const Program *p, const Placement *layout)
     return true;
 }
 
-WordList object_encode(Program *p, uint32_t tables_below_code)
+/* Prefetch reads past the end. A graphics stage is followed by its tables or by the next stage, which is aligned. */
+static void pad(Program *p)
+{
+    uint32_t size =
+        align_up(p->words.count * sizeof(uint32_t), p->features->code_alignment) + p->features->code_padding;
+    if (interface_is_graphics(p->interface))
+        size = align_up(size, ENTRY_ALIGNMENT);
+    uint32_t end_marker = scalar_word(&(Inst){.op = S_CODE_END}, opcode_of(p, &(Inst){.op = S_CODE_END}));
+    p->padding_words = size / sizeof(uint32_t) - p->words.count;
+    for (uint32_t i = 0; i < p->padding_words; i++)
+        LIST_PUSH(p->context, p->words, end_marker);
+}
+
+void object_encode(Program *p)
 {
     Placement layout = lay_out(p);
     if (!all_branches_reach(p, &layout)) {
         lengthen_far_branches(p, &layout);
         layout = lay_out(p);
     }
+    p->words = layout.words;
+    pad(p);
 
     /* s_getpc gives the address of the addition that follows it. */
+    uint32_t tables = interface_is_graphics(p->interface) ? p->words.count * (uint32_t)sizeof(uint32_t)
+                                                          : -object_tables_below_code(p->interface);
     for (uint32_t at = 0; at < p->code.count; at++) {
         const Inst *inst = &p->code.items[at];
-        uint32_t here = layout.inst_word[at], *words = layout.words.items + here;
+        uint32_t here = layout.inst_word[at], *words = p->words.items + here;
         if (isa_is_branch(inst->op))
             words[0] |= (layout.label_word[inst->imm] - here - 1) & 0xFFFF;
         else if (inst->flags & INST_TO_LABEL)
             words[1] = inst->operands[2].value = (layout.label_word[inst->imm] - here) * sizeof(uint32_t);
         else if (inst->flags & INST_TO_TABLES)
-            words[1] = inst->operands[2].value = -(tables_below_code + here * (uint32_t)sizeof(uint32_t));
+            words[1] = inst->operands[2].value = tables - here * (uint32_t)sizeof(uint32_t);
     }
-
-    uint32_t size =
-        align_up(layout.words.count * sizeof(uint32_t), p->features->code_alignment) + p->features->code_padding;
-    uint32_t end_marker = scalar_word(&(Inst){.op = S_CODE_END}, opcode_of(p, &(Inst){.op = S_CODE_END}));
-    p->padding_words = size / sizeof(uint32_t) - layout.words.count;
-    for (uint32_t i = 0; i < p->padding_words; i++)
-        LIST_PUSH(p->context, layout.words, end_marker);
-    return layout.words;
 }

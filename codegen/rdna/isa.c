@@ -10,6 +10,7 @@ enum {
     FLOAT = ISA_FLOAT_IN | ISA_FLOAT_OUT,
     SHORT_ONLY = ISA_SHORT_ONLY,
     TWO_OFFSETS = ISA_TWO_OFFSETS,
+    WRITES_EARLY = ISA_WRITES_EARLY,
 };
 
 const InstructionInfo isa_instructions[OPCODE_COUNT] = {

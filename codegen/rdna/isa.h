@@ -24,12 +24,15 @@ typedef enum {
     FORMAT_VOP2,
     FORMAT_VOPC,
     FORMAT_VOP3,
+    FORMAT_VINTRP,
     FORMAT_SMEM,    /* base, offset */
     FORMAT_DS,      /* address, data, more data */
     FORMAT_MUBUF,   /* offset or index, descriptor, data */
+    FORMAT_MTBUF,   /* the same; `mask` has the format */
     FORMAT_GLOBAL,  /* vector address, scalar address, data */
     FORMAT_SCRATCH, /* the same */
     FORMAT_MIMG,    /* image, sampler, data, then each address word */
+    FORMAT_EXP,     /* four channels, or two if they are packed */
 } Format;
 
 enum { SOURCE_DATA = 2, SOURCE_IMAGE_ADDRESS = 3 };
@@ -44,6 +47,7 @@ typedef enum {
     ISA_FLOAT_OUT = 1 << 6, /* its result takes clamp */
     ISA_SHORT_ONLY = 1 << 7,
     ISA_TWO_OFFSETS = 1 << 8,
+    ISA_WRITES_EARLY = 1 << 9, /* its result must not share a source's register */
 } IsaTrait;
 
 typedef struct {
@@ -64,6 +68,7 @@ typedef enum { COUNTER_LGKM = 1, COUNTER_VM = 2, COUNTER_VS = 4 } Counters;
 enum {
     REGISTER_SGPR_COUNT = 106,
     REGISTER_VCC = 106,
+    REGISTER_M0 = 124,
     REGISTER_NULL = 125,
     REGISTER_EXEC = 126,
     REGISTER_LITERAL = 255,
@@ -72,7 +77,7 @@ enum {
 };
 
 enum { MAX_SMEM_OFFSET = (1 << 20) - 1, MAX_BUFFER_OFFSET = 4095, MAX_DS_OFFSET = 65535, MAX_DS_PAIR_DWORD = 255 };
-enum { HWREG_FLAT_SCRATCH_LO = 20, HWREG_FLAT_SCRATCH_HI = 21 };
+enum { HWREG_FLAT_SCRATCH_LO = 20, HWREG_FLAT_SCRATCH_HI = 21, MESSAGE_ALLOCATE = 9 };
 
 /* DPP controls. One below 0x100 permutes each quad, with two bits a lane. */
 enum { DPP_UNMOVED = 0xE4, DPP_ROW_SHIFT_RIGHT = 0x110, DPP_ROW_XOR = 0x160, DPP_ALL_ROWS = 0xF, DPP_ROW_LANES = 16 };
@@ -83,7 +88,8 @@ static inline unsigned condition_swapped(unsigned condition)
     return order == CONDITION_LT || order == CONDITION_GT ? condition ^ (CONDITION_LT | CONDITION_GT) : condition;
 }
 
-/* s_waitcnt's `imm` until it is encoded: how many of each kind may stay in flight. */
+/* s_waitcnt's `imm` until it is encoded: how many of each kind may stay in flight, and perhaps this bit. */
+enum { WAIT_FOR_EXPORTS = 1 << 16 };
 static inline uint32_t wait_immediate(uint32_t vm, uint32_t lgkm)
 {
     return vm | lgkm << 8;
@@ -101,7 +107,7 @@ static inline bool isa_has(Opcode op, unsigned traits)
 
 static inline bool isa_is_vector_alu(Opcode op)
 {
-    return isa_format(op) >= FORMAT_VOP1 && isa_format(op) <= FORMAT_VOP3;
+    return isa_format(op) >= FORMAT_VOP1 && isa_format(op) <= FORMAT_VINTRP;
 }
 
 static inline bool isa_is_branch(Opcode op)

@@ -16,6 +16,7 @@ static const Features rdna2 = {
     .code_alignment = 64,
     .code_padding = 192,
     .needs_scratch_setup = true,
+    .buffer_formats = {1, 14, 56, 7, 23, 65, 50, 30},
 };
 
 static const Target targets[] = {

@@ -16,6 +16,7 @@ typedef struct {
     uint8_t max_wait;
     uint16_t code_alignment, code_padding; /* how far instruction prefetch may read */
     bool needs_scratch_setup;
+    uint8_t buffer_formats[SHAPE_COUNT]; /* to which a NumberKind adds */
 } Features;
 
 typedef struct {

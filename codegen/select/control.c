@@ -58,9 +58,11 @@ static void set_exec(Selector *s, Opcode op, Operand x, Operand y)
     EMIT(s->p, mir_mask_op(s->p, op), 1, mir_exec(s->p), x, y);
 }
 
-static Operand no_lanes(const Selector *s)
+/* Marks a region that no break leaves as a construct, for wqm.c. */
+static void bracket(Selector *s, uint32_t region, Opcode op)
 {
-    return (Operand){.kind = OPERAND_CONSTANT, .size = s->p->mask_size};
+    if (s->p->interface->stage == CODEGEN_FRAGMENT && !flow_of(s, region)->is_left)
+        mir_append_bare(s->p, op, 0);
 }
 
 /* Where the lanes that wait in a divergent region come back in. */
@@ -177,13 +179,14 @@ static void begin_region(Selector *s, const Node *node)
     state->else_label = p->label_count++;
     state->end_label = p->label_count++;
     s->open = node->imm;
+    bracket(s, node->imm, P_OPEN);
     const Region *region = ir_region(s->shader, node->imm);
     state->end_phis = make_phis(s, region->end, region->phi_count, flow->is_divergent);
 
     if (node->op == IR_IF) {
         begin_if(s, node, state);
     } else if (flow->is_divergent && state->must_restore) {
-        Operand start = flow->is_crossed ? no_lanes(s) : mir_exec(p);
+        Operand start = flow->is_crossed ? mir_no_lanes(p) : mir_exec(p);
         *(flow->is_crossed ? &state->waiting : &state->saved) = select_scalar(s, mir_mask_op(p, S_MOV_B32), &start, 1);
     }
     if (node->op == IR_LOOP) {
@@ -257,6 +260,7 @@ static void end_region(Selector *s, uint32_t index)
     } else if (state->must_restore && flow->is_crossed && flow->is_divergent) {
         jump_wave(s, S_CBRANCH_EXECZ, reconvergence_label(s, state->reconverges_in));
     }
+    bracket(s, index, P_CLOSE);
     finish_phis(s, phis);
 }
 
@@ -278,7 +282,7 @@ static void select_break(Selector *s, Value value, const Node *node)
     uint32_t inner = flow_of(s, s->open)->is_divergent ? s->open : s->regions[s->open].reconverges_in;
     const Region *region = ir_region(s->shader, inner);
     if (region->kind != IR_IF || region->first_falls || s->regions[inner].in_second_arm)
-        EMIT(p, mir_mask_op(p, S_MOV_B32), 1, mir_exec(p), no_lanes(s));
+        EMIT(p, mir_mask_op(p, S_MOV_B32), 1, mir_exec(p), mir_no_lanes(p));
     jump_wave(s, S_BRANCH, reconvergence_label(s, inner));
 }
 

@@ -3,11 +3,11 @@
 
 static uint32_t returned_channels(const Selector *s, Value value)
 {
-    const ImageAccess *access = &s->shader->images.items[select_node(s, value)->imm];
+    const Node *node = select_node(s, value);
     uint32_t used = s->analysis->channels[value];
-    if (access->kind == TEXEL_GATHER)
-        return ALL_CHANNELS;
-    return access->dim == DIM_BUFFER ? low_mask(32 - leading_zeros(used)) : used;
+    if (node->op == IR_FETCH || s->shader->images.items[node->imm].dim == DIM_BUFFER)
+        return low_mask(32 - leading_zeros(used));
+    return s->shader->images.items[node->imm].kind == TEXEL_GATHER ? ALL_CHANNELS : used;
 }
 
 static Opcode opcode_of(const ImageAccess *access, uint32_t dwords)
@@ -16,6 +16,9 @@ static Opcode opcode_of(const ImageAccess *access, uint32_t dwords)
         [TEXEL_LOAD] = IMAGE_LOAD,
         [TEXEL_LOAD_LEVEL] = IMAGE_LOAD_MIP,
         [TEXEL_COUNTS] = IMAGE_GET_RESINFO,
+        [TEXEL_LEVEL_OF_DETAIL] = IMAGE_GET_LOD,
+        [TEXEL_SAMPLE] = IMAGE_SAMPLE,
+        [TEXEL_SAMPLE_BIASED] = IMAGE_SAMPLE_B,
         [TEXEL_SAMPLE_BASE] = IMAGE_SAMPLE_LZ,
         [TEXEL_SAMPLE_LEVEL] = IMAGE_SAMPLE_L,
         [TEXEL_SAMPLE_GRADIENTS] = IMAGE_SAMPLE_D,
@@ -73,6 +76,8 @@ Operand select_image(Selector *s, Value value)
     else
         operands[1 + SOURCE_DATA] = select_data(s, data, access->data_count);
     mir_append_like(s->p, form, reads, operands + !reads);
+    if (access->kind >= TEXEL_LEVEL_OF_DETAIL && access->kind <= TEXEL_SAMPLE_BIASED)
+        select_lane_flag(s, INST_HELPERS);
     if (reads)
         select_split(s, operands[0], parts);
     return parts[0];

@@ -12,7 +12,7 @@ enum { HALF_WAVE = 32, ODD_ROWS = 0xA, UPPER_ROWS = 0xC, SWIZZLE_KEEP_LANE = 0x1
 typedef struct {
     Selector *s;
     Opcode op;
-    Operand identity, sums, saved_exec;
+    Operand identity, sums;
 } Reduction;
 
 static Opcode combining_opcode(IrOp op)
@@ -80,26 +80,16 @@ static Reduction start_reduction(Selector *s, const Node *node)
 {
     Program *p = s->p;
     Reduction r = {.s = s, .op = combining_opcode(node->aux), .identity = mir_constant(ir_identity(node->aux))};
-    Operand source = select_as_vgpr(s, node->args[0]), every_lane = mir_constant(UINT32_MAX);
-    every_lane.size = p->mask_size;
-    r.saved_exec = select_new_mask(s);
+    Operand source = select_as_vgpr(s, node->args[0]);
     r.sums = mir_new_temp(p, BANK_ALL_LANES, 1);
-    mir_temp(p, r.saved_exec.value)->never_spills = true;
-
-    /* The glue keeps any reload of the source out of the inactive lanes. */
-    EMIT(p, mir_mask_op(p, S_OR_SAVEEXEC_B32), 1, r.saved_exec, every_lane)->flags = INST_GLUED;
-    EMIT(p, V_CNDMASK_B32, 1, r.sums, r.identity, source, r.saved_exec);
+    EMIT(p, P_SET_INACTIVE, 1, r.sums, source, r.identity);
+    select_lane_flag(s, INST_SUBGROUP);
+    p->has_lane_modes = true;
     return r;
-}
-
-static void restore_exec(const Reduction *r)
-{
-    EMIT(r->s->p, mir_mask_op(r->s->p, S_MOV_B32), 1, mir_exec(r->s->p), r->saved_exec);
 }
 
 static Operand finish_in_lanes(const Reduction *r)
 {
-    restore_exec(r);
     return select_vector(r->s, V_MOV_B32, &r->sums, 1);
 }
 
@@ -116,7 +106,7 @@ static Operand reduce(Selector *s, const Node *node)
 
     if (size > HALF_WAVE)
         combine(&r, read_lane(s->p, r.sums, mir_constant(0)));
-    restore_exec(&r);
+
     return read_lane(s->p, r.sums, mir_constant(size - 1));
 }
 
@@ -161,22 +151,59 @@ static Operand move_lanes(Selector *s, const Node *node)
     else
         EMIT(p, DS_SWIZZLE_B32, 1, result, source, none, none)->imm =
             node->imm << SWIZZLE_XOR_SHIFT | SWIZZLE_KEEP_LANE;
+    select_lane_flag(s, INST_HELPERS);
+    return result;
+}
+
+/* One that is taken at entry gets whole quads for itself, and leaves the rest of the shader Exact. */
+Operand select_derivative(Selector *s, const Node *node)
+{
+    /* Which lanes of the quad each lane subtracts, by DerivativeBits. */
+    static const uint8_t firsts[] = {0x00, 0x00, 0xA0, 0x44}, seconds[] = {0x55, 0xAA, 0xF5, 0xEE};
+    Program *p = s->p;
+    InstFlag mode = node->block == GLOBAL_BLOCK ? INST_WHOLE_QUADS : INST_HELPERS;
+    Operand source = select_as_vgpr(s, node->args[0]), first = mir_new_temp(p, BANK_VGPR, 1);
+    Operand result = mir_new_temp(p, BANK_VGPR, 1);
+    use_dpp(EMIT(p, V_MOV_B32, 1, first, source), firsts[node->imm], DPP_ALL_ROWS);
+    select_lane_flag(s, mode);
+    use_dpp(EMIT(p, V_SUB_F32, 1, result, source, first), seconds[node->imm], DPP_ALL_ROWS);
+    select_lane_flag(s, mode);
+    return result;
+}
+
+/* A value that is scalar already needs no instruction, and is the same whichever lanes are there. */
+static Operand read_one_lane(Selector *s, const Node *node)
+{
+    Operand source = select_operand(s, node->args[0]);
+    if (!mir_is_vgpr(s->p, source))
+        return source;
+    if (node->op == IR_READ_FIRST) {
+        Operand first = select_as_scalar(s, node->args[0]);
+        select_lane_flag(s, INST_SUBGROUP);
+        return first;
+    }
+    Operand lane = select_as_scalar(s, node->args[1]);
+    if (lane.kind == OPERAND_CONSTANT)
+        lane.value %= s->p->interface->wave;
+    Operand result = read_lane(s->p, source, lane);
+    select_lane_flag(s, INST_HELPERS);
+    return result;
+}
+
+static Operand ballot(Selector *s, const Node *node)
+{
+    Operand votes = mir_dword(select_operand(s, node->args[0]), node->imm);
+    Operand result = select_scalar_2(s, S_AND_B32, votes, mir_dword(mir_exec(s->p), node->imm));
+    select_lane_flag(s, INST_SUBGROUP);
     return result;
 }
 
 Operand select_cross_lane(Selector *s, const Node *node)
 {
-    Operand source = select_operand(s, node->args[0]);
     switch (node->op) {
-    case IR_BALLOT:
-        return select_scalar_2(s, S_AND_B32, mir_dword(source, node->imm), mir_dword(mir_exec(s->p), node->imm));
-    case IR_READ_FIRST: return select_as_scalar(s, node->args[0]);
-    case IR_READ_LANE: {
-        Operand lane = select_as_scalar(s, node->args[1]);
-        if (lane.kind == OPERAND_CONSTANT)
-            lane.value %= s->p->interface->wave;
-        return mir_is_vgpr(s->p, source) ? read_lane(s->p, source, lane) : source;
-    }
+    case IR_BALLOT: return ballot(s, node);
+    case IR_READ_FIRST:
+    case IR_READ_LANE: return read_one_lane(s, node);
     case IR_REDUCE:
     case IR_CLUSTER_REDUCE: return reduce(s, node);
     case IR_SCAN: return scan(s, node);

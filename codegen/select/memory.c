@@ -46,7 +46,7 @@ static Operand load_scalars(Selector *s, Opcode family, Operand base, Offset off
 {
     Operand result = mir_new_temp(s->p, BANK_SGPR, size);
     EMIT(s->p, family + trailing_zeros(size), 1, result, base, offset.dynamic)->imm = offset.imm;
-    bool base_is_at_hand = base.value == s->p->kernarg || mir_temp(s->p, base.value)->source.base;
+    bool base_is_at_hand = mir_temp(s->p, base.value)->never_spills || mir_temp(s->p, base.value)->source.base;
     if (family == S_LOAD_DWORD && !offset.dynamic.kind && base_is_at_hand) {
         mir_temp(s->p, result.value)->source.base = base.value;
         mir_temp(s->p, result.value)->source.offset = offset.imm;
@@ -63,14 +63,20 @@ Operand select_descriptor(Selector *s, const Node *node)
 {
     Operand dynamic = node->args[0] ? select_as_scalar(s, node->args[0]) : (Operand){0};
     Offset offset = fit_offset(s, dynamic, node->imm, MAX_SMEM_OFFSET);
-    return load_scalars(s, S_LOAD_DWORD, s->set_tables[node->aux], offset, node->type == IR_B256 ? 8 : 4);
+    uint32_t size = node->type == IR_B256 ? 8 : node->type == IR_B128 ? 4 : 1;
+    Operand descriptor = load_scalars(s, S_LOAD_DWORD, s->tables[node->aux], offset, size);
+    if (node->args[1]) {
+        mir_temp(s->p, descriptor.value)->source.base = 0;
+        EMIT(s->p, P_ADD_TO_ADDRESS, 1, mir_updated(descriptor), select_as_scalar(s, node->args[1]));
+    }
+    return descriptor;
 }
 
 static Operand base_of(const Selector *s, const Node *address)
 {
     if (address->aux == SPACE_KERNARG)
-        return mir_whole(s->p, s->p->kernarg);
-    return address->aux == SPACE_TABLE ? s->tables : s->values[address->args[0]];
+        return s->kernarg;
+    return address->aux == SPACE_TABLE ? s->tables[TABLE_CONSTANTS] : s->values[address->args[0]];
 }
 
 /* Wide accesses to shared memory must be aligned to their size. */
@@ -194,6 +200,9 @@ Operand select_load(Selector *s, Value value)
     const LoadGroup *group = &s->analysis->groups.items[s->analysis->group_of[value]];
     Run run = find_run(s, value, group);
 
+    if (run.address->aux == SPACE_KERNARG)
+        s->p->entry.least_loaded = min_u32(s->p->entry.least_loaded, run.offset);
+
     Operand tuple, parts[MAX_SCALAR_DWORDS];
     if (select_is_scalar(s, value)) {
         Opcode family = run.address->aux == SPACE_CONSTANT_BUFFER ? S_BUFFER_LOAD_DWORD : S_LOAD_DWORD;
@@ -208,7 +217,7 @@ Operand select_load(Selector *s, Value value)
 
     for (Value member = group->first; member; member = s->analysis->next_in_group[member]) {
         uint32_t dword = (select_node(s, member)->imm - run.offset) / DWORD;
-        if (dword < run.count)
+        if (dword < run.count && !s->values[member].kind)
             s->values[member] = parts[dword];
     }
     return parts[(select_node(s, value)->imm - run.offset) / DWORD];

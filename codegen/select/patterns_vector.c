@@ -78,6 +78,12 @@ static Operand pack_halves(const Match *m)
     return select_vector_2(m->s, V_PACK_B32_F16, low, high);
 }
 
+static Operand pack_colours(const Match *m)
+{
+    Opcode op = V_CVT_PKRTZ_F16_F32 + m->root->imm - EXPORT_FLOAT16;
+    return select_vector_2(m->s, op, select_source(m->s, op, m->a), select_source(m->s, op, m->b));
+}
+
 /* clang-format off */
 PatternTable vector_patterns = {
     [IR_ADD] = ROWS({V_ADD_CO_CI_U32, "0ca", .inner = IR_SELECT, .when = match_is_carry},
@@ -172,6 +178,7 @@ PatternTable vector_patterns = {
     [IR_CUBE_S] = ONE(V_CUBESC_F32, "abc"),
     [IR_CUBE_T] = ONE(V_CUBETC_F32, "abc"),
     [IR_CUBE_MAJOR] = ONE(V_CUBEMA_F32, "abc"),
+    [IR_PACK_COLOURS] = ROWS({.build = pack_colours}),
     [IR_LANES_BELOW_LO] = ONE(V_MBCNT_LO_U32_B32, "ab"),
     [IR_LANES_BELOW_HI] = ONE(V_MBCNT_HI_U32_B32, "ab"),
 };

@@ -1,52 +1,9 @@
-/* The sweep over the nodes, and the kernel's prologue. */
+/* The sweep over the nodes. */
 #include "codegen/select/selector.h"
 
 _Static_assert((int)REL_LT == CONDITION_LT && (int)REL_EQ == CONDITION_EQ && (int)REL_GT == CONDITION_GT &&
                    (int)REL_UNORDERED == CONDITION_UNORDERED,
                "a relation is its own condition");
-
-static void select_global(Selector *s, Value value, const Node *node)
-{
-    Program *p = s->p;
-    uint8_t size = node->type == IR_BOOL ? p->mask_size : 1;
-    if (node->op == IR_CONST || node->op == IR_UNDEF) {
-        /* An undefined mask must still be 0 or -1. */
-        bool is_undefined = node->op == IR_UNDEF && node->type != IR_BOOL && context_wants(p->context, OPT_UNDEF);
-        s->values[value] =
-            (Operand){.value = node->imm, .kind = is_undefined ? OPERAND_UNDEF : OPERAND_CONSTANT, .size = size};
-    } else if (node->op == IR_INPUT) {
-        s->values[value] = mir_new_temp(p, node->imm >= INPUT_LOCAL_ID_X ? BANK_VGPR : BANK_SGPR, 1);
-        p->inputs[node->imm] = s->values[value].value;
-    }
-}
-
-static void select_prologue(Selector *s)
-{
-    Program *p = s->p;
-    WordList globals = s->analysis->globals;
-    for (uint32_t i = 0; i < globals.count; i++)
-        select_global(s, globals.items[i], select_node(s, globals.items[i]));
-
-    Operand inputs[1 + INPUT_COUNT] = {mir_new_temp(p, BANK_SGPR, 2)};
-    unsigned count = 1;
-    p->kernarg = inputs[0].value;
-    mir_temp(p, p->kernarg)->never_spills = true;
-    for (StageInput input = 0; input < INPUT_COUNT; input++)
-        if (p->inputs[input])
-            inputs[count++] = mir_whole(p, p->inputs[input]);
-    mir_append(p, P_ENTRY, count, inputs, count);
-
-    for (uint32_t set = 0; set < ABI_SET_COUNT; set++)
-        if (s->analysis->sets >> set & 1)
-            s->set_tables[set] = select_reloadable(s, inputs[0], ABI_SET_TABLES_OFFSET + set * sizeof(uint64_t), 2);
-    for (uint32_t i = 0; i < globals.count; i++)
-        if (ir_is(s->shader, globals.items[i], IR_LOAD))
-            s->values[globals.items[i]] = select_load(s, globals.items[i]);
-    if (p->interface->tables.count) {
-        s->tables = mir_new_temp(p, BANK_SGPR, 2);
-        EMIT(p, P_TABLES, 1, s->tables);
-    }
-}
 
 static Operand select_escape(Selector *s, Value value, const Node *node)
 {
@@ -57,12 +14,29 @@ static Operand select_escape(Selector *s, Value value, const Node *node)
     return node->type == IR_BOOL ? select_mask_from_lanes(s, s->lane_copies[inner]) : s->lane_copies[inner];
 }
 
+static Operand select_helper_op(Selector *s, const Node *node)
+{
+    Program *p = s->p;
+    Operand operand = node->op == IR_DEMOTE ? select_operand(s, node->args[0]) : select_new_mask(s);
+    EMIT(p, node->op == IR_DEMOTE ? P_DEMOTE : P_IS_HELPER, node->op != IR_DEMOTE, operand);
+    p->demotes |= node->op == IR_DEMOTE;
+    p->has_lane_modes = true;
+    return operand;
+}
+
+static bool writes_memory(const Selector *s, const Node *node)
+{
+    return node->op == IR_IMAGE_WRITE ||
+           ((node->op == IR_STORE || node->op == IR_ATOMIC) && ir_space(s->shader, node) == SPACE_BUFFER);
+}
+
 static Operand select_value(Selector *s, Value value, const Node *node)
 {
     if (ir_has(node->op, IR_EVALUATES))
         return select_by_pattern(s, value);
     if (!ir_has(node->op, IR_PURE) && node->op != IR_STORE)
         select_flush_stores(s);
+    s->p->writes_memory |= writes_memory(s, node);
 
     switch (node->op) {
     case IR_COPY:
@@ -76,6 +50,11 @@ static Operand select_value(Selector *s, Value value, const Node *node)
             return mir_dword(s->values[node->args[0]], node->imm);
         return select_texel_channel(s, node);
     case IR_DESCRIPTOR: return select_descriptor(s, node);
+    case IR_FETCH: return select_fetch(s, value);
+    case IR_INTERPOLATE: return select_interpolation(s, node);
+    case IR_DERIVATIVE: return select_derivative(s, node);
+    case IR_IS_HELPER:
+    case IR_DEMOTE: return select_helper_op(s, node);
     case IR_LOAD: return select_load(s, value);
     case IR_ATOMIC: return select_atomic(s, value);
     case IR_IMAGE_READ:
@@ -107,8 +86,10 @@ void select_program(const Shader *shader, const Analysis *analysis, Program *pro
     select_plan_regions(&s);
     select_prologue(&s);
 
-    for (uint32_t i = 0; i < analysis->code.count; i++) {
-        Value value = analysis->code.items[i];
+    WordList code = analysis->code;
+    uint32_t done = 0;
+    for (; done < code.count && !ir_is(shader, code.items[done], IR_EXPORT); done++) {
+        Value value = code.items[done];
         const Node *node = ir_node(shader, value);
         if (node->op == IR_PHI)
             continue;
@@ -121,5 +102,8 @@ void select_program(const Shader *shader, const Analysis *analysis, Program *pro
         }
     }
     select_flush_stores(&s);
+    select_exports(&s, code.items + done, code.count - done);
+    if (s.end_label)
+        mir_append_bare(program, P_LABEL, s.end_label);
     mir_append_bare(program, S_ENDPGM, 0);
 }

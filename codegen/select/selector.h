@@ -44,9 +44,10 @@ typedef struct {
     Program *p;
     Operand *values;
     Operand *lane_copies; /* a VGPR that keeps each lane's own copy, where a value needs one */
-    Operand set_tables[ABI_SET_COUNT], tables;
+    Operand kernarg, tables[TABLE_COUNT];
     RegionState *regions;
     uint32_t open;
+    uint32_t end_label; /* for a vertex wave without vertices */
     PendingStores stores;
 
     /* The latest copies to VGPRs since the last label. */
@@ -75,6 +76,15 @@ static inline bool select_result_is_used(const Selector *s, Value effect)
 static inline Operand select_new_mask(Selector *s)
 {
     return mir_new_temp(s->p, BANK_SGPR, s->p->mask_size);
+}
+
+/* Tells wqm.c something of the latest instruction. Only a fragment shader has helper lanes. */
+static inline void select_lane_flag(Selector *s, InstFlag flag)
+{
+    if (s->p->interface->stage != CODEGEN_FRAGMENT)
+        return;
+    LIST_LAST(s->p->code).flags |= flag;
+    s->p->has_lane_modes |= flag != INST_SUBGROUP;
 }
 
 /* Operands (operands.c) */
@@ -113,6 +123,12 @@ Operand select_atomic(Selector *s, Value value);
 Operand select_image(Selector *s, Value value); /* image.c */
 Operand select_texel_channel(Selector *s, const Node *node);
 Operand select_cross_lane(Selector *s, const Node *node); /* lanes.c */
+Operand select_derivative(Selector *s, const Node *node);
+Operand select_fetch(Selector *s, Value value); /* graphics.c */
+Operand select_interpolation(Selector *s, const Node *node);
+
+void select_prologue(Selector *s);
+void select_exports(Selector *s, const Value *exports, uint32_t count);
 
 void select_store(Selector *s, const Node *node); /* memory.c */
 void select_flush_stores(Selector *s);

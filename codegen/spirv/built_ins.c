@@ -1,11 +1,82 @@
-/* The built-in inputs of a compute shader. Each load computes its value afresh, and value numbering shares it. */
+/* Built-in variables. Each load of an input computes its value afresh, and value numbering shares it. */
+#include <stdio.h>
+
 #include "codegen/spirv/translator.h"
+
+enum {
+    COMPUTE = 1 << CODEGEN_COMPUTE,
+    VERTEX = 1 << CODEGEN_VERTEX,
+    FRAGMENT = 1 << CODEGEN_FRAGMENT,
+    ALL = COMPUTE | VERTEX | FRAGMENT,
+};
+
+typedef struct {
+    SpvBuiltIn built_in;
+    uint8_t read_in, written_in; /* stages */
+    uint8_t kind, count;
+    uint8_t port;
+} BuiltIn;
+
+/* An array of distances may be shorter than its count. */
+static const BuiltIn built_ins[] = {
+    {SpvBuiltInGlobalInvocationId, COMPUTE, 0, TYPE_INT, 3, NO_PORT},
+    {SpvBuiltInLocalInvocationId, COMPUTE, 0, TYPE_INT, 3, NO_PORT},
+    {SpvBuiltInWorkgroupId, COMPUTE, 0, TYPE_INT, 3, NO_PORT},
+    {SpvBuiltInNumWorkgroups, COMPUTE, 0, TYPE_INT, 3, NO_PORT},
+    {SpvBuiltInWorkgroupSize, COMPUTE, 0, TYPE_INT, 3, NO_PORT},
+    {SpvBuiltInLocalInvocationIndex, COMPUTE, 0, TYPE_INT, 1, NO_PORT},
+    {SpvBuiltInNumSubgroups, COMPUTE, 0, TYPE_INT, 1, NO_PORT},
+    {SpvBuiltInSubgroupId, COMPUTE, 0, TYPE_INT, 1, NO_PORT},
+    {SpvBuiltInPosition, 0, VERTEX, TYPE_FLOAT, 4, PORT_POSITION},
+    {SpvBuiltInPointSize, 0, VERTEX, TYPE_FLOAT, 1, PORT_POINT_SIZE},
+    {SpvBuiltInClipDistance, FRAGMENT, VERTEX, TYPE_FLOAT, ABI_MAX_DISTANCES, PORT_CLIP},
+    {SpvBuiltInCullDistance, FRAGMENT, VERTEX, TYPE_FLOAT, ABI_MAX_DISTANCES, PORT_CULL},
+    {SpvBuiltInVertexIndex, VERTEX, 0, TYPE_INT, 1, NO_PORT},
+    {SpvBuiltInInstanceIndex, VERTEX, 0, TYPE_INT, 1, NO_PORT},
+    {SpvBuiltInBaseVertex, VERTEX, 0, TYPE_INT, 1, NO_PORT},
+    {SpvBuiltInBaseInstance, VERTEX, 0, TYPE_INT, 1, NO_PORT},
+    {SpvBuiltInDrawIndex, VERTEX, 0, TYPE_INT, 1, NO_PORT},
+    {SpvBuiltInFragCoord, FRAGMENT, 0, TYPE_FLOAT, 4, NO_PORT},
+    {SpvBuiltInPointCoord, FRAGMENT, 0, TYPE_FLOAT, 2, PORT_POINT_COORDINATE},
+    {SpvBuiltInFrontFacing, FRAGMENT, 0, TYPE_BOOL, 1, NO_PORT},
+    {SpvBuiltInHelperInvocation, FRAGMENT, 0, TYPE_BOOL, 1, NO_PORT},
+    {SpvBuiltInLayer, FRAGMENT, 0, TYPE_INT, 1, NO_PORT},
+    {SpvBuiltInSampleId, FRAGMENT, 0, TYPE_INT, 1, NO_PORT},
+    {SpvBuiltInSamplePosition, FRAGMENT, 0, TYPE_FLOAT, 2, NO_PORT},
+    {SpvBuiltInSampleMask, FRAGMENT, FRAGMENT, TYPE_INT, 1, PORT_SAMPLE_MASK},
+    {SpvBuiltInFragDepth, 0, FRAGMENT, TYPE_FLOAT, 1, PORT_DEPTH},
+    {SpvBuiltInFragStencilRefEXT, 0, FRAGMENT, TYPE_INT, 1, PORT_STENCIL},
+    {SpvBuiltInSubgroupSize, ALL, 0, TYPE_INT, 1, NO_PORT},
+    {SpvBuiltInSubgroupLocalInvocationId, ALL, 0, TYPE_INT, 1, NO_PORT},
+    {SpvBuiltInSubgroupEqMask, ALL, 0, TYPE_INT, 4, NO_PORT},
+    {SpvBuiltInSubgroupGeMask, ALL, 0, TYPE_INT, 4, NO_PORT},
+    {SpvBuiltInSubgroupGtMask, ALL, 0, TYPE_INT, 4, NO_PORT},
+    {SpvBuiltInSubgroupLeMask, ALL, 0, TYPE_INT, 4, NO_PORT},
+    {SpvBuiltInSubgroupLtMask, ALL, 0, TYPE_INT, 4, NO_PORT},
+};
+
+static const BuiltIn *checked_built_in(const Translator *t, const Leaf *leaf, bool is_written)
+{
+    for (const BuiltIn *row = built_ins; row < built_ins + COUNT_OF(built_ins); row++) {
+        if (row->built_in != leaf->built_in ||
+            !((is_written ? row->written_in : row->read_in) >> t->interface->stage & 1))
+            continue;
+        if (leaf->kind != row->kind ||
+            (row->count == ABI_MAX_DISTANCES ? leaf->count > row->count : leaf->count != row->count))
+            spirv_invalid(t, "the built-in %s has the wrong type", spirv_name(NAMES_BUILT_IN, leaf->built_in));
+        return row;
+    }
+    char what[48];
+    (void)snprintf(what, sizeof what, "in a %s shader, the built-in%s", stage_name(t->interface->stage),
+                   is_written ? " output" : "");
+    spirv_unsupported_name(t, what, NAMES_BUILT_IN, leaf->built_in);
+}
 
 static Value input(Translator *t, StageInput which)
 {
     if (which >= INPUT_LOCAL_ID_X && t->interface->group_size[which - INPUT_LOCAL_ID_X] == 1)
         return ir_constant(t->b, 0);
-    return ir_global(t->b, (Node){.op = IR_INPUT, .type = IR_B32, .imm = which});
+    return ir_input(t->b, which);
 }
 
 Value spirv_local_index(Translator *t)
@@ -27,10 +98,16 @@ Value spirv_lanes_below(Translator *t, Value low_mask, Value high_mask)
 
 Value spirv_lane_id(Translator *t)
 {
+    if (interface_is_graphics(t->interface)) {
+        Value all = ir_constant(t->b, UINT32_MAX), id = spirv_lanes_below(t, all, all);
+        ir_assume_max(t->b, id, t->interface->wave - 1);
+        return id;
+    }
     return ir_with_constant(t->b, IR_AND, spirv_local_index(t), t->interface->wave - 1);
 }
 
-Value spirv_lane_mask(Translator *t, unsigned relation, uint32_t half)
+/* 32 bits of the mask of the lanes that are in `relation` to this one. */
+static Value lane_mask(Translator *t, unsigned relation, uint32_t half)
 {
     Builder *b = t->b;
     if (32 * half >= t->interface->wave)
@@ -47,7 +124,7 @@ Value spirv_lane_mask(Translator *t, unsigned relation, uint32_t half)
     return ir_select(b, ir_test(b, IR_UCMP, half ? REL_GE : REL_LT, lane, 32), mask, other_half);
 }
 
-static Value component(Translator *t, SpvBuiltIn built_in, uint32_t i)
+static Value place_in_group(Translator *t, SpvBuiltIn built_in, uint32_t i)
 {
     Builder *b = t->b;
     const Interface *interface = t->interface;
@@ -67,26 +144,39 @@ static Value component(Translator *t, SpvBuiltIn built_in, uint32_t i)
         return ir_unary(b, IR_ASSUME_UNIFORM,
                         ir_with_constant(b, IR_SHR, spirv_local_index(t), trailing_zeros(interface->wave)));
     case SpvBuiltInSubgroupLocalInvocationId: return spirv_lane_id(t);
-    case SpvBuiltInSubgroupEqMask: return spirv_lane_mask(t, REL_EQ, i);
-    case SpvBuiltInSubgroupGeMask: return spirv_lane_mask(t, REL_GE, i);
-    case SpvBuiltInSubgroupGtMask: return spirv_lane_mask(t, REL_GT, i);
-    case SpvBuiltInSubgroupLeMask: return spirv_lane_mask(t, REL_LE, i);
-    case SpvBuiltInSubgroupLtMask: return spirv_lane_mask(t, REL_LT, i);
-    default: spirv_unsupported_name(t, "in a compute shader, the built-in", NAMES_BUILT_IN, built_in);
+    case SpvBuiltInSubgroupEqMask: return lane_mask(t, REL_EQ, i);
+    case SpvBuiltInSubgroupGeMask: return lane_mask(t, REL_GE, i);
+    case SpvBuiltInSubgroupGtMask: return lane_mask(t, REL_GT, i);
+    case SpvBuiltInSubgroupLeMask: return lane_mask(t, REL_LE, i);
+    default: return lane_mask(t, REL_LT, i);
     }
 }
 
-Value spirv_built_in(Translator *t, const Variable *variable, uint32_t index)
+Value spirv_built_in(Translator *t, const Leaf *leaf)
 {
-    SpvBuiltIn built_in = variable->base;
-    uint32_t count = 1;
-    if (built_in >= SpvBuiltInNumWorkgroups && built_in <= SpvBuiltInGlobalInvocationId)
-        count = 3;
-    else if (built_in >= SpvBuiltInSubgroupEqMask && built_in <= SpvBuiltInSubgroupLtMask)
-        count = 4;
+    Builder *b = t->b;
+    const BuiltIn *row = checked_built_in(t, leaf, false);
+    switch (leaf->built_in) {
+    case SpvBuiltInVertexIndex: return vertex_index(b);
+    case SpvBuiltInInstanceIndex: return instance_index(b);
+    case SpvBuiltInBaseVertex: return ir_input(b, INPUT_BASE_VERTEX);
+    case SpvBuiltInBaseInstance: return ir_input(b, INPUT_BASE_INSTANCE);
+    case SpvBuiltInDrawIndex: return ir_input(b, INPUT_DRAW_INDEX);
+    case SpvBuiltInFragCoord: return pixel_position(b, leaf->index);
+    case SpvBuiltInFrontFacing: return ir_test(b, IR_FCMP, REL_GT, ir_input(b, INPUT_FACING), 0);
+    case SpvBuiltInHelperInvocation: return ir_build(b, (Node){.op = IR_IS_HELPER, .type = IR_BOOL});
+    case SpvBuiltInLayer: return pixel_layer(b);
+    case SpvBuiltInSampleId: return pixel_sample_id(b);
+    case SpvBuiltInSamplePosition: return ir_unary(b, IR_FRACT, pixel_position(b, leaf->index));
+    case SpvBuiltInSampleMask: return pixel_sample_mask(b);
+    case SpvBuiltInClipDistance:
+    case SpvBuiltInCullDistance:
+    case SpvBuiltInPointCoord: return spirv_interpolate(t, leaf, row->port + leaf->index);
+    default: return place_in_group(t, leaf->built_in, leaf->index);
+    }
+}
 
-    Value value = component(t, built_in, min_u32(index, count - 1));
-    if (variable->type->leaf != TYPE_INT || variable->type->scalars != count)
-        spirv_invalid(t, "the built-in %s has the wrong type", spirv_name(NAMES_BUILT_IN, built_in));
-    return value;
+Port spirv_built_in_port(Translator *t, const Leaf *leaf)
+{
+    return checked_built_in(t, leaf, true)->port + leaf->index;
 }

@@ -58,17 +58,22 @@ static Function *start_function(Translator *t, uint32_t id, uint32_t argument_co
     return function;
 }
 
-void spirv_run_entry_point(Translator *t, uint32_t id)
+void spirv_run_entry_point(Translator *t)
 {
+    uint32_t id = t->words[t->entry_point + 2];
     spirv_seek(t, t->ids[id].at);
     const Function *function = start_function(t, id, 0);
+    if (interface_is_graphics(t->interface))
+        spirv_open_interface(t);
 
-    /* Made inside the block, the globals need no phis at its end. */
-    t->frame = (Frame){.exit = ir_open_block(t->b), .function = id, .start = function->start, .end = function->end};
+    /* Made inside the block, the private variables need no phis at its end. */
+    t->entry_exit = ir_open_block(t->b);
+    t->frame = (Frame){.exit = t->entry_exit, .function = id, .start = function->start, .end = function->end};
     spirv_place_globals(t);
     cfg_walk(t, function->entry, NULL);
-    ir_drop_slots(t->b, 0);
+    ir_drop_slots(t->b, t->output_slots);
     ir_close_block(t->b);
+    spirv_close_interface(t);
 }
 
 static void run_body(Translator *t, uint32_t id, const Function *function, Frame frame)

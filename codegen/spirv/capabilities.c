@@ -39,6 +39,7 @@ static const SpvCapability capabilities[] = {
     SpvCapabilityGroupNonUniformClustered,
     SpvCapabilityGroupNonUniformQuad,
     SpvCapabilityDrawParameters,
+    SpvCapabilityStencilExportEXT,
     SpvCapabilityDemoteToHelperInvocation,
 };
 

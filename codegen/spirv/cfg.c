@@ -131,6 +131,26 @@ static bool leads_out(Translator *t, const Label *label, const Label *stop)
     return !next || (t->op == SpvOpBranch && next != stop && next->exit);
 }
 
+/*
+ * Games sample after a discard, so a lane that meets OpKill had best stay on as a helper, in the other arm. Not where
+ * that could keep it in a loop for ever: inside one, or where one may wait for an atomic that it never performs.
+ */
+static bool may_demote_instead(const Translator *t, const Label *arm, const Label *stop)
+{
+    return spirv_op_at(t, arm->terminator) == SpvOpKill && arm != stop && !arm->exit && !t->b->loop && !t->has_atomics;
+}
+
+static void walk_discard(Translator *t, const Label *from, Label *arm, Value condition)
+{
+    ir_open_if(t->b, condition);
+    run_block(t, take_edge(t, from, arm, NULL));
+    spirv_seek(t, arm->terminator);
+    if (t->b->reachable)
+        spirv_demote(t);
+    if (ir_else(t->b))
+        ir_close_if(t->b);
+}
+
 /* An arm that leaves goes first, and the other then needs no nesting. Returns the block to go on with, if any. */
 static Label *walk_conditional(Translator *t, const Label *label, Label *stop)
 {
@@ -148,6 +168,10 @@ static Label *walk_conditional(Translator *t, const Label *label, Label *stop)
         condition = ir_unary(b, IR_NOT, condition);
     }
 
+    if (may_demote_instead(t, first, stop)) {
+        walk_discard(t, label, first, condition);
+        return take_edge(t, label, second, stop);
+    }
     ir_open_if(b, condition);
     cfg_walk_edge(t, label, first, stop);
     if (!ir_else(b))
@@ -167,7 +191,7 @@ static Label *walk_terminator(Translator *t, const Label *label, Label *stop)
     case SpvOpBranchConditional: return walk_conditional(t, label, stop);
     case SpvOpSwitch: spirv_invalid(t, "it has no OpSelectionMerge");
     case SpvOpKill:
-    case SpvOpTerminateInvocation: spirv_invalid(t, "it belongs in a fragment shader");
+    case SpvOpTerminateInvocation: spirv_terminate(t); return NULL;
     default: spirv_return(t); return NULL;
     }
 }

@@ -7,9 +7,9 @@ static uint32_t specialized(Translator *t, uint32_t default_bits)
     if (!spec_id)
         return default_bits;
 
-    context_spend(t->context, t->stage->spec_count / 8);
-    for (size_t i = 0; i < t->stage->spec_count; i++) {
-        const CodegenSpec *spec = &t->stage->specs[i];
+    context_spend(t->context, t->request->spec_count / 8);
+    for (size_t i = 0; i < t->request->spec_count; i++) {
+        const CodegenSpec *spec = &t->request->specs[i];
         if (spec->id != spec_id->operand)
             continue;
         if (spec->size != sizeof(uint32_t))

@@ -213,7 +213,10 @@ static void apply_other(Translator *t, uint32_t instruction)
     case GLSLstd450FaceForward: face_forward(t); break;
     case GLSLstd450Reflect: reflect(t); break;
     case GLSLstd450Refract: refract(t); break;
-    default: spirv_invalid(t, "GLSL.std.450 has no instruction %u for a compute shader with 32-bit types", instruction);
+    case GLSLstd450InterpolateAtCentroid:
+    case GLSLstd450InterpolateAtSample:
+    case GLSLstd450InterpolateAtOffset: spirv_interpolate_at(t); break;
+    default: spirv_invalid(t, "GLSL.std.450 has no instruction %u for 32-bit types", instruction);
     }
 }
 

@@ -25,8 +25,8 @@ static _Noreturn void fail_other_format(Context *context, const uint8_t *bytes, 
 void spirv_read_header(Translator *t)
 {
     Context *context = t->context;
-    const uint8_t *bytes = t->stage->spirv;
-    size_t size = t->stage->spirv_size;
+    const uint8_t *bytes = t->request->spirv;
+    size_t size = t->request->spirv_size;
     if (size == 0)
         context_fail(context, CODEGEN_INVALID_SPIRV, "the module is empty");
 
@@ -43,7 +43,7 @@ void spirv_read_header(Translator *t)
         context_out_of_memory(context);
 
     t->word_count = (uint32_t)(size / sizeof(uint32_t));
-    t->words = t->stage->spirv;
+    t->words = t->request->spirv;
     if (is_swapped || (uintptr_t)bytes % sizeof(uint32_t)) {
         uint32_t *copy = memcpy(NEW(context, uint32_t, t->word_count), bytes, size);
         for (uint32_t i = 0; is_swapped && i < t->word_count; i++)

@@ -23,7 +23,7 @@ static _Noreturn void fail_dominance(Translator *t, uint32_t number)
 {
     if (t->has_unrolled) {
         t->hints->unroll++;
-        longjmp(t->hints->retry, 1);
+        longjmp(*t->hints->retry, 1);
     }
     spirv_invalid(t, "the definition of id %u does not dominate this use", number);
 }

@@ -15,7 +15,7 @@ typedef struct {
 } Access;
 
 typedef struct {
-    Value level, sample;
+    Value bias, level, sample;
     const Value *gradients[2], *offset, *gather_offsets;
 } Options;
 
@@ -26,7 +26,11 @@ static Access start_access(Translator *t, const Type *type, Texture texture)
         spirv_invalid(t, "it needs an image");
     bool arrayed = a.type->image.arrayed, multisampled = a.type->image.multisampled;
     SpvDim dim = a.type->image.dim;
-    if ((multisampled && dim != SpvDim2D) || (arrayed && (dim == SpvDim3D || dim == SpvDimBuffer)))
+    bool is_attachment = dim == SpvDimSubpassData;
+    if (is_attachment)
+        spirv_expect_fragment(t);
+    if ((multisampled && dim != SpvDim2D && !is_attachment) ||
+        (arrayed && (dim == SpvDim3D || dim == SpvDimBuffer || is_attachment)))
         spirv_invalid(t, "no such kind of image exists");
 
     static const struct {
@@ -37,13 +41,14 @@ static Access start_access(Translator *t, const Type *type, Texture texture)
         [SpvDim3D] = {3, DIM_3D, DIM_3D},
         [SpvDimCube] = {3, DIM_CUBE, DIM_CUBE},
         [SpvDimBuffer] = {1, DIM_BUFFER, DIM_BUFFER},
+        [SpvDimSubpassData] = {2, DIM_2D_ARRAY, DIM_2D_ARRAY},
     };
     if ((unsigned)dim >= COUNT_OF(shapes) || !shapes[dim].axes)
-        spirv_unsupported(t, "images of dimensionality %u are not supported in a compute shader", dim);
+        spirv_unsupported(t, "images of dimensionality %u are not supported", dim);
     a.axes = shapes[dim].axes;
     a.access.dim = arrayed ? shapes[dim].arrayed : shapes[dim].plain;
     if (multisampled)
-        a.access.dim = arrayed ? DIM_2D_SAMPLES_ARRAY : DIM_2D_SAMPLES;
+        a.access.dim = arrayed || is_attachment ? DIM_2D_SAMPLES_ARRAY : DIM_2D_SAMPLES;
     if (dim == SpvDimCube && a.type->image.is_storage)
         a.access.dim = DIM_2D_ARRAY;
     return a;
@@ -63,7 +68,7 @@ static void add_word(Access *a, Value word)
 static Value finish_access(Translator *t, const Access *a, ImageKind kind)
 {
     Value operands[IMAGE_OPERAND_DATA + IMAGE_MAX_OPERANDS] = {spirv_descriptor(t, a->texture.image, false)};
-    if (kind >= TEXEL_SAMPLE_BASE && kind <= TEXEL_GATHER)
+    if (kind >= TEXEL_LEVEL_OF_DETAIL && kind <= TEXEL_GATHER)
         operands[IMAGE_OPERAND_SAMPLER] = spirv_descriptor(t, a->texture.sampler, true);
     memcpy(operands + IMAGE_OPERAND_DATA, a->words, a->word_count * sizeof(Value));
 
@@ -98,14 +103,16 @@ static Options read_options(Translator *t, const Access *a, uint32_t index, Type
     enum {
         OFFSET = SpvImageOperandsConstOffsetMask | SpvImageOperandsOffsetMask,
         HINTS = SpvImageOperandsSignExtendMask | SpvImageOperandsZeroExtendMask | SpvImageOperandsNontemporalMask,
-        KNOWN = SpvImageOperandsLodMask | SpvImageOperandsGradMask | OFFSET | SpvImageOperandsConstOffsetsMask |
-                SpvImageOperandsSampleMask | HINTS,
+        KNOWN = SpvImageOperandsBiasMask | SpvImageOperandsLodMask | SpvImageOperandsGradMask | OFFSET |
+                SpvImageOperandsConstOffsetsMask | SpvImageOperandsSampleMask | HINTS,
     };
     Options options = {0};
     uint32_t mask = index < t->length ? t->instruction[index++] : 0;
     if (mask & ~KNOWN)
-        spirv_unsupported(t, "the image operands 0x%x are not supported in a compute shader", mask & ~KNOWN);
+        spirv_unsupported(t, "the image operands 0x%x are not supported", mask & ~KNOWN);
 
+    if (mask & SpvImageOperandsBiasMask)
+        options.bias = spirv_scalar(t, index++, TYPE_FLOAT);
     if (mask & SpvImageOperandsLodMask)
         options.level = spirv_scalar(t, index++, level_kind);
     for (int axis = 0; axis < 2 && mask & SpvImageOperandsGradMask; axis++)
@@ -123,14 +130,23 @@ static Options read_options(Translator *t, const Access *a, uint32_t index, Type
     return options;
 }
 
-/* A cube's third coordinate counts faces through all layers. */
+/* A cube's third coordinate counts faces through all layers. An attachment's start at the pixel. */
 static void add_texel_address(Translator *t, Access *a, uint32_t index, Options options)
 {
     uint32_t count = a->axes + (a->type->image.arrayed && a->type->image.dim != SpvDimCube);
     const Value *coordinates = at_least(t, index, TYPE_INT, count);
+    Value pixel[2];
+    bool is_attachment = a->type->image.dim == SpvDimSubpassData;
+    if (is_attachment) {
+        for (uint32_t axis = 0; axis < 2; axis++)
+            pixel[axis] = pixel_integer_position(t->b, axis);
+        options.offset = pixel;
+    }
     for (uint32_t i = 0; i < count; i++)
         add_word(a, options.offset && i < a->axes ? ir_binary(t->b, IR_ADD, coordinates[i], options.offset[i])
                                                   : coordinates[i]);
+    if (is_attachment)
+        add_word(a, pixel_layer(t->b));
     if (a->type->image.multisampled)
         add_word(a, options.sample ? options.sample : ir_constant(t->b, 0));
 }
@@ -256,25 +272,29 @@ static Value packed_offset(Builder *b, const Value *offset, uint32_t axes)
     return packed;
 }
 
-/* The words go: offset, reference, gradients, coordinates, level. */
+/* The words go: offset, bias, reference, gradients, coordinates, level. */
 static void add_sample_address(Translator *t, Access *a, const Options *options, Value reference, bool projects)
 {
     Builder *b = t->b;
     bool arrayed = a->type->image.arrayed;
-    if (!a->texture.sampler.variable || a->access.dim >= DIM_2D_SAMPLES || a->type->image.is_storage)
+    if (!a->texture.sampler.variable || a->access.dim >= DIM_2D_SAMPLES || a->type->image.is_storage ||
+        a->type->image.dim == SpvDimSubpassData)
         spirv_invalid(t, "it needs a sampled image that is neither a buffer nor multisampled");
 
-    const Value *given = at_least(t, 4, TYPE_FLOAT, a->axes + (arrayed || projects));
+    bool has_layer = arrayed && t->op != SpvOpImageQueryLod;
+    const Value *given = at_least(t, 4, TYPE_FLOAT, a->axes + (has_layer || projects));
     Value coordinates[3] = {NO_VALUE};
     for (uint32_t i = 0; i < a->axes; i++)
         coordinates[i] = projects ? ir_fdiv(b, given[i], given[a->axes]) : given[i];
-    Value layer = arrayed ? ir_unary(b, IR_ROUND_EVEN, given[a->axes]) : NO_VALUE;
+    Value layer = has_layer ? ir_unary(b, IR_ROUND_EVEN, given[a->axes]) : arrayed ? ir_float(b, 0) : NO_VALUE;
 
     Value offset = options->offset ? packed_offset(b, options->offset, a->axes) : NO_VALUE;
     a->access.has_offset = offset && !ir_is_constant(b->shader, offset, 0);
     a->access.compares = reference;
     if (a->access.has_offset)
         add_word(a, offset);
+    if (options->bias)
+        add_word(a, options->bias);
     if (reference)
         add_word(a, projects ? ir_fdiv(b, reference, given[a->axes]) : reference);
     if (a->access.dim == DIM_CUBE) {
@@ -291,22 +311,46 @@ static void add_sample_address(Translator *t, Access *a, const Options *options,
         add_word(a, layer);
 }
 
-static void sample(Translator *t, bool compares, bool projects)
+static ImageKind sample_kind(Translator *t, Options *options, bool is_explicit)
 {
+    if (is_explicit) {
+        if (!options->level == !options->gradients[0] || options->bias)
+            spirv_invalid(t, "it needs either Lod or Grad");
+        if (!options->level)
+            return TEXEL_SAMPLE_GRADIENTS;
+        return ir_is_constant(t->b->shader, options->level, 0) ? TEXEL_SAMPLE_BASE : TEXEL_SAMPLE_LEVEL;
+    }
+    spirv_expect_fragment(t);
+    if (options->level || options->gradients[0])
+        spirv_invalid(t, "it cannot have Lod or Grad");
+    if (ir_is_constant(t->b->shader, options->bias, 0))
+        options->bias = NO_VALUE;
+    return options->bias ? TEXEL_SAMPLE_BIASED : TEXEL_SAMPLE;
+}
+
+/* The eight opcodes count through these three choices. */
+static void sample(Translator *t)
+{
+    uint32_t form = t->op - SpvOpImageSampleImplicitLod;
+    bool is_explicit = form & 1, compares = form & 2, projects = form & 4;
     Access a = access_of(t, 3);
     Options options = read_options(t, &a, 5 + compares, TYPE_FLOAT);
-    if (!options.level == !options.gradients[0])
-        spirv_invalid(t, "it needs either Lod or Grad");
+    ImageKind kind = sample_kind(t, &options, is_explicit);
     if (compares)
         spirv_expect_result(t, TYPE_FLOAT, 1);
     add_sample_address(t, &a, &options, compares ? spirv_scalar(t, 5, TYPE_FLOAT) : NO_VALUE, projects);
-
-    ImageKind kind = options.level ? TEXEL_SAMPLE_BASE : TEXEL_SAMPLE_GRADIENTS;
-    if (options.level && !ir_is_constant(t->b->shader, options.level, 0)) {
-        kind = TEXEL_SAMPLE_LEVEL;
+    if (kind == TEXEL_SAMPLE_LEVEL)
         add_word(&a, options.level);
-    }
     take_channels(t, finish_access(t, &a, kind));
+}
+
+static void query_level_of_detail(Translator *t)
+{
+    spirv_expect_fragment(t);
+    spirv_expect_result(t, TYPE_FLOAT, 2);
+    Access a = access_of(t, 3);
+    add_sample_address(t, &a, &(Options){0}, NO_VALUE, false);
+    take_channels(t, finish_access(t, &a, TEXEL_LEVEL_OF_DETAIL));
 }
 
 static Value gather_once(Translator *t, Access a, const Options *options, bool compares)
@@ -321,7 +365,7 @@ static void gather(Translator *t, bool compares)
     enum { FIRST_TEXEL = 3 }; /* where a gather puts the texel with the least coordinates */
     Access a = access_of(t, 3);
     Options options = read_options(t, &a, 6, TYPE_FLOAT);
-    if (options.level || options.gradients[0] || (a.axes != 2 && a.access.dim != DIM_CUBE) ||
+    if (options.bias || options.level || options.gradients[0] || (a.axes != 2 && a.access.dim != DIM_CUBE) ||
         t->type->scalars != CHANNELS || t->type->has_bool)
         spirv_invalid(t, "it gives four numbers from level 0 of a 2D or cube image");
     if (!options.gather_offsets) {
@@ -373,10 +417,6 @@ static void combine(Translator *t)
 static bool read_image(Translator *t)
 {
     switch (t->op) {
-    case SpvOpImageSampleExplicitLod: sample(t, false, false); break;
-    case SpvOpImageSampleDrefExplicitLod: sample(t, true, false); break;
-    case SpvOpImageSampleProjExplicitLod: sample(t, false, true); break;
-    case SpvOpImageSampleProjDrefExplicitLod: sample(t, true, true); break;
     case SpvOpImageFetch:
     case SpvOpImageRead: fetch(t); break;
     case SpvOpImageGather: gather(t, false); break;
@@ -385,7 +425,11 @@ static bool read_image(Translator *t)
     case SpvOpImageQuerySize:
     case SpvOpImageQueryLevels:
     case SpvOpImageQuerySamples: query(t); break;
-    default: return false;
+    case SpvOpImageQueryLod: query_level_of_detail(t); break;
+    default:
+        if (t->op > SpvOpImageSampleProjDrefExplicitLod)
+            return false;
+        sample(t);
     }
     spirv_end_result(t);
     return true;

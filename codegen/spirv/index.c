@@ -68,7 +68,7 @@ static void decorate(Translator *t, uint32_t target, Decoration decoration)
 static bool has_operand(uint32_t kind)
 {
     return kind == SpvDecorationSpecId || kind == SpvDecorationArrayStride || kind == SpvDecorationMatrixStride ||
-           kind == SpvDecorationBuiltIn || (kind >= SpvDecorationBinding && kind <= SpvDecorationOffset);
+           kind == SpvDecorationBuiltIn || (kind >= SpvDecorationLocation && kind <= SpvDecorationOffset);
 }
 
 static void read_decoration(Translator *t, uint32_t member, uint32_t index)
@@ -143,7 +143,8 @@ static bool is_local(const Translator *t, uint32_t root)
     if (!root || spirv_op_at(t, t->ids[root].at) != SpvOpVariable)
         return root;
     return words[0] >> SpvWordCountShift > 3 &&
-           (words[3] == SpvStorageClassFunction || words[3] == SpvStorageClassPrivate);
+           (words[3] == SpvStorageClassFunction || words[3] == SpvStorageClassPrivate ||
+            words[3] == SpvStorageClassOutput);
 }
 
 static void note_write(Translator *t, uint32_t index, uint32_t value)
@@ -207,6 +208,7 @@ static uint32_t note_effects(Translator *t)
     case SpvOpCompositeConstruct:
     case SpvOpVectorShuffle: return 0;
     default:
+        t->has_atomics |= t->op >= SpvOpAtomicLoad && t->op <= SpvOpAtomicXor;
         if (t->op >= SpvOpAtomicExchange && t->op <= SpvOpAtomicXor)
             note_write(t, 3, 0);
         return 1;

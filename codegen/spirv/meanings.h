@@ -46,6 +46,7 @@ struct Type {
     uint32_t depth;      /* of nesting */
     const Type *element; /* also what a pointer points to, and the image of a sampled image */
     Member *members;
+    uint32_t decorations;    /* of a struct: the head of its list */
     SpvStorageClass storage; /* of a pointer */
     bool is_data;            /* has a size, and holds only numbers and booleans */
     bool has_bool;
@@ -62,13 +63,31 @@ typedef enum {
     HOME_NONE,     /* not for this stage */
     HOME_SLOTS,    /* at slot `base` */
     HOME_CONSTANT, /* never changes from `values` */
-    HOME_BUILT_IN, /* `base` says which */
+    HOME_INPUT,    /* as its leaves say */
     HOME_MEMORY,   /* in `space`, at byte `base` */
     HOME_BUFFER,   /* behind a descriptor of binding `base`, like the next */
     HOME_HANDLE,
 } Home;
 
-enum { UNPLACED = UINT32_MAX };
+enum { UNPLACED = UINT32_MAX, NO_BUILT_IN = UINT32_MAX, SCALAR_SIZE = sizeof(uint32_t) };
+
+typedef enum {
+    LEAF_FLAT = 1 << 0,
+    LEAF_LINEAR = 1 << 1,
+    LEAF_CENTROID = 1 << 2,
+    LEAF_SAMPLE = 1 << 3,
+    LEAF_INVARIANT = 1 << 4,
+    LEAF_SECOND_SOURCE = 1 << 5,
+} LeafQualifier;
+
+/* One scalar of an input or output. */
+typedef struct {
+    uint32_t built_in;
+    uint8_t index, count; /* among the built-in's scalars; without one, `index` is the port */
+    uint8_t kind, qualifiers;
+    bool is_written;
+    Value value; /* of an attribute */
+} Leaf;
 
 typedef struct {
     uint32_t id;
@@ -78,10 +97,12 @@ typedef struct {
     Space space;
     uint32_t base;
     const Value *values;
+    Leaf *leaves; /* of an input or output */
     uint8_t access;
+    Binding needs;           /* what its declaration asks of the layout; the count is 0 if that makes no sense */
     bool binding_is_written; /* through any variable */
-    bool fits_binding;       /* its type agrees with the layout */
-    bool is_left_out;        /* as probably another entry point's */
+
+    bool is_left_out; /* as probably another entry point's */
     uint32_t loop_mark;
 } Variable;
 
@@ -124,7 +145,6 @@ typedef struct {
 typedef struct {
     uint32_t first_write, write_count;
     uint32_t weight; /* about how many machine instructions it needs */
-
 } Summary;
 
 typedef struct LoopScan LoopScan;

@@ -2,20 +2,18 @@
 #include "codegen/spirv/translator.h"
 
 enum {
-    SCALAR_SIZE = sizeof(uint32_t),
     MAX_SELECTED_ELEMENTS = 16, /* a dynamic index among more needs scratch memory */
     MAX_SELECTED_CONSTANTS = 4, /* and among more constants, a table */
-
 };
 
 Value spirv_load_kernarg(Translator *t, uint32_t offset)
 {
-    Value *preloaded = t->interface->kernarg_size <= MAX_PRELOADED_KERNARG ? &t->preloaded[offset / SCALAR_SIZE] : NULL;
-    if (preloaded && *preloaded)
-        return *preloaded;
-    Node load = {.op = IR_LOAD, .type = IR_B32, .imm = offset};
-    load.args[0] = ir_global(t->b, (Node){.op = IR_ADDRESS, .aux = SPACE_KERNARG});
-    return preloaded ? *preloaded = ir_global(t->b, load) : ir_build(t->b, load);
+    if (t->interface->kernarg_size > MAX_PRELOADED_KERNARG) {
+        Value segment = ir_global(t->b, (Node){.op = IR_ADDRESS, .aux = SPACE_KERNARG});
+        return ir_build(t->b, (Node){.op = IR_LOAD, .type = IR_B32, .imm = offset, .args = {segment}});
+    }
+    Value *preloaded = &t->preloaded[offset / SCALAR_SIZE];
+    return *preloaded ? *preloaded : (*preloaded = ir_argument(t->b, offset));
 }
 
 typedef struct {
@@ -91,16 +89,16 @@ static Value read_scalar(Translator *t, const Variable *variable, uint32_t index
 {
     if (variable->home == HOME_SLOTS)
         return ir_read_slot(t->b, variable->base + index);
-    return variable->home == HOME_CONSTANT ? variable->values[index] : spirv_built_in(t, variable, index);
+    return variable->home == HOME_CONSTANT ? variable->values[index] : spirv_read_input(t, &variable->leaves[index]);
 }
 
-/* How many elements a pointer to registers may mean. Too many, and the variable must move to scratch memory. */
+/* How many elements a pointer to registers may mean. Too many, and a private variable moves to scratch memory. */
 static uint32_t candidate_count(Translator *t, const Pointer *pointer)
 {
     if (!pointer->index)
         return 1;
     uint32_t count = min_u32(pointer->max_index, ir_facts(t->b->shader, pointer->index)->max) + 1;
-    if (count <= MAX_SELECTED_ELEMENTS)
+    if (count <= MAX_SELECTED_ELEMENTS || pointer->handle.variable->leaves)
         return count;
     t->hints->of_id[pointer->handle.variable->id] |= HINT_SCRATCH;
     t->must_retry = true;
@@ -118,8 +116,14 @@ static void load_from_registers(Translator *t, const Pointer *pointer, Value *va
     const Variable *variable = pointer->handle.variable;
     uint32_t first = pointer->offset / SCALAR_SIZE, count = candidate_count(t, pointer);
     context_spend(t->context, (uint64_t)pointer->type->scalars * count);
+    if (!pointer->index) {
+        for (uint32_t i = 0; i < pointer->type->scalars; i++)
+            values[i] = read_scalar(t, variable, first + i);
+        return;
+    }
+
+    Value *candidates = NEW(t->context, Value, count);
     for (uint32_t i = 0; i < pointer->type->scalars; i++) {
-        Value candidates[MAX_SELECTED_ELEMENTS] = {NO_VALUE};
         for (uint32_t k = 0; k < count; k++) {
             candidates[k] = read_scalar(t, variable, first + i + k * (pointer->scale / SCALAR_SIZE));
             if (is_other_member(t, candidates[k], candidates[0]))
@@ -132,13 +136,16 @@ static void load_from_registers(Translator *t, const Pointer *pointer, Value *va
 static void store_to_slots(Translator *t, const Pointer *pointer, const Value *values)
 {
     Builder *b = t->b;
+    const Variable *variable = pointer->handle.variable;
     uint32_t count = candidate_count(t, pointer);
     context_spend(t->context, (uint64_t)pointer->type->scalars * count);
     for (uint32_t k = 0; k < count; k++) {
-        Slot first = pointer->handle.variable->base + (pointer->offset + k * pointer->scale) / SCALAR_SIZE;
+        Slot first = variable->base + (pointer->offset + k * pointer->scale) / SCALAR_SIZE;
         Value is_meant = pointer->index ? ir_test(b, IR_UCMP, REL_EQ, pointer->index, k) : NO_VALUE;
         for (uint32_t i = 0; i < pointer->type->scalars; i++) {
             Value old = ir_read_slot(b, first + i);
+            if (variable->leaves)
+                variable->leaves[first + i - variable->base].is_written = true;
             if (!is_other_member(t, old, values[i]))
                 ir_write_slot(b, first + i, is_meant ? ir_select(b, is_meant, values[i], old) : values[i]);
         }

@@ -2,7 +2,7 @@
  */
 #include "codegen/spirv/translator.h"
 
-enum { SCALAR_SIZE = sizeof(uint32_t), MAX_FOLDED_BUFFER_OFFSET = 4080 };
+enum { MAX_FOLDED_BUFFER_OFFSET = 4080 };
 
 static bool has_explicit_layout(const Pointer *pointer)
 {
@@ -158,10 +158,10 @@ static void access_chain(Translator *t)
     spirv_define(t, ID_POINTER, result_type)->pointer = pointer;
 }
 
-static Space buffer_space(const Translator *t, const Pointer *pointer)
+static Space buffer_space(const Pointer *pointer)
 {
     const Variable *variable = pointer->handle.variable;
-    bool is_uniform = t->interface->bindings.items[variable->base].type == CODEGEN_UNIFORM_BUFFER;
+    bool is_uniform = variable->needs.type == CODEGEN_UNIFORM_BUFFER;
     bool is_read_only = pointer->access == ACCESS_NON_WRITABLE && !variable->binding_is_written;
     return is_uniform || is_read_only ? SPACE_CONSTANT_BUFFER : SPACE_BUFFER;
 }
@@ -196,7 +196,7 @@ Value pointer_address(Translator *t, const Pointer *pointer, uint32_t *offset)
 
     if (variable->home == HOME_BUFFER) {
         address.args[0] = spirv_descriptor(t, pointer->handle, false);
-        address.aux = buffer_space(t, pointer);
+        address.aux = buffer_space(pointer);
         address.args[1] = pointer->index ? buffer_offset(b, pointer, offset) : NO_VALUE;
         return ir_build(b, address);
     }

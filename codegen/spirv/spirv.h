@@ -1,10 +1,12 @@
-/* The front end: one walk over a SPIR-V module that leaves optimised scalar IR. */
+/* The front end: SPIR-V in, optimised IR out. */
 #ifndef CODEGEN_SPIRV_SPIRV_H
 #define CODEGEN_SPIRV_SPIRV_H
 
-#include "codegen/ir/ir.h"
+#include "codegen/graphics/graphics.h"
 
-/* Fills `shader` and its interface, of which only the context and the wave size are set. */
-void spirv_translate(Shader *shader, const CodegenStage *stage);
+enum { MAX_STAGES = 2 };
+
+/* Fills a Stage for each settled request, but for its exports. A state without a layout gets that of the modules. */
+void spirv_translate(Context *context, const CodegenStage *requests, Stage *stages, size_t count, PipelineState *state);
 
 #endif

@@ -122,7 +122,7 @@ static Value shuffle_through_memory(Translator *t, Value value, Value lane)
         b, (Node){.op = IR_LOAD, .type = IR_B32, .flags = NODE_COHERENT, .imm = access.imm, .args = {addresses[1]}});
 }
 
-/* The last resort, when shared memory is full: every lane in turn offers its value to all. */
+/* The last resort, without room in shared memory: every lane in turn offers its value to all. */
 static Value shuffle_by_loop(Translator *t, Value value, Value lane)
 {
     Builder *b = t->b;
@@ -154,7 +154,8 @@ static Value shuffle(Translator *t, Value value, Value lane)
         return ir_binary(b, IR_PERMUTE, value, ir_with_constant(b, IR_MUL, lane, sizeof(uint32_t)));
 
     uint32_t size = align_up(invocations, t->interface->wave) * sizeof(uint32_t);
-    if (t->shuffle_area == UNPLACED && t->declared_shared_size <= ABI_MAX_SHARED_SIZE - 2 * size)
+    if (t->shuffle_area == UNPLACED && !interface_is_graphics(t->interface) &&
+        t->declared_shared_size <= ABI_MAX_SHARED_SIZE - 2 * size)
         t->shuffle_area = spirv_take_shared(t, size);
     return t->shuffle_area == UNPLACED ? shuffle_by_loop(t, value, lane) : shuffle_through_memory(t, value, lane);
 }

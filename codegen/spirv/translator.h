@@ -10,6 +10,7 @@
 #define CODEGEN_SPIRV_TRANSLATOR_H
 
 #include "codegen/fold/fold.h"
+#include "codegen/graphics/graphics.h"
 #include "codegen/spirv/meanings.h"
 
 /* What earlier attempts at the same module have learnt. */
@@ -19,7 +20,7 @@ typedef struct {
     uint8_t *of_id;
     UnrollPolicy unroll;
     unsigned attempt;
-    jmp_buf retry;
+    jmp_buf *retry;
 } Hints;
 
 typedef struct {
@@ -35,11 +36,12 @@ enum { MAX_PRELOADED_KERNARG = ABI_PUSH_OFFSET + 128 };
 
 typedef struct {
     Context *context;
-    const CodegenStage *stage;
+    const CodegenStage *request;
+    Stage *stage;
     Interface *interface;
     Builder *b;
     Hints *hints;
-    bool must_retry;
+    bool is_linked, must_retry;
 
     const uint32_t *words;
     uint32_t word_count, bound;
@@ -50,6 +52,8 @@ typedef struct {
     WordList entry_points, execution_modes; /* word offsets */
     LIST(Variable *) globals, tables;
     WordList group_size_ids;
+    uint32_t entry_point; /* the word offset of ours */
+    bool has_atomics;
 
     /* The current instruction. */
     const uint32_t *instruction;
@@ -59,6 +63,10 @@ typedef struct {
     Value *result;    /* room for that, if it is data */
 
     Frame frame;
+    BreakTarget entry_exit;
+    Slot output_slots;                  /* how many of the first slots are outputs */
+    const Interpolation *interpolation; /* that an InterpolateAt asks for */
+    uint32_t *sampler_tables;           /* where each binding's immutable samplers are, plus 1 */
     uint32_t depth, visit;
     uint32_t copies; /* of the current code that unrolling makes */
     bool has_unrolled;
@@ -161,14 +169,20 @@ Id *spirv_define(Translator *t, IdKind kind, const Type *type);
 const Decoration *spirv_decoration(Translator *t, uint32_t id, SpvDecoration kind);
 uint8_t spirv_access_bits(uint32_t decoration);
 
-/* The module (header.c, capabilities.c, index.c, types.c, constants.c, bindings.c) */
+/* The module (header.c, capabilities.c, index.c, entry.c, types.c, constants.c, bindings.c) */
 
 void spirv_read_header(Translator *t);
 void spirv_check_capability(const Translator *t);
 void spirv_index(Translator *t);
 bool spirv_declare_type(Translator *t);
 bool spirv_declare_constant(Translator *t);
-void spirv_lay_out_bindings(Translator *t);
+void spirv_refuse_other_stages(Translator *t);
+void spirv_find_entry_point(Translator *t);
+void spirv_read_modes(Translator *t);
+uint32_t spirv_first_interface_word(const Translator *t); /* of the current OpEntryPoint */
+
+/* Ties the variables of all stages to the state's layout, which it first derives if there is none. */
+void spirv_bind_variables(Translator *translators, size_t count, PipelineState *state);
 
 static inline bool type_is_numbers(const Type *type)
 {
@@ -183,19 +197,22 @@ bool spirv_same_shape(Translator *t, const Type *a, const Type *b);
 /* Fills `values` with zeros, or with undefs. */
 void spirv_fill(Translator *t, const Type *type, Value *values, IrOp op);
 
-/* Variables (variables.c, built_ins.c, pointers.c, memory.c) */
+/* Variables (variables.c, interface.c, built_ins.c, pointers.c, memory.c) */
 
 void spirv_declare_variable(Translator *t);
 void spirv_place_globals(Translator *t);
 uint32_t spirv_take_shared(Translator *t, uint64_t size);
 void spirv_check_usable(Translator *t, Variable *variable);
-Value spirv_built_in(Translator *t, const Variable *variable, uint32_t index);
+void spirv_describe_interface(Translator *t, Variable *variable);
+void spirv_open_interface(Translator *t);
+void spirv_close_interface(Translator *t);
+Value spirv_read_input(Translator *t, const Leaf *leaf);
+Value spirv_interpolate(Translator *t, const Leaf *leaf, Port port);
+Value spirv_built_in(Translator *t, const Leaf *leaf);
+Port spirv_built_in_port(Translator *t, const Leaf *leaf); /* of an output */
 Value spirv_local_index(Translator *t);
 Value spirv_lane_id(Translator *t);
 Value spirv_lanes_below(Translator *t, Value low_mask, Value high_mask);
-
-/* 32 bits of the mask of the lanes that are in `relation` to this one. */
-Value spirv_lane_mask(Translator *t, unsigned relation, uint32_t half);
 
 Value spirv_descriptor(Translator *t, Handle handle, bool wants_sampler);
 const Pointer *spirv_pointer(Translator *t, uint32_t index);
@@ -217,7 +234,13 @@ bool spirv_memory_op(Translator *t);
 bool spirv_synchronise(Translator *t);
 bool spirv_image(Translator *t);
 bool spirv_subgroup(Translator *t);
+bool spirv_fragment_op(Translator *t);
 void spirv_glsl450(Translator *t);
+
+void spirv_expect_fragment(const Translator *t);
+void spirv_interpolate_at(Translator *t);
+void spirv_demote(Translator *t);
+void spirv_terminate(Translator *t);
 
 /* Evaluates an integer or boolean instruction on constants, if it is a simple one. */
 bool spirv_evaluate(SpvOp op, const uint32_t args[3], uint32_t *result);
@@ -235,7 +258,7 @@ Value spirv_texel_load(Translator *t, const Pointer *pointer);
 /* Control flow (cfg.c, switch.c, loops.c, calls.c) */
 
 void spirv_run_instruction(Translator *t);
-void spirv_run_entry_point(Translator *t, uint32_t id);
+void spirv_run_entry_point(Translator *t);
 void spirv_call(Translator *t);
 void spirv_return(Translator *t);
 

@@ -112,6 +112,7 @@ static Type struct_type(Translator *t)
 {
     Type type = {.kind = TYPE_STRUCT, .length = t->length - 2, .is_data = true};
     type.members = NEW(t->context, Member, type.length);
+    type.decorations = t->ids[t->instruction[1]].decorations;
     for (uint32_t i = 0; i < type.length; i++) {
         const Type *member = part_type(t, 2 + i);
         type.members[i] = (Member){.type = member, .first_scalar = type.scalars};
@@ -121,7 +122,7 @@ static Type struct_type(Translator *t)
         type.has_bool |= member->has_bool;
     }
 
-    for (uint32_t i = t->ids[t->instruction[1]].decorations; i; i = t->decorations.items[i].next) {
+    for (uint32_t i = type.decorations; i; i = t->decorations.items[i].next) {
         const Decoration *decoration = &t->decorations.items[i];
         if (decoration->member == NO_MEMBER)
             type.is_buffer_block |= decoration->kind == SpvDecorationBufferBlock;

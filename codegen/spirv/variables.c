@@ -106,7 +106,7 @@ static bool takes_memory_at_entry(const Variable *variable)
 {
     if (variable->storage == SpvStorageClassPrivate)
         return variable->type->is_data && variable->type->scalars > MAX_SLOT_SCALARS;
-    return variable->storage == SpvStorageClassWorkgroup && variable->values;
+    return variable->storage == SpvStorageClassWorkgroup && variable->home == HOME_MEMORY && variable->values;
 }
 
 void spirv_place_globals(Translator *t)
@@ -119,7 +119,7 @@ void spirv_place_globals(Translator *t)
             variable->is_left_out = true;
         else if (variable->storage == SpvStorageClassPrivate)
             place_private(t, variable);
-        else if (variable->storage == SpvStorageClassWorkgroup && variable->values)
+        else if (variable->space == SPACE_SHARED && variable->home == HOME_MEMORY && variable->values)
             spirv_check_usable(t, variable);
     }
     /* Vulkan allows shared memory no initializer but zero. */
@@ -163,6 +163,14 @@ static void place_push_constants(Translator *t, Variable *variable)
     t->interface->kernarg_size = max_u32(t->interface->kernarg_size, ABI_PUSH_OFFSET + align_up((uint32_t)size, 4));
 }
 
+static _Noreturn void fail_storage_class(const Translator *t, const Variable *variable)
+{
+    if (variable->storage == SpvStorageClassOutput && interface_is_graphics(t->interface))
+        spirv_invalid(t, "variable %u is not in the entry point's interface", variable->id);
+    spirv_unsupported(t, "in a %s shader, this use of the storage class %s is not supported",
+                      stage_name(t->interface->stage), spirv_name(NAMES_STORAGE_CLASS, variable->storage));
+}
+
 /* Memory is given out at the first use, since other entry points' variables need none. */
 void spirv_check_usable(Translator *t, Variable *variable)
 {
@@ -176,8 +184,9 @@ void spirv_check_usable(Translator *t, Variable *variable)
     if (variable->home == HOME_NONE && !variable->type->is_data)
         spirv_unsupported(t, "a variable that holds a pointer, an image or an unsized array is not supported");
     if (variable->home == HOME_NONE)
-        spirv_unsupported_name(t, "in a compute shader, this use of the storage class", NAMES_STORAGE_CLASS,
-                               variable->storage);
+        fail_storage_class(t, variable);
+    if (variable->home == HOME_INPUT && !variable->leaves)
+        spirv_describe_interface(t, variable);
     if (variable->home != HOME_MEMORY || variable->base != UNPLACED)
         return;
     if (!variable->type->is_data)
@@ -190,7 +199,6 @@ void spirv_check_usable(Translator *t, Variable *variable)
 
 static void choose_global_home(Translator *t, Variable *variable)
 {
-    const Decoration *built_in = spirv_decoration(t, variable->id, SpvDecorationBuiltIn);
     switch (variable->storage) {
     case SpvStorageClassUniformConstant: variable->home = HOME_HANDLE; break;
     case SpvStorageClassUniform:
@@ -200,15 +208,12 @@ static void choose_global_home(Translator *t, Variable *variable)
         variable->space = SPACE_KERNARG;
         break;
     case SpvStorageClassWorkgroup:
-        variable->home = HOME_MEMORY;
+        variable->home = interface_is_graphics(t->interface) ? HOME_NONE : HOME_MEMORY;
         variable->space = SPACE_SHARED;
         t->declared_shared_size =
             saturate_u32(t->declared_shared_size + packed_size(variable->type) + MEMORY_ALIGNMENT);
         break;
-    case SpvStorageClassInput:
-        variable->home = built_in ? HOME_BUILT_IN : HOME_NONE;
-        variable->base = built_in ? built_in->operand : UNPLACED;
-        break;
+    case SpvStorageClassInput: variable->home = HOME_INPUT; break;
     default: break;
     }
 }

@@ -14,7 +14,21 @@ typedef enum {
     NUMBER_SINT,
     NUMBER_FLOAT,
     NUMBER_SRGB,
+    NUMBER_KINDS,
 } NumberKind;
+
+/* The bits of what one typed fetch reads. */
+typedef enum {
+    SHAPE_8,
+    SHAPE_8_8,
+    SHAPE_8_8_8_8,
+    SHAPE_16,
+    SHAPE_16_16,
+    SHAPE_16_16_16_16,
+    SHAPE_2_10_10_10,
+    SHAPE_10_11_11,
+    SHAPE_COUNT,
+} ElementShape;
 
 typedef enum { FOR_ATTRIBUTES = 1, FOR_TARGETS = 2 } FormatUse;
 

@@ -104,19 +104,19 @@ static ExportFormat export_of_dwords(uint8_t channels)
 /* The narrowest export that loses nothing. The hardware cannot blend normalised 16-bit exports. */
 static ColourExport choose_export(FormatInfo format, uint8_t channels, bool blends)
 {
-    ColourExport export = {.format = EXPORT_FLOAT16, .channels = channels};
+    ColourExport choice = {.format = EXPORT_FLOAT16, .channels = channels};
     bool is_normalised_16 = format.bits == 16 && format.number <= NUMBER_SNORM;
     if (!channels) {
-        export.format = EXPORT_NONE;
+        choice.format = EXPORT_NONE;
     } else if (format.bits == 32 || !format.channels || (is_normalised_16 && blends)) {
-        export.format = export_of_dwords(channels);
+        choice.format = export_of_dwords(channels);
     } else if (is_normalised_16) {
-        export.format = format.number == NUMBER_UNORM ? EXPORT_UNORM16 : EXPORT_SNORM16;
+        choice.format = format.number == NUMBER_UNORM ? EXPORT_UNORM16 : EXPORT_SNORM16;
     } else if (format_is_integer(format)) {
-        export.format = format.number == NUMBER_UINT ? EXPORT_UINT16 : EXPORT_SINT16;
-        export.integer_bits = format.bits < 16 ? format.bits : 0;
+        choice.format = format.number == NUMBER_UINT ? EXPORT_UINT16 : EXPORT_SINT16;
+        choice.integer_bits = format.bits < 16 ? format.bits : 0;
     }
-    return export;
+    return choice;
 }
 
 static void reduce_target(Context *context, const CodegenState *given, size_t location, FragmentState *state)

@@ -20,11 +20,13 @@
     X(UNDEF, "undef")                 \
     X(UNROLL, "unroll")               \
     X(FLATTEN, "flatten")             \
+    X(LINK, "link")                   \
     X(UNIFORMITY, "uniformity")       \
     X(FOLD_OFFSETS, "fold-offsets")   \
     X(MERGE_MEMORY, "merge-memory")   \
     X(PATTERNS, "patterns")           \
     X(SCHEDULE, "schedule")           \
+    X(WQM_SHORTCUT, "wqm-shortcut")   \
     X(COALESCE, "coalesce")           \
     X(BRANCHES, "branches")           \
     X(SHRINK, "shrink")

@@ -8,7 +8,7 @@
 
 static const char usage[] =
     "usage: shaderd-dump [--emit ir|mir|asm|object] [--wave 32|64] [--entry NAME] [--disable NAME]...\n"
-    "                    [--max-vgprs N] [--max-sgprs N] [--repeat N] SHADER.spv...\n"
+    "                    [--max-vgprs N] [--max-sgprs N] [--repeat N] SHADER.spv[+FRAGMENT.spv]...\n"
     "With --repeat, the validators are off and nothing is printed.\n";
 
 static const char *emit_name(size_t index)
@@ -73,28 +73,41 @@ static unsigned long read_options(int argc, char **argv, CodegenRequest *request
     return repeats;
 }
 
+/* `paths` names a module, or two with a plus between them. */
+static bool dump(Codegen *codegen, CodegenRequest request, CodegenStage options, char *paths, unsigned long repeats)
+{
+    char *plus = strchr(paths, '+');
+    if (plus)
+        *plus = '\0';
+    CodegenStage stages[2] = {options, options};
+    void *first = read_file(paths, &stages[0].spirv_size),
+         *second = plus ? read_file(plus + 1, &stages[1].spirv_size) : NULL;
+    stages[0].spirv = first;
+    stages[1].spirv = second;
+    request.stages = stages;
+    request.stage_count = plus ? 2 : 1;
+
+    CodegenResult result;
+    for (unsigned long done = 1; codegen_compile(codegen, &request, &result) == CODEGEN_OK && done < repeats;)
+        done++;
+    if (result.status != CODEGEN_OK)
+        (void)fprintf(stderr, "%s%s%s: %s\n", paths, plus ? "+" : "", plus ? plus + 1 : "", result.message);
+    free(first);
+    free(second);
+    return result.status == CODEGEN_OK && (repeats || fwrite(result.data, 1, result.size, stdout) == result.size);
+}
+
 int main(int argc, char **argv)
 {
     CodegenStage stage = {0};
-    CodegenRequest request = {
-        .target = codegen_target_name(0), .stages = &stage, .stage_count = 1, .emit = CODEGEN_EMIT_ASM};
+    CodegenRequest request = {.target = codegen_target_name(0), .emit = CODEGEN_EMIT_ASM};
     unsigned long repeats = read_options(argc, argv, &request, &stage);
     request.debug.validate = repeats == 0;
 
     Codegen *codegen = codegen_create();
     int status = codegen == NULL;
-    for (int i = optind; codegen && i < argc; i++) {
-        void *module = read_file(argv[i], &stage.spirv_size);
-        stage.spirv = module;
-        CodegenResult result;
-        for (unsigned long done = 1; codegen_compile(codegen, &request, &result) == CODEGEN_OK && done < repeats;)
-            done++;
-        if (result.status != CODEGEN_OK)
-            (void)fprintf(stderr, "%s: %s\n", argv[i], result.message);
-        status |=
-            result.status != CODEGEN_OK || (!repeats && fwrite(result.data, 1, result.size, stdout) != result.size);
-        free(module);
-    }
+    for (int i = optind; codegen && i < argc; i++)
+        status |= !dump(codegen, request, stage, argv[i], repeats);
     codegen_destroy(codegen);
     return status;
 }

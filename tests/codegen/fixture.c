@@ -143,7 +143,7 @@ Analysis fixture_analyse(Builder *b)
     Analysis analysis = {0};
     ir_validate(b->shader);
     analyse_demand(b->shader, &analysis);
-    analyse_uniformity(b->shader, &analysis);
+    analyse_uniformity(b->shader, &analysis, context_wants(b->context, OPT_UNIFORMITY));
     return analysis;
 }
 
@@ -161,7 +161,7 @@ static uint32_t interpret_node(const Node *node, const uint32_t *bits, Inputs in
     case IR_INPUT:
         if (node->type == IR_BOOL)
             return (node->imm ? in.q : in.p) ? UINT32_MAX : 0;
-        return (uint32_t[]){in.x, in.y, in.z, in.x % GROUP_SIZE}[node->imm];
+        return node->imm == INPUT_LOCAL_ID_X ? in.x % GROUP_SIZE : (uint32_t[]){in.x, in.y, in.z}[node->imm];
     case IR_FREEZE:
     case IR_PREFER_SCALAR: return args[0];
     default:

@@ -41,6 +41,10 @@ static void emit_scalar(Program *p, Opcode op)
     uint32_t size = data_dwords(op);
     if (op == S_GETPC_B64 || op == S_SETPC_B64)
         EMIT(p, op, op == S_GETPC_B64, s(2, 2));
+    else if (op == S_BFE_U64)
+        EMIT(p, op, 1, s(2, 2), s(4, 2), s(REGISTER_M0, 1));
+    else if (op == S_SENDMSG)
+        mir_append_bare(p, op, MESSAGE_ALLOCATE);
     else if (isa_format(op) == FORMAT_SOP1)
         EMIT(p, op, 1, s(2, size), s(4, size));
     else if (isa_format(op) == FORMAT_SOP2)
@@ -50,7 +54,9 @@ static void emit_scalar(Program *p, Opcode op)
     else if (isa_format(op) == FORMAT_SOPK)
         EMIT(p, op, op != S_SETREG_B32, s(2, 1))->imm = HWREG_FLAT_SCRATCH_LO;
     else
-        mir_append_bare(p, op, op == S_WAITCNT ? wait_immediate(37, 5) : isa_is_branch(op));
+        mir_append_bare(p, op,
+                        op == S_WAITCNT ? wait_immediate(37, 5) | (p->mask_size == 1 ? WAIT_FOR_EXPORTS : 0)
+                                        : isa_is_branch(op));
 }
 
 static void emit_comparisons(Program *p, Opcode op)
@@ -72,7 +78,7 @@ static void emit_comparisons(Program *p, Opcode op)
 static bool has_two_sources(Opcode op)
 {
     return isa_format(op) == FORMAT_VOP2 || is_named(op, "v_mul_") || is_named(op, "bcnt") || is_named(op, "ldexp") ||
-           is_named(op, "v_pack_");
+           is_named(op, "v_pack_") || is_named(op, "v_cvt_pk");
 }
 
 static Inst *emit_vector_operands(Program *p, Opcode op)
@@ -126,9 +132,12 @@ static Inst *emit_access(Program *p, Opcode op, Operand vector, Operand scalar)
 static void emit_image(Program *p, Opcode op)
 {
     const char *ending = strrchr(isa_instructions[op].mnemonic, '_');
-    bool samples = is_named(op, "sample") || is_named(op, "gather"), writes = isa_has(op, ISA_EFFECT);
-    bool has_level = is_named(op, "_mip") || (samples && is_named(op, "_l") && !is_named(op, "_lz"));
-    uint32_t words = 1 + has_level + is_named(op, "_c_") + 2 * is_named(op, "_d") + (strcmp(ending, "_o") == 0);
+    bool samples = is_named(op, "sample") || is_named(op, "gather") || op == IMAGE_GET_LOD,
+         writes = isa_has(op, ISA_EFFECT);
+    bool has_level =
+        is_named(op, "_mip") || (samples && is_named(op, "_l") && !is_named(op, "_lz") && op != IMAGE_GET_LOD);
+    uint32_t words = 1 + has_level + (samples && is_named(op, "_c")) + is_named(op, "_b") + 2 * is_named(op, "_d") +
+                     (strcmp(ending, "_o") == 0);
 
     Operand data = v(4, data_dwords(op));
     Operand operands[] = {
@@ -136,6 +145,19 @@ static void emit_image(Program *p, Opcode op)
         v(14, 1), v(12, 1)};
     Inst *inst = mir_append(p, op, !writes, operands + writes, !writes + SOURCE_IMAGE_ADDRESS + words);
     inst->mask = is_named(op, "cmpswap") ? 3 : 1;
+}
+
+static void emit_exports(Program *p)
+{
+    static const uint8_t targets[] = {EXPORT_TO_COLOUR + 7,   EXPORT_TO_DEPTH,     EXPORT_TO_NOTHING,
+                                      EXPORT_TO_POSITION + 3, EXPORT_TO_PRIMITIVE, EXPORT_TO_PARAMETER + 31};
+    for (size_t i = 0; i < 2 * COUNT_OF(targets); i++) {
+        Inst *inst = EMIT(p, EXP, 0, v(1, 1), none, v(200, 1), v(3, 1));
+        inst->imm = targets[i / 2];
+        inst->flags = i % 2 ? INST_DONE : 0;
+    }
+    EMIT(p, EXP, 0, v(1, 1), v(2, 1), none, none)->flags = INST_PACKED;
+    EMIT(p, EXP, 0, none, v(2, 1), none, none)->flags = INST_PACKED | INST_DONE;
 }
 
 static void emit_row(Program *p, Opcode op)
@@ -153,6 +175,11 @@ static void emit_row(Program *p, Opcode op)
         else
             emit_access(p, op, v(1, 1), s(8, 4))->imm = MAX_BUFFER_OFFSET;
         break;
+    case FORMAT_MTBUF: emit_access(p, op, v(1, 1), s(8, 4))->mask = 71; break;
+    case FORMAT_VINTRP:
+        mir_append(p, op, 1, (Operand[]){v(1, 1), v(2, 1)}, op == V_INTERP_MOV_F32 ? 1 : 2)->imm = 126;
+        break;
+    case FORMAT_EXP: emit_exports(p); break;
     case FORMAT_GLOBAL: emit_access(p, op, v(1, 1), s(8, 2))->imm = p->features->max_flat_offset; break;
     case FORMAT_SCRATCH: emit_access(p, op, v(1, 1), none)->imm = p->features->max_flat_offset; break;
     case FORMAT_MIMG: emit_image(p, op); break;
@@ -175,7 +202,8 @@ static size_t check_line(const char *line, const uint8_t *code, size_t size)
 
 static void check_against_llvm(Program *p)
 {
-    WordList words = object_encode(p, 0);
+    object_encode(p);
+    WordList words = p->words;
     const char *listing = fixture_mir(p);
     Path path = tools_write(".s", listing, strlen(listing));
     char line[2 * sizeof path.text];
@@ -198,7 +226,7 @@ IR_TEST(instructions, each_row_encodes_as_llvm_encodes_its_mnemonic)
         fixture_start_program(b, &p, wave);
         mir_append_bare(&p, P_LABEL, p.label_count++);
         for (Opcode op = 0; op < OPCODE_COUNT; op++)
-            if (isa_format(op) != FORMAT_PSEUDO)
+            if (isa_format(op) != FORMAT_PSEUDO && op != V_INTERPOLATE)
                 emit_row(&p, op);
         check_against_llvm(&p);
     }

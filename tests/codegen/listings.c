@@ -16,19 +16,42 @@ static const char frame[] = "#version 450\n"
                             "%s\n"
                             "}\n";
 
+static const char vertex_source[] = "#version 450\n"
+                                    "layout(location = 0) in vec4 given;\n"
+                                    "layout(location = 0) out vec4 varied;\n"
+                                    "layout(location = 1) out float fixed_value;\n"
+                                    "void main() { gl_Position = given; varied = sin(given); fixed_value = 2; }\n";
+
+static const char fragment_frame[] = "#version 450\n"
+                                     "layout(location = 0) in vec4 varied;\n"
+                                     "layout(location = 1) flat in float fixed_value;\n"
+                                     "layout(location = 0) out vec4 colour;\n"
+                                     "layout(binding = 0) uniform sampler2D image;\n"
+                                     "layout(binding = 1) buffer Floats { float f[]; };\n"
+                                     "void main() { %s }\n";
+
+/* A body that writes `colour` is a fragment shader's, and is linked with the vertex shader above. */
 static Bytes module_of(const char *body)
 {
     Bytes source = {0};
-    bytes_print(&source, frame, body);
-    Bytes module = tools_compile_glsl(source.data, "vulkan1.1", false);
+    bool is_fragment = strstr(body, "colour");
+    bytes_print(&source, is_fragment ? fragment_frame : frame, body);
+    Bytes module = is_fragment ? tools_compile_stage(source.data, ".frag", "vulkan1.1")
+                               : tools_compile_glsl(source.data, "vulkan1.1", false);
     free(source.data);
     return module;
 }
 
 static Bytes compile(Bytes module, CodegenEmit emit, CodegenDebug debug)
 {
-    CodegenStage stage = {.spirv = module.data, .spirv_size = module.size};
-    CodegenRequest request = {.target = "gfx1030", .stages = &stage, .stage_count = 1, .emit = emit, .debug = debug};
+    CodegenStage stages[2] = {{.spirv = module.data, .spirv_size = module.size}};
+    CodegenRequest request = {.target = "gfx1030", .stages = stages, .stage_count = 1, .emit = emit, .debug = debug};
+    Bytes vertex = {0};
+    codegen_settle_stages(stages, 1);
+    if (stages->kind == CODEGEN_FRAGMENT) {
+        vertex = tools_compile_stage(vertex_source, ".vert", "vulkan1.1");
+        stages[request.stage_count++] = (CodegenStage){.spirv = vertex.data, .spirv_size = vertex.size};
+    }
     request.debug.validate = true;
     Codegen *codegen = codegen_create();
     CodegenResult result;
@@ -36,6 +59,7 @@ static Bytes compile(Bytes module, CodegenEmit emit, CodegenDebug debug)
     Bytes text = {0};
     bytes_append(&text, result.data, result.size);
     codegen_destroy(codegen);
+    free(vertex.data);
     return text;
 }
 
@@ -68,6 +92,8 @@ static const struct {
     {"undef", "uint unset; u[i] = unset; f[i] = 1;", "buffer_store.*buffer_store"},
     {"unroll", "uint x = u[i]; for (int k = 0; k < 3; k++) x *= x; u[i] = x;", "s_c?branch"},
     {"flatten", "uint x = u[i]; if (x > 9) x *= x; u[i] = x;", "exec"},
+    {"link", "colour = vec4(fixed_value);", "v_interp_mov"},
+    {"wqm-shortcut", "float x = sqrt(gl_FragCoord.z); colour = x * texture(image, varied.xy);", "v_sqrt.*s_wqm"},
     {"uniformity", "u[i] = n * m;", "v_mul_lo_u32"},
     {"fold-offsets", "u[i + 4] = i;", "v_add|v_lshl_add"},
     {"merge-memory", "v[i] = v[i].wzyx;", "buffer_load_dword .*buffer_store_dword "},
@@ -117,6 +143,21 @@ LISTING_TEST(a_factor_of_25_bits_does_not, "u[i] = (u[i] >> 7) * i;", "v_mul_lo_
 LISTING_TEST(a_factor_that_may_be_negative_multiplies_as_signed, "u[i] = ((u[i] & 255) - 1) * i;", "v_mul_i32_i24",
              "u24|v_mul_lo")
 LISTING_TEST(a_constant_divisor_needs_no_reciprocal, "u[i] /= 7;", "v_mul_hi_u32", "v_rcp")
+
+LISTING_TEST(a_pair_drops_the_code_behind_unread_varyings, "colour = varied.yyww;",
+             "v_sin.*v_sin.*exp param0 v[0-9]+, v[0-9]+, off, off", "v_sin.*v_sin.*v_sin|param1")
+LISTING_TEST(without_derivatives_a_shader_stays_exact, "colour = textureLod(image, varied.xy, 1); f[0] = 1;",
+             "image_sample_l", "_ps_main.*exec")
+LISTING_TEST(the_usual_shader_switches_twice, "colour = texture(image, texture(image, varied.xy).xy) * varied;",
+             "s_wqm.*image_sample.*image_sample[^\n]*\n\ts_mov_b32 exec_lo", "s_wqm.*exec_lo, s.*exec")
+LISTING_TEST(stores_between_samples_share_one_stretch_of_exact,
+             "vec4 x = texture(image, varied.xy); f[0] = x.x; f[9] = sqrt(x.y); colour = texture(image, x.zw);",
+             "s_wqm.*buffer_store.*buffer_store.*s_wqm", "buffer_store.*s_wqm.*buffer_store")
+LISTING_TEST(a_plain_discard_needs_no_saved_mask, "if (varied.x < 0) discard; colour = varied;", "v_cmpx_n[a-z]+_f32",
+             "saveexec")
+LISTING_TEST(an_offset_needs_whole_quads_only_at_entry,
+             "colour = varied.x > 0 ? interpolateAtOffset(varied, varied.zw) : vec4(0);",
+             "s_wqm.*_dpp.*s_mov_b32 exec_lo.*v_interp", "v_interp.*(s_wqm|_dpp)")
 
 Test(listings, registers_spill_only_when_forced)
 {

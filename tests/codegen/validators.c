@@ -133,7 +133,7 @@ IR_TEST(validators, reject_broken_machine_ir)
     BREAKS_MIR(SOURCE(LOAD, 1).value = 8, "SGPRs are aligned and within the count");
     BREAKS_MIR(SOURCE(FMA, 2).kind = OPERAND_UNDEF, "only a tuple has undefined parts");
     BREAKS_MIR(SOURCE(STORE, 1).offset = 2, "a part is within its temporary");
-    BREAKS_MIR(INST(MOVE) = (Inst){.op = P_NOP}, "defined once, before its uses");
+    BREAKS_MIR(INST(MOVE) = (Inst){.op = P_FENCE}, "defined once, before its uses");
     BREAKS_MIR(INST(SELECT).operands[0] = INST(MOVE).operands[0], "defined once, before its uses");
     BREAKS_MIR(SOURCE(MOVE, 0) = SOURCE(FMA, 2), "the scalar unit has no VGPRs");
     BREAKS_MIR(SOURCE(SELECT, 0) = mir_constant(3000), "one literal at most");
@@ -144,7 +144,7 @@ IR_TEST(validators, reject_broken_machine_ir)
     BREAKS_MIR(SOURCE(LOAD, 0) = SOURCE(FMA, 0), "a register of its field's bank");
     BREAKS_MIR(SOURCE(STORE, 1) = mir_constant(0), "a register of its field's bank");
     BREAKS_MIR(INST(END) = INST(LABEL), "a label is placed once");
-    BREAKS_MIR(INST(LABEL).op = P_NOP, "a branch has a target");
+    BREAKS_MIR(INST(LABEL).op = P_FENCE, "a branch has a target");
 }
 
 IR_TEST(printing, shows_each_temporary_s_bank_and_part)

@@ -48,8 +48,10 @@ static Bytes compile(const Trial *trial, CodegenEmit emit)
         specs[count++] = (CodegenSpec){RECORDING_MODE_ID + 1 + i, 4, words[i]};
 
     CodegenStage stage = {
-        trial->module.data, trial->module.size, shader->entry, trial->configuration->wave, specs, count};
-    CodegenRequest request = {trial->configuration->target, &stage, 1, emit, .debug = trial->configuration->debug};
+        trial->module.data, trial->module.size, shader->entry, trial->configuration->wave, specs, count,
+        CODEGEN_ANY_STAGE};
+    CodegenRequest request = {trial->configuration->target, &stage, 1, .emit = emit,
+                              .debug = trial->configuration->debug};
     request.debug.validate = true;
     CodegenResult result;
     cr_assert(codegen_compile(trial->codegen, &request, &result) == CODEGEN_OK, "%s: %s", trial->where, result.message);

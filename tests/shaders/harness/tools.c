@@ -102,6 +102,15 @@ static Bytes read_valid(Path module, const char *environment)
     return read_file(module);
 }
 
+Bytes tools_compile_stage(const char *source, const char *stage, const char *environment)
+{
+    char extension[16];
+    snprintf(extension, sizeof extension, "%s.spv", stage);
+    Path in = tools_write(stage, source, strlen(source)), out = tools_path(extension);
+    RUN("glslangValidator", "--quiet", "--target-env", environment, in.text, "-o", out.text);
+    return read_valid(out, environment);
+}
+
 Bytes tools_compile_glsl(const char *source, const char *environment, bool debug_info)
 {
     Path in = tools_write(".comp", source, strlen(source)), out = tools_path(".spv");

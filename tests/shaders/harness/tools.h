@@ -29,6 +29,7 @@ Path tools_write(const char *extension, const void *data, size_t size);
 
 /* Each returns a module that spirv-val accepts for the environment, such as vulkan1.1. */
 Bytes tools_compile_glsl(const char *source, const char *environment, bool debug_info);
+Bytes tools_compile_stage(const char *source, const char *stage, const char *environment); /* ".vert" or ".frag" */
 Bytes tools_assemble(const char *source, const char *environment);
 Bytes tools_optimise(Bytes module, const char *environment);
 

@@ -1,0 +1,205 @@
+/* What a wave does first: it receives its arguments and inputs, and a vertex wave sets up its own lanes. */
+#include "codegen/machine/entry.h"
+#include "codegen/select/selector.h"
+
+/* P_ENTRY's results in the making. */
+typedef struct {
+    Selector *s;
+    Operand results[MAX_ENTRY_VALUES];
+    uint32_t count;
+} Arrivals;
+
+static Operand arrive(Arrivals *a, uint32_t source, Bank bank, uint32_t size)
+{
+    Program *p = a->s->p;
+    Operand temp = mir_new_temp(p, bank, size);
+
+    /* Addresses are the roots of all reloads. A graphics stage's VGPRs matter in lanes that are not active yet. */
+    mir_temp(p, temp.value)->never_spills = size > 1 || (bank == BANK_VGPR && interface_is_graphics(p->interface));
+    p->entry.sources[a->count] = (uint8_t)source;
+    return a->results[a->count++] = temp;
+}
+
+static Operand receive_input(Arrivals *a, StageInput input)
+{
+    a->s->p->entry.inputs |= 1ULL << input;
+    return arrive(a, input, input_is_per_lane(input) ? BANK_VGPR : BANK_SGPR, 1);
+}
+
+/* Takes the first user SGPRs that are free and aligned. */
+static Operand receive_user_data(Arrivals *a, uint32_t mapping, uint32_t size)
+{
+    Entry *entry = &a->s->p->entry;
+    uint32_t first = 0;
+    while (entry->mappings[first] != MAPPING_NONE || entry->mappings[first + size - 1] != MAPPING_NONE)
+        first += size;
+    for (uint32_t i = 0; i < size; i++)
+        entry->mappings[first + i] = mapping + i;
+    entry->user_count = max_u32(entry->user_count, first + size);
+    return arrive(a, INPUT_COUNT + first, BANK_SGPR, size);
+}
+
+static void select_global(Arrivals *a, Value value, const Node *node)
+{
+    Selector *s = a->s;
+    if (node->op == IR_CONST || node->op == IR_UNDEF) {
+        /* An undefined mask must still be 0 or -1. */
+        bool is_undefined = node->op == IR_UNDEF && node->type != IR_BOOL && context_wants(s->p->context, OPT_UNDEF);
+        s->values[value] = (Operand){.value = node->imm,
+                                     .kind = is_undefined ? OPERAND_UNDEF : OPERAND_CONSTANT,
+                                     .size = node->type == IR_BOOL ? s->p->mask_size : 1};
+    } else if (node->op == IR_INPUT && node->imm >= INPUT_BASE_VERTEX && node->imm <= INPUT_DRAW_INDEX) {
+        s->values[value] = receive_user_data(a, MAPPING_BASE_VERTEX + node->imm - INPUT_BASE_VERTEX, 1);
+    } else if (node->op == IR_INPUT) {
+        s->values[value] = receive_input(a, node->imm);
+    }
+}
+
+/* Tables go first, since all of them always fit. Returns the spill table's register, if there is one. */
+static Operand receive_arguments(Arrivals *a)
+{
+    Selector *s = a->s;
+    WordList globals = s->analysis->globals;
+    for (Table table = 0; table < TABLE_CONSTANTS; table++)
+        if (s->analysis->tables >> table & 1)
+            s->tables[table] = receive_user_data(a, table_address_offset(table) / sizeof(uint32_t), 2);
+
+    uint32_t room = 0, wanted = 0;
+    for (uint32_t i = 0; i < ABI_USER_SGPRS; i++)
+        room += s->p->entry.mappings[i] == MAPPING_NONE;
+    for (uint32_t i = 0; i < globals.count; i++)
+        wanted += ir_is(s->shader, globals.items[i], IR_LOAD);
+    Operand spill_table = {0};
+    if (wanted > room || s->analysis->loads_arguments) {
+        spill_table = receive_user_data(a, MAPPING_SPILL_TABLE, 1);
+        room--;
+    }
+
+    for (uint32_t i = 0; i < globals.count && room; i++) {
+        const Node *node = select_node(s, globals.items[i]);
+        if (node->op == IR_LOAD) {
+            s->values[globals.items[i]] = receive_user_data(a, node->imm / sizeof(uint32_t), 1);
+            room--;
+        }
+    }
+    return spill_table;
+}
+
+static void skip_unless(Selector *s, Opcode branch, uint32_t label)
+{
+    mir_append_bare(s->p, branch, label)->flags = INST_WAVE_ONLY;
+    mir_append_bare(s->p, P_LABEL, s->p->label_count++);
+}
+
+static Operand scalar_field(Selector *s, Operand word, uint32_t offset, uint32_t width)
+{
+    return select_scalar_2(s, S_BFE_U32, word, mir_constant(width << 16 | offset));
+}
+
+/* Turns on as many lanes as the byte at `shift` says, or else goes to the label. */
+static void take_first_lanes(Selector *s, Operand counts, uint32_t shift, uint32_t label)
+{
+    Operand width = select_scalar_2(s, S_LSHL_B32, counts, mir_constant(16 - shift));
+    Operand ones = {.value = UINT32_MAX, .kind = OPERAND_CONSTANT, .size = 2};
+    EMIT(s->p, S_BFE_U64, 1, mir_register(REGISTER_EXEC, 2), ones, width);
+    skip_unless(s, S_CBRANCH_EXECZ, label);
+}
+
+/* In NGG, a group's first wave asks for room, and a lane may have a primitive to pass on, a vertex, both or neither. */
+static void start_ngg(Selector *s, Operand group_counts, Operand wave_counts, Operand primitive)
+{
+    enum { WAVE_INDEX = 0xF << 24, VERTICES_SHIFT = 12, PRIMITIVES_SHIFT = 22, COUNT_BITS = 9, REQUEST_SHIFT = 12 };
+    Program *p = s->p;
+    uint32_t asked = p->label_count++, passed_on = p->label_count++;
+    select_scalar_2(s, S_AND_B32, wave_counts, mir_constant(WAVE_INDEX));
+    LIST_LAST(p->code).flags |= INST_GLUED;
+    skip_unless(s, S_CBRANCH_SCC1, asked);
+    Operand primitives = scalar_field(s, group_counts, PRIMITIVES_SHIFT, COUNT_BITS);
+    primitives = select_scalar_2(s, S_LSHL_B32, primitives, mir_constant(REQUEST_SHIFT));
+    Operand vertices = scalar_field(s, group_counts, VERTICES_SHIFT, COUNT_BITS), none = {0};
+    EMIT(p, S_OR_B32, 1, mir_register(REGISTER_M0, 1), primitives, vertices);
+    mir_append_bare(p, S_SENDMSG, MESSAGE_ALLOCATE);
+    mir_append_bare(p, P_LABEL, asked);
+
+    take_first_lanes(s, wave_counts, 8, passed_on);
+    Inst *inst = EMIT(p, EXP, 0, primitive, none, none, none);
+    inst->imm = EXPORT_TO_PRIMITIVE;
+    inst->flags = INST_DONE;
+    mir_append_bare(p, P_LABEL, passed_on);
+
+    s->end_label = p->label_count++;
+    take_first_lanes(s, wave_counts, 0, s->end_label);
+}
+
+static void enter_graphics(Arrivals *a)
+{
+    Selector *s = a->s;
+    Program *p = s->p;
+    Operand spill_table = receive_arguments(a), system[3] = {{0}};
+    if (p->interface->stage == CODEGEN_VERTEX) {
+        system[0] = receive_input(a, INPUT_GROUP_COUNTS);
+        system[1] = receive_input(a, INPUT_WAVE_COUNTS);
+        system[2] = receive_input(a, INPUT_PRIMITIVE);
+    } else if (p->interface->fragment.attribute_count) {
+        system[0] = receive_input(a, INPUT_PRIMITIVE_MASK);
+    }
+    mir_append(p, P_ENTRY, a->count, a->results, a->count);
+    mir_leave_room(p, entry_register_count(p, BANK_SGPR), entry_register_count(p, BANK_VGPR));
+
+    if (p->interface->stage == CODEGEN_VERTEX)
+        start_ngg(s, system[0], system[1], system[2]);
+    else if (system[0].kind)
+        EMIT(p, S_MOV_B32, 1, mir_register(REGISTER_M0, 1), system[0]);
+
+    if (spill_table.kind) {
+        s->kernarg = mir_new_temp(p, BANK_SGPR, 2);
+        mir_temp(p, s->kernarg.value)->never_spills = true;
+        EMIT(p, S_GETPC_B64, 1, s->kernarg);
+        EMIT(p, S_MOV_B32, 1, mir_updated(mir_dword(s->kernarg, 0)), spill_table);
+    }
+}
+
+static void enter_kernel(Arrivals *a)
+{
+    Selector *s = a->s;
+    Interface *interface = s->p->interface;
+    s->kernarg = receive_user_data(a, 0, 2);
+    mir_append(s->p, P_ENTRY, a->count, a->results, a->count);
+    for (Table table = 0; table < TABLE_CONSTANTS; table++) {
+        if (!(s->analysis->tables >> table & 1))
+            continue;
+        s->tables[table] = select_reloadable(s, s->kernarg, table_address_offset(table), 2);
+        interface->kernarg_size = max_u32(interface->kernarg_size, table_address_offset(table) + sizeof(uint64_t));
+    }
+}
+
+void select_prologue(Selector *s)
+{
+    Program *p = s->p;
+    WordList globals = s->analysis->globals;
+    Arrivals a;
+    a.s = s;
+    a.count = 0;
+    for (uint32_t i = 0; i < ABI_USER_SGPRS; i++)
+        p->entry.mappings[i] = MAPPING_NONE;
+    if (interface_is_graphics(p->interface)) {
+        p->entry.mappings[0] = MAPPING_GLOBAL_TABLE;
+        p->entry.user_count = 1;
+    }
+
+    for (uint32_t i = 0; i < globals.count; i++)
+        select_global(&a, globals.items[i], select_node(s, globals.items[i]));
+    (interface_is_graphics(p->interface) ? enter_graphics : enter_kernel)(&a);
+
+    for (uint32_t i = 0; i < globals.count; i++) {
+        const Node *node = select_node(s, globals.items[i]);
+        if (node->op == IR_LOAD)
+            s->values[globals.items[i]] = select_load(s, globals.items[i]);
+        else if (node->op == IR_DERIVATIVE)
+            s->values[globals.items[i]] = select_derivative(s, node);
+    }
+    if (s->analysis->tables >> TABLE_CONSTANTS & 1) {
+        s->tables[TABLE_CONSTANTS] = mir_new_temp(p, BANK_SGPR, 2);
+        EMIT(p, P_TABLES, 1, s->tables[TABLE_CONSTANTS]);
+    }
+}
