@@ -126,7 +126,7 @@ static uint32_t written_channels(const Stage *fragment, uint32_t first_port, uin
 {
     uint32_t channels = 0;
     for (uint32_t i = 0; i < count; i++)
-        channels |= (uint32_t)(output(fragment, first_port + i) != NO_VALUE) << i;
+        channels |= (uint32_t)(fragment->outputs[first_port + i].value != NO_VALUE) << i;
     return channels;
 }
 
@@ -183,7 +183,7 @@ void export_fragment(Stage *fragment)
         add_export(&exports, EXPORT_TO_DEPTH);
     for (uint32_t i = 0; i < DEPTH_CHANNELS; i++)
         if (interface->depth_channels >> i & 1)
-            exports.items[0].values[i] = output(fragment, PORT_DEPTH + i);
+            exports.items[0].values[i] = output_or(fragment, PORT_DEPTH + i, 0);
 
     add_colours(fragment, &exports);
     if (exports.count == 0)

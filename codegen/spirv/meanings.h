@@ -120,6 +120,7 @@ typedef struct {
     Handle handle;
     const Type *type;
     bool in_descriptor_array;
+    bool is_clamped; /* a constant index was out of range, so a store does nothing */
     uint32_t offset;
     Value index;
     uint32_t scale;

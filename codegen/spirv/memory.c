@@ -177,6 +177,8 @@ void spirv_store(Translator *t, const Pointer *pointer, const Value *values)
 {
     const Variable *variable = pointer->handle.variable;
     check_holds_data(t, pointer);
+    if (pointer->is_clamped)
+        return;
     if (variable->home >= HOME_MEMORY)
         transfer_memory(t, pointer, (Transfer){.stored = values});
     else if (variable->home == HOME_SLOTS)

@@ -68,8 +68,10 @@ void pointer_step(Translator *t, Pointer *pointer, uint32_t index)
         step_into_member(t, pointer, index);
         return;
     }
-    if (needs_clamp(pointer))
-        index = min_u32(index, pointer->type->length - 1);
+    if (needs_clamp(pointer) && index >= pointer->type->length) {
+        index = pointer->type->length - 1;
+        pointer->is_clamped = true;
+    }
     pointer->offset += index * element_stride(t, pointer);
     pointer->type = pointer->type->element;
 }
