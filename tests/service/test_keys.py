@@ -1,8 +1,10 @@
 """Requests that mean the same share a key, and no others do."""
 
 import array
+from typing import Any
 
-from harness import Map, ServiceTest, request, shader, spec
+from harness import (CAMERA, COLOUR, PICTURE, POSITION, STATE, Map, ServiceTest, layout, pair, pipeline, request,
+                     shader, spec, vertex_input)
 
 
 def with_specs(*specs: Map) -> Map:
@@ -15,8 +17,7 @@ def byte_swapped(module: bytes) -> bytes:
     return words.tobytes()
 
 
-def meanings() -> list[list[Map]]:
-    """Each list holds ways to say one thing."""
+def compute_meanings() -> list[list[Map]]:
     module = shader("specs")
     return [
         [
@@ -38,10 +39,84 @@ def meanings() -> list[list[Map]]:
         [request("specs", {"wave": 64})],
         [request("specs", target="gfx1033")],
         [request("specs", emit="asm")],
-        [request("plain")],
+        [request("plain"), request("plain", {"stage": "compute"}, state={}),
+         request("plain", state={key: STATE[key] for key in STATE if key != "sets"})],
+        [request("plain", state=layout(CAMERA, {"binding": 1, "type": "storage_buffer"}))],
         [request("entries", {"entry": "first"})],
         [request("entries", {"entry": "second"})],
     ]
+
+
+def stage_meanings() -> list[list[Map]]:
+    vertex, fragment = {"spirv": shader("vertex")}, {"spirv": shader("fragment")}
+    any_kind = {"spirv": shader("stages"), "entry": "main"}
+    return [
+        [
+            pair(),
+            pipeline(fragment, vertex, state={}),
+            pipeline({**fragment, "stage": "fragment", "entry": "main"}, {**vertex, "stage": "vertex", "wave": 32}),
+            pipeline({"spirv": byte_swapped(shader("fragment"))}, {**vertex, "spec": [spec(0, 1), spec(1, 1)]}),
+            pair(state={"polygon_mode": "fill", "alpha_to_coverage": False, "dynamic": ["vertex_stride"]}),
+            pair(state={"topology": "line_list", "dynamic": ["topology"]}),
+        ],
+        [pipeline({**vertex, "wave": 64}, fragment), pipeline(fragment, {**vertex, "wave": 64})],
+        [pipeline(vertex, {**fragment, "wave": 64})],
+        [pipeline({**vertex, "spec": [spec(0, 2)]}, fragment)],
+        [pipeline(vertex, {**fragment, "spec": [spec(0, 2, "<f")]})],
+        [pipeline(vertex), pipeline(vertex, state={"targets": STATE["targets"], "samples": 4, "dynamic": ["blend"]})],
+        [pipeline(fragment), pipeline(fragment, state={**vertex_input(COLOUR), "dynamic": ["vertex_input"]}),
+         pipeline(fragment, state={"topology": "line_list"})],
+        *([pipeline({**any_kind, "stage": kind})] for kind in ("compute", "vertex", "fragment")),
+    ]
+
+
+def state_meanings() -> list[list[Map]]:
+    def target(name: str, **fields: Any) -> Map:
+        return {"targets": [{"format": name, **fields}]}
+
+    def sampled(**sampler: Any) -> Map:
+        return layout(CAMERA, {**PICTURE, "samplers": [sampler]})
+
+    def fetched(**binding: Any) -> Map:
+        return vertex_input(POSITION, COLOUR, bindings=[{"binding": 0, **binding}])
+
+    extra = {"binding": 2, "type": "sampler"}
+    other_set = {"set": 1, "bindings": [extra]}
+    states: list[list[Map]] = [
+        [layout(CAMERA, PICTURE, extra), layout(extra, {**PICTURE, "count": 1}, CAMERA)],
+        [{"sets": [*layout(CAMERA, PICTURE)["sets"], other_set]},
+         {"sets": [other_set, {"set": 2, "bindings": []}, *layout(CAMERA, PICTURE)["sets"]]}],
+        [layout({**CAMERA, "count": 2}, PICTURE)],
+        [layout({**CAMERA, "type": "uniform_buffer_dynamic"}, PICTURE)],
+        [sampled(), sampled(mag_filter="nearest", max_lod=1000, lod_bias=0.0)],
+        [sampled(mag_filter="linear")],
+        [sampled(lod_bias=2), sampled(lod_bias=2.0)],
+        [fetched(), fetched(stride=32, rate="vertex", divisor=1), vertex_input(COLOUR, {**POSITION, "offset": 0})],
+        [fetched(rate="instance")],
+        [fetched(rate="instance", divisor=3)],
+        [vertex_input(POSITION, {**COLOUR, "offset": 16})],
+        [vertex_input(POSITION, {**COLOUR, "format": "r8g8b8a8_snorm"})],
+        [{"dynamic": ["vertex_input"]}, {**fetched(), "dynamic": ["vertex_stride", "vertex_input"]}],
+        [{"topology": "triangle_list"}, {"topology": "triangle_fan", "polygon_mode": "line"}],
+        [{"topology": "triangle_list", "polygon_mode": "point"},
+         {"topology": "triangle_list", "dynamic": ["polygon_mode"]}],
+        [{"topology": "line_list"}, {"topology": "line_strip"}],
+        [{"topology": "point_list"}],
+        [target("r8g8b8a8_unorm"), target("b8g8r8a8_srgb", write_mask=15), target("r16g16b16a16_sfloat"),
+         {**target("r8g8b8a8_unorm", write_mask=1), "dynamic": ["write_mask"]}],
+        [target("r8g8b8a8_unorm", write_mask=1)],
+        [target("r16g16b16a16_unorm")],
+        [target("r32_sfloat"), target("r32_sfloat", blend={"dst_color": "one"})],
+        [target("r32_sfloat", blend={"src_color": "src_alpha"})],
+        [{"targets": []}, target("undefined"), target("r8g8b8a8_unorm", write_mask=0)],
+        [{"samples": 4, "min_sample_shading": 1}, {"samples": 4, "min_sample_shading": 0.5}],
+    ]
+    return [[pair(state=state) for state in ways] for ways in states]
+
+
+def meanings() -> list[list[Map]]:
+    """Each list holds ways to say one thing."""
+    return compute_meanings() + stage_meanings() + state_meanings()
 
 
 class Keys(ServiceTest):

@@ -9,9 +9,10 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from harness import BUILD, PATIENCE, ServiceTest, decompress, process_state, request, shader_path, spec, wait_until
+from harness import (BUILD, PATIENCE, STATE, ServiceTest, decompress, metadata, pair, pipeline, process_state, request,
+                     shader, shader_path, spec, wait_until)
 
-PLAIN = str(shader_path("plain"))
+PLAIN, VERTEX, FRAGMENT, STAGES = (str(shader_path(name)) for name in ("plain", "vertex", "fragment", "stages"))
 
 
 class ShaderctlTest(ServiceTest):
@@ -90,6 +91,48 @@ class Compile(ShaderctlTest):
         self.assertEqual(output, decompress(want["binary"]))
         self.assertRegex(errors, "9=1 has no effect(.|\n)*memory")
 
+    def test_options_reach_both_stages_and_the_state_file_is_the_state(self) -> None:
+        vertex = {"spirv": shader("vertex"), "wave": 64, "spec": [spec(0, 2)]}
+        fragment = {"spirv": shader("fragment"), "wave": 64, "spec": [spec(0, 2, "<f"), spec(1, 1)]}
+        want = self.start().compile(pipeline(vertex, fragment, state=STATE))
+        for encoding, files in ("utf-8", [VERTEX, FRAGMENT]), ("utf-8-sig", [FRAGMENT, VERTEX]):
+            (self.work / "state.json").write_text(json.dumps(STATE), encoding)
+            output, errors = self.run_ctl("--server", f"unix:{self.socket}", "compile", "--state", "state.json",
+                                          "--wave=64", "--entry=main", "--spec=0=2", "--spec=1=true", *files, "-o-")
+            self.assertEqual(output, decompress(want["binary"]))
+            self.assertIn("memory", errors)
+            self.assertNotIn("warning", errors)
+
+    def test_entry_points_are_chosen_by_kind_and_by_name(self) -> None:
+        (self.work / "paint.spv").write_bytes(shader("fragment").replace(b"main", b"draw"))
+        for words, want in [
+            ([STAGES, "--stage=fragment"], ["fragment"]),
+            ([STAGES, "--stage=vertex"], ["vertex"]),
+            ([STAGES, STAGES], ["vertex", "fragment"]),
+            ([VERTEX, "paint.spv", "--fragment-entry=draw"], ["vertex", "fragment"]),
+        ]:
+            self.run_ctl("compile", "--entry=main", *words, "-o", "out")
+            stages = json.loads(self.run_ctl("inspect", "--json", "out")[0])["stages"]
+            self.assertEqual([stage["stage"] for stage in stages], want)
+
+    def test_a_bad_state_file_is_named_with_its_place(self) -> None:
+        for data, pattern in [
+            (b'{\n  "samples": 4,\n}', "state.json: line 3, column 1: "),
+            (b'{"samples": 4, "samples": 4}', "line 1, column 24: duplicate"),
+            (b"", "line 1, column 0: "),
+            (b'{"\xff": 1}', "line 1, column 2: "),
+            (b"[" * 100000, "line 1, .*depth"),
+            (b"[" * 100 + b"]" * 100, "max-message-depth"),
+            (b"null", '"state" must be a map, not nil'),
+            (b'{"samples": -4}', '"state.samples" must be an unsigned integer, not a negative'),
+            (b'{"topology": "\\u001b[2J\\u0000"}', r'"state.topology" cannot be "\\x1b\[2J\\x00"'),
+        ]:
+            with self.subTest(pattern):
+                (self.work / "state.json").write_bytes(data)
+                errors = self.run_ctl("compile", "--state=state.json", PLAIN, "-o", "out", status=1)[1]
+                self.assertRegex(errors, pattern)
+                self.assertEqual(list(self.files()), ["state.json"])
+
     def test_asm_goes_to_standard_output(self) -> None:
         self.assertIn(b"s_endpgm", self.run_ctl("compile", "--emit", "asm", PLAIN)[0])
 
@@ -108,6 +151,9 @@ class Compile(ShaderctlTest):
             (["out"], "would overwrite"),
             ([PLAIN, "--target", "gfx900"], "gfx900"),
             ([PLAIN, "--buffers", "pointer"], "unsupported"),
+            ([PLAIN, PLAIN], "invalid_request"),
+            ([PLAIN, "--state", "out"], "would overwrite"),
+            ([PLAIN, "--state", "absent.json"], "absent.json: No such file"),
             ([str(shader_path("specs")), "--spec", "0=1.5"], "unsigned integer"),
             ([PLAIN, "--server", f"unix:{self.socket}"], "no daemon answers"),
             ([PLAIN, "-o", "absent/out"], "No such file"),
@@ -158,7 +204,8 @@ class Usage(ShaderctlTest):
     def test_wrong_usage_exits_with_2_and_starts_nothing(self) -> None:
         lines = ["", "frob", "compile", "compile a.spv", "inspect", "stats x", "stop --json", "--server x stats",
                  "stats --json=1"]
-        options = ["--wave 48", "--emit ir", "--spec 1", "--spec 1=x", "--frob", "--spec 1=1 --spec 1=2", "--target"]
+        options = ["--wave 48", "--emit ir", "--spec 1", "--spec 1=x", "--frob", "--spec 1=1 --spec 1=2", "--target",
+                   "--stage pixel", "--fragment-entry main", "--state", "b.spv c.spv"]
         for line in lines + [f"compile a.spv -o out {option}" for option in options]:
             with self.subTest(line):
                 output, errors = self.run_ctl(*line.split(), status=2)
@@ -183,13 +230,55 @@ class Inspect(ShaderctlTest):
                 {"set": 0, "binding": 1, "type": "storage_buffer", "count": 1, "offset": 0, "stride": 16}])
             self.assertRegex(self.run_ctl("inspect", name)[0], b"(?s)gfx1033.*wave64.*storage_buffer")
 
-    def test_a_damaged_file_gives_an_error_or_valid_json(self) -> None:
-        self.run_ctl("compile", PLAIN, "-o", "out.zst")
+    def describe(self, result: Any) -> Any:
+        (self.work / "out").write_bytes(result["binary"])
+        return json.loads(self.run_ctl("inspect", "--json", "out")[0])
+
+    def test_it_says_of_a_pipeline_what_its_note_says(self) -> None:
+        result = self.start().compile(pair(state=STATE))
+        facts, note = self.describe(result), metadata(result)
+        (want,) = note["amdpal.pipelines"]
+
+        self.assertEqual([facts["metadata_version"], facts["vertex_table"]], [[2, 6], "buffers"])
+        self.assertEqual(facts["bindings"], [{k[1:]: v for k, v in b.items()} for b in note["shaderd.bindings"]])
+        camera, picture = facts["bindings"]
+        self.assertEqual([camera["dynamic_offset"], picture["immutable_samplers"]], [0, True])
+        self.assertEqual({r["offset"]: r["value"] for r in facts["registers"]}, want[".registers"])
+        self.assertNotIn("unknown", json.dumps(facts))
+        for stage, (name, key, base, needs) in zip(facts["stages"], [
+            ("vertex", ".gs", 0x2C8C, {"global_table", "set_tables", "vertex_table", "dynamic_offsets", "base_vertex"}),
+            ("fragment", ".ps", 0x2C0C, {"global_table", "set_tables", "push_constants"}),
+        ], strict=True):
+            hardware = want[".hardware_stages"][key]
+            self.assertEqual([stage["stage"], stage["wave"], stage["vgprs"], stage["sgprs"]],
+                             [name, 32, hardware[".vgpr_count"], hardware[".sgpr_count"]])
+            self.assertGreater(stage["code_bytes"], 0)
+            self.assertEqual({data["holds"] for data in stage["user_data"]}, needs)
+            for data in stage["user_data"]:
+                self.assertEqual(want[".registers"][base + data["register"]], data["mapping"])
+        self.assertRegex(self.run_ctl("inspect", "out")[0],
+                         b"(?s)vertex, wave32.*fragment, wave32.*DATA_PS_[0-9]+: push_constants, dword 0.*immutable")
+
+    def test_it_knows_every_target_of_a_pipeline(self) -> None:
+        client = self.start()
+        for target in client.call("hello")["targets"]:
+            self.assertEqual(self.describe(client.compile(pipeline("fragment", target=target)))["target"], target)
+
+    def test_a_damaged_kernel_gives_an_error_or_valid_json(self) -> None:
+        self.check_damage([PLAIN], [b"storage_buffer"])
+
+    def test_a_damaged_pipeline_gives_an_error_or_valid_json(self) -> None:
+        self.check_damage([VERTEX, FRAGMENT], [b"uniform_buffer", b"buffers", b"_amdgpu_ps_main", b"_amdgpu_gs_main\0",
+                                               b".registers", b".hardware_stages", b"\xa3.ps"])
+
+    def check_damage(self, modules: list[str], vital_names: list[bytes]) -> None:
+        self.run_ctl("compile", *modules, "-o", "out.zst")
         frame = self.files()["out.zst"]
         elf, bad = decompress(frame), self.work / "bad"
 
         for data in [b"", Path(PLAIN).read_bytes(), elf[:20], elf[:200], elf[:-1], frame[:-1], frame + b"x",
-                     frame[:-1] + bytes([frame[-1] ^ 1]), elf.replace(b"storage_buffer", b'"\x1b[2J_buffer\n\\')]:
+                     frame[:-1] + bytes([frame[-1] ^ 1]),
+                     *(elf.replace(name, name[:-3] + b'"\x1b\n') for name in vital_names)]:
             bad.write_bytes(data)
             output, errors = self.run_ctl("inspect", "bad", status=1)
             self.assertEqual([output, errors.count("\n")], [b"", 1])
