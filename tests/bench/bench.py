@@ -30,10 +30,12 @@ def parse_arguments() -> argparse.Namespace:
                         default=os.environ.get("SHADERD_CORPUS") or cache / "shaderd-bench" / "corpus",
                         help="built if missing; by default $SHADERD_CORPUS, or a folder in the user's cache")
     parser.add_argument("--target", default="gfx1030", choices=peer.FAMILIES)
-    parser.add_argument("--mesa", default="26", choices=["26", "system"], help="26 is unpacked on first use")
-    parser.add_argument("--only", default="", metavar="REGEX", help="only shaders whose path matches")
-    parser.add_argument("--every", type=positive, default=1, metavar="N", help="only every Nth shader")
-    parser.add_argument("--tsv", type=Path, metavar="FILE", help="write the scoreboard's row for each shader")
+    parser.add_argument("--mesa", default="26", choices=["26", "system", "none"], help="26 is unpacked on first use")
+    parser.add_argument("--kind", action="append", choices=pipelines.KINDS,
+                        help="may repeat; single is each vertex and fragment shader alone; all by default")
+    parser.add_argument("--only", default="", metavar="REGEX", help="only pipelines whose name matches")
+    parser.add_argument("--every", type=positive, default=1, metavar="N", help="only every Nth pipeline of a kind")
+    parser.add_argument("--tsv", type=Path, metavar="FILE", help="write the scoreboard's row for each pipeline")
     parser.add_argument("--units", type=positive, default=500, metavar="N", help="size of the shorter scaled shader")
     args = parser.parse_args()
     args.parts = args.parts or PARTS
@@ -42,24 +44,35 @@ def parse_arguments() -> argparse.Namespace:
     return args
 
 
-def choose_pipelines(args: argparse.Namespace) -> list[pipelines.Pipeline]:
+def choose_pipelines(args: argparse.Namespace) -> dict[str, list[pipelines.Pipeline]]:
+    """Those of each kind that has any."""
     if not (args.corpus / "manifest.tsv").exists():
         if args.corpus.exists() and any(args.corpus.iterdir()):
             sys.exit(f"{args.corpus} is neither a corpus nor empty")
         print(f"Building the corpus in {args.corpus}", file=sys.stderr)
         corpus.build(args.corpus)
-    return pipelines.choose(args.corpus, "core", args.only)[::args.every] or sys.exit("no shader matches")
+    chosen = {kind: found[::args.every] for kind in args.kind or pipelines.KINDS
+              if (found := pipelines.choose(args.corpus, kind, "core", args.only))}
+    return chosen or sys.exit("no pipeline matches")
 
 
 def main() -> int:
     args = parse_arguments()
     passed = True
+    scores: list[scoreboard.Score] = []
     for part in args.parts:
-        print(f"\n== {part}", flush=True)
         if part == "scaling":
+            print("\n== scaling", flush=True)
             passed &= scaling.run(args)
-        else:
-            passed &= (listing.run if part == "listing" else scoreboard.run)(args, choose_pipelines(args))
+            continue
+        for kind, chosen in choose_pipelines(args).items():
+            print(f"\n== {part}: {kind}", flush=True)
+            if part == "listing":
+                passed &= listing.run(args, chosen)
+            else:
+                passed &= scoreboard.run(args, chosen, scores)
+    if args.tsv and "scoreboard" in args.parts:
+        pipelines.write_table(args.tsv, list(scoreboard.Score._fields), [list(map(str, s)) for s in scores])
     return 0 if passed else 1
 
 

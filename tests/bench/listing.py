@@ -27,20 +27,25 @@ def code(elf: Path) -> bytes:
     return Path(f"{elf}.text").read_bytes()
 
 
-def check(shaderctl: list[str | Path], module: Path, target: str, wave: int, work: Path) -> None:
+def check(shaderctl: list[str | Path], corpus: Path, pipeline: Pipeline, target: str, wave: int, work: Path) -> None:
     ours, listing, theirs = work / "ours.elf", work / "listing.s", work / "theirs.o"
-    request: list[str | Path] = [*shaderctl, "compile", "--target", target, "--wave", str(wave), module]
+    request: list[str | Path] = [*shaderctl, "compile", "--target", target, "--wave", str(wave),
+                                 "--entry", pipeline[0]["entry"], *(corpus / stage["path"] for stage in pipeline)]
+    if len(pipeline) == 2:
+        request += ["--fragment-entry", pipeline[1]["entry"]]
     for flags in (["-o", str(ours)], ["--emit", "asm", "-o", str(listing)]):
         if (done := subprocess.run([*request, *flags], capture_output=True, text=True)).returncode:
             raise Mismatch(done.stderr.strip())
-    call("llvm-mc-22", "-triple=amdgcn-amd-amdhsa", f"-mcpu={target}", f"-mattr=+wavefrontsize{wave}",
+    system = "amdhsa" if pipeline[0]["stage"] == "comp" else "amdpal"
+    call("llvm-mc-22", f"-triple=amdgcn-amd-{system}", f"-mcpu={target}", f"-mattr=+wavefrontsize{wave}",
          "-filetype=obj", listing, "-o", theirs)
     got, want = code(ours), code(theirs)
     if not got or got != want:
         first = next((at for at, pair in enumerate(zip(got, want)) if pair[0] != pair[1]), min(len(got), len(want)))
         raise Mismatch(f"our {len(got)} bytes and llvm-mc's {len(want)} differ at {first:#x}")
     notes = call("llvm-readelf-22", "--notes", ours)
-    if "Invalid" in notes or not re.search(rf"\.wavefront_size:\s+{wave}\b", notes):
+    waves = [int(size, 0) for size in re.findall(r"\.wavefront_size:\s+(\w+)", notes)]
+    if "Invalid" in notes or f"{system}.version" not in notes or waves != [wave] * len(pipeline):
         raise Mismatch("llvm-readelf does not accept the metadata")
 
 
@@ -52,7 +57,7 @@ def run(args: argparse.Namespace, pipelines: list[Pipeline]) -> bool:
         shaderctl = [args.build / "shaderctl", "--server", daemon.address]
         for pipeline, wave in checks:
             try:
-                check(shaderctl, args.corpus / pipeline[0]["path"], args.target, wave, Path(temp))
+                check(shaderctl, args.corpus, pipeline, args.target, wave, Path(temp))
             except Mismatch as error:
                 failures += 1
                 print(f"FAIL {name(pipeline)}, wave{wave}: {error}")

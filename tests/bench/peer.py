@@ -31,7 +31,10 @@ def launcher(mesa: str, target: str) -> tuple[list[str], dict[str, str]]:
 
 def measure(build: Path, corpus: Path, pipelines: list[Pipeline], mesa: str, target: str,
             work: Path) -> dict[str, list[Row]]:
-    """RADV's rows for each pipeline that it compiled."""
+    """RADV's rows for each pipeline that it compiled. It is not asked for a graphics stage alone."""
+    pipelines = [p for p in pipelines if len(p) == 2 or p[0]["stage"] == "comp"]
+    if mesa == "none" or not pipelines:
+        return {}
     subset = work / "corpus"
     subset.mkdir()
     modules = {stage["path"]: stage for p in pipelines for stage in p}

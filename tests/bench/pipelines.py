@@ -4,6 +4,8 @@ import csv
 import re
 from pathlib import Path
 
+KINDS = ("compute", "pair", "single")
+
 Row = dict[str, str]
 Pipeline = list[Row]  # one row for each stage
 
@@ -21,6 +23,10 @@ def name(pipeline: Pipeline) -> str:
     return "+".join(stage["path"] for stage in pipeline)
 
 
-def choose(corpus: Path, tier: str, pattern: str) -> list[Pipeline]:
-    return [[row] for row in read_table(corpus / "manifest.tsv")
-            if row["stage"] == "comp" and row["tier"] == tier and re.search(pattern, row["path"])]
+def choose(corpus: Path, kind: str, tier: str, pattern: str) -> list[Pipeline]:
+    modules = {row["path"]: row for row in read_table(corpus / "manifest.tsv")}
+    if kind == "pair":
+        found = [[modules[row["vertex"]], modules[row["fragment"]]] for row in read_table(corpus / "pairs.tsv")]
+    else:
+        found = [[row] for row in modules.values() if (row["stage"] == "comp") == (kind == "compute")]
+    return [p for p in found if all(stage["tier"] == tier for stage in p) and re.search(pattern, name(p))]

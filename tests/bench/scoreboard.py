@@ -13,7 +13,7 @@ from typing import NamedTuple
 import zstandard
 
 from peer import HINTS, measure
-from pipelines import Pipeline, Row, name, write_table
+from pipelines import Pipeline, Row, name
 from service import Client, Daemon, Map, Refused
 
 REPEATS = 5
@@ -94,7 +94,8 @@ def ratios(scores: list[Score]) -> dict[str, float]:
     return {key: round(value, 3) for key, value in figures.items()}
 
 
-def run(args: argparse.Namespace, pipelines: list[Pipeline]) -> bool:
+def run(args: argparse.Namespace, pipelines: list[Pipeline], all_scores: list[Score]) -> bool:
+    """Scores pipelines of one kind, and adds them to `all_scores`."""
     scores: list[Score] = []
     failures: collections.Counter[str] = collections.Counter()
     with tempfile.TemporaryDirectory() as temp, Daemon(args.build, Path(temp)) as daemon:
@@ -107,8 +108,7 @@ def run(args: argparse.Namespace, pipelines: list[Pipeline]) -> bool:
                 failures[error.code if isinstance(error, Refused) else "bad_object"] += 1
                 print(f"FAIL {name(pipeline)}: {error}")
 
-    if args.tsv:
-        write_table(args.tsv, list(Score._fields), [list(map(str, s)) for s in scores])
+    all_scores += scores
     for source in sorted({s.pipeline.split("/")[0] for s in scores}):
         if figures := ratios([s for s in scores if s.pipeline.startswith(source + "/")]):
             print(f"{source:18}", "  ".join(f"{key} {value:<7}" for key, value in figures.items()))
