@@ -1,4 +1,4 @@
-/* Buffer instructions and scalar loads. Offsets are summed in 64 bits: one that wraps in the shader does not here. */
+/* Buffer instructions and scalar loads. Only the sum of a lane's offset and the instruction's wraps at 32 bits. */
 #include "tests/sim/core/format.h"
 #include "tests/sim/core/units.h"
 
@@ -134,7 +134,7 @@ void sim_run_buffer(Wave *wave, const Instruction *instruction)
         sim_read_lane(wave, &sources[SOURCE_ADDRESS], lane, address);
         Position at = {
             .index = instruction->has_index ? address[0] : 0,
-            .offset = (uint64_t)address[instruction->has_index] + instruction->offset,
+            .offset = address[instruction->has_index] + (uint32_t)instruction->offset,
             .scalar_offset = sim_read_scalar(wave, &sources[SOURCE_SCALAR]),
         };
 

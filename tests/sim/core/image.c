@@ -2,16 +2,20 @@
 #include "tests/sim/core/sampler.h"
 #include "tests/sim/core/units.h"
 
-/* One lane's address dwords, taken in order. */
+/* One lane's address components, taken in order. */
 typedef struct {
     const Wave *wave;
-    const Operand *next;
-    unsigned lane;
+    const Instruction *instruction;
+    unsigned lane, taken;
 } Address;
 
 static uint32_t take(Address *address)
 {
-    return sim_lanes(address->wave, address->next++, 0)[address->lane];
+    bool halves = address->instruction->short_address;
+    unsigned index = address->taken++;
+    uint32_t dword =
+        sim_lanes(address->wave, &address->instruction->sources[SOURCE_ADDRESS + (index >> halves)], 0)[address->lane];
+    return halves ? dword >> index % 2 * 16 & 0xffff : dword;
 }
 
 static void take_floats(Address *address, float *values, unsigned count)
@@ -48,7 +52,7 @@ static float quad_level(const Wave *wave, const Instruction *instruction, const 
 {
     Lookup corners[3];
     for (unsigned i = 0; i < 3; i++) {
-        Address address = {wave, &instruction->sources[SOURCE_ADDRESS], (lane & ~3U) + i};
+        Address address = {wave, instruction, (lane & ~3U) + i, 0};
         corners[i] = take_lookup(&address, instruction, surface);
     }
     return sim_quad_level_of_detail(surface, corners);
@@ -115,7 +119,7 @@ static Texel transfer(Wave *wave, const Instruction *instruction, const Surface 
 static Texel run_lane(Wave *wave, const Instruction *instruction, const Surface *surface, unsigned lane)
 {
     Action action = instruction->op->action;
-    Address address = {wave, &instruction->sources[SOURCE_ADDRESS], lane};
+    Address address = {wave, instruction, lane, 0};
     if (action == DO_QUERY)
         return query(wave->machine, surface, take(&address));
     if (instruction->sources[SOURCE_SCALAR].count == 0)

@@ -26,11 +26,11 @@ static void check_operand(Machine *machine, Program *program, const Operand *ope
         return;
 
     unsigned end = operand->code + operand->count;
-    if (is_vgpr(operand) && end - OPERAND_VGPR > program->vgpr_count)
+    if (is_vgpr(operand) && end - OPERAND_VGPR > program->vgpr_count + program->shared_vgprs)
         sim_fail(machine, "v%u is beyond the %u declared VGPRs", end - OPERAND_VGPR - 1, program->vgpr_count);
     if (operand->code < SGPR_COUNT)
-        program->sgprs_named = (unsigned)greatest(program->sgprs_named, end);
-    program->names_vcc |= operand->code == OPERAND_VCC || operand->code == OPERAND_VCC + 1;
+        program->sgprs_named = (unsigned)greatest(program->sgprs_named, least(end, SGPR_COUNT));
+    program->names_vcc |= operand->code <= OPERAND_VCC + 1 && end > OPERAND_VCC;
 }
 
 void sim_check_registers(Machine *machine, Program *program, const Instruction *instruction)

@@ -12,6 +12,8 @@ typedef struct {
     unsigned wave_size, vgpr_count;
     unsigned allocated_vgprs; /* inputs may arrive in more than the code declares */
     unsigned sgpr_count;      /* with VCC's two, if the code names VCC */
+    unsigned shared_vgprs;    /* they follow the allocated ones, and the two halves of a wave64 see the same lanes */
+    bool one_compute_unit;    /* a group keeps to one, where its memory operations stay in order */
     FloatMode mode;
     uint32_t lds_size, scratch_size; /* bytes a workgroup, and bytes a lane */
     uint64_t scratch_base;

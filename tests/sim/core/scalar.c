@@ -71,6 +71,10 @@ void sim_run_scalar(Wave *wave, const Instruction *instruction)
             sim_fail(wave->machine, "the register of a wait must be null");
         wait_for(wave, (Counter)op->detail, b.u);
         break;
+    case DO_WAIT_FOR_ISSUE:
+        if (wave->program->one_compute_unit && field(a.u, 4, 2) == 0)
+            memcpy(wave->handed_over, wave->waits.issued, sizeof wave->handed_over);
+        break;
     case DO_MESSAGE:
         if (!wave->port || !wave->port->take_message)
             sim_fail(wave->machine, "nothing takes a message from this stage");

@@ -49,6 +49,8 @@ static void prepare(const Wave *wave, const Opcode *op, const Operand *source, u
             bits = field(bits, source->shift + source->width - 1, source->shift);
         if (source->extend)
             bits = (uint32_t)sign_extend(bits, source->width);
+        if (source->type == 'w' || source->type == 's')
+            bits = source->type == 's' ? (uint32_t)sign_extend(bits, 16) : field(bits, 15, 0);
         if (source->type == 'h')
             bits = as_bits(sim_from_half(wave->mode.denormals16 & KEEP_INPUT_DENORMALS ? bits : sim_flush_half(bits)));
         if (flush)
@@ -106,6 +108,9 @@ static void write_result(Wave *wave, const Operand *result, unsigned lane, uint6
     *low = (uint32_t)value;
     if (result->count == 2)
         sim_lanes(wave, result, 1)[lane] = (uint32_t)(value >> 32);
+    for (unsigned i = 0; i < result->count; i++)
+        if (result->code - OPERAND_VGPR + i >= wave->program->allocated_vgprs) /* a shared one */
+            sim_lanes(wave, result, i)[lane ^ 32] = sim_lanes(wave, result, i)[lane];
 }
 
 static void compute(Wave *wave, const Instruction *instruction)

@@ -3,7 +3,7 @@
 
 void sim_create_wave(Wave *wave, Machine *machine, Program *program, Group *group, unsigned index)
 {
-    size_t vgpr_count = program->allocated_vgprs;
+    size_t vgpr_count = program->allocated_vgprs + program->shared_vgprs;
     *wave = (Wave){
         .machine = machine,
         .program = program,
@@ -22,7 +22,7 @@ void sim_reset_wave(Wave *wave, uint64_t invocations)
     Machine *machine = wave->machine;
 
     sim_fill_junk(machine, wave->sgprs, sizeof wave->sgprs);
-    sim_fill_junk(machine, wave->vgprs, program->vgpr_count * sizeof *wave->vgprs);
+    sim_fill_junk(machine, wave->vgprs, (program->vgpr_count + program->shared_vgprs) * sizeof *wave->vgprs);
     sim_fill_junk(machine, wave->scratch, (size_t)wave->size * program->scratch_size);
     sim_fill_junk(machine, wave->flat_scratch, sizeof wave->flat_scratch);
     sim_write_scalar(wave, &(Operand){.code = OPERAND_EXEC, .count = 2}, invocations);

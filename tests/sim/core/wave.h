@@ -55,7 +55,8 @@ struct Wave {
     bool scc;
     FloatMode mode;
     Waits waits;
-    uint32_t last_store; /* the ticket of the last one outside scratch */
+    uint32_t handed_over[COUNTER_COUNT]; /* what its compute unit has taken, and so orders before all later accesses */
+    uint32_t last_store;                 /* the ticket of the last one outside scratch */
     Timing timing;
 
     unsigned clause_left;

@@ -9,16 +9,16 @@
 
 enum { TURN_LENGTH = 10 * 1000, SCRATCH_GRANULE = 1024 };
 
-static Program read_program(Gpu *gpu, Stage stage, unsigned wave_size, unsigned input_vgprs)
+static Program read_program(Gpu *gpu, Stage stage, unsigned input_vgprs)
 {
     const Limits *limits = &gpu->limits[stage];
     Register name = sim_stages[stage].rsrc1;
     uint32_t rsrc1 = sim_get(&gpu->registers, name);
-    unsigned allocated = sim_allocated_vgprs(gpu, stage, wave_size);
+    unsigned allocated = sim_allocated_vgprs(gpu, stage);
 
     sim_expect(&gpu->registers, name, field(rsrc1, 15, 12) == 0, "does not round to nearest even");
     sim_expect(&gpu->registers, name, allocated >= input_vgprs, "allocates fewer VGPRs than the inputs fill");
-    sim_expect(&gpu->registers, name, allocated >= limits->vgpr_count && allocated <= 256,
+    sim_expect(&gpu->registers, name, allocated >= limits->vgpr_count && allocated + limits->shared_vgprs <= 256,
                "allocates too few VGPRs, or more than exist");
 
     const Region *code = sim_region_at(&gpu->machine, limits->code_address, limits->code_size);
@@ -27,9 +27,11 @@ static Program read_program(Gpu *gpu, Stage stage, unsigned wave_size, unsigned 
         .address = limits->code_address,
         .size = limits->code_size,
         .entry = sim_code_address(gpu, stage),
-        .wave_size = wave_size,
+        .wave_size = sim_wave_size(gpu, stage),
         .vgpr_count = limits->vgpr_count,
         .allocated_vgprs = allocated,
+        .shared_vgprs = limits->shared_vgprs,
+        .one_compute_unit = stage == STAGE_COMPUTE && !bit(rsrc1, 29),
         .sgpr_count = limits->sgpr_count,
         .mode = {field(rsrc1, 17, 16), field(rsrc1, 19, 18), .ieee = bit(rsrc1, 23), .dx10_clamp = bit(rsrc1, 21)},
         .lds_size = limits->lds_size,
@@ -38,16 +40,16 @@ static Program read_program(Gpu *gpu, Stage stage, unsigned wave_size, unsigned 
     };
 }
 
-Crew *sim_create_crew(Gpu *gpu, Stage stage, unsigned wave_size, unsigned lanes, unsigned input_vgprs)
+Crew *sim_create_crew(Gpu *gpu, Stage stage, unsigned lanes, unsigned input_vgprs)
 {
     Machine *machine = &gpu->machine;
-    unsigned count = (lanes + wave_size - 1) / wave_size;
+    unsigned wave_size = sim_wave_size(gpu, stage), count = (lanes + wave_size - 1) / wave_size;
     uint32_t lds_size = gpu->limits[stage].lds_size;
 
     Crew *crew = sim_allocate(machine, 1, sizeof *crew);
     crew->gpu = gpu;
     crew->stage = stage;
-    crew->program = read_program(gpu, stage, wave_size, input_vgprs);
+    crew->program = read_program(gpu, stage, input_vgprs);
     crew->has_scratch = bit(sim_get(&gpu->registers, sim_stages[stage].rsrc2), 0);
     crew->group.lds = (Region){
         .size = lds_size,
@@ -106,7 +108,9 @@ static bool release_barrier(Crew *crew, unsigned count)
 {
     bool released = false;
     for (Wave *wave = crew->waves; wave < crew->waves + count; wave++) {
-        memcpy(crew->group.released[wave->index], wave->waits.retired, sizeof wave->waits.retired);
+        for (Counter counter = 0; counter < COUNTER_COUNT; counter++)
+            crew->group.released[wave->index][counter] =
+                greatest(wave->waits.retired[counter], wave->handed_over[counter]);
         if (wave->state == WAVE_AT_BARRIER) {
             wave->state = WAVE_RUNNING;
             released = true;

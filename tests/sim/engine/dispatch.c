@@ -41,8 +41,9 @@ static void run_group(Gpu *gpu, const Dispatch *dispatch)
     sim_run_crew(dispatch->crew, dispatch->wave_count, (id[0] ^ id[1] ^ id[2]) & 1);
 }
 
-void sim_dispatch(Gpu *gpu, const uint32_t groups[3], unsigned wave_size)
+void sim_dispatch(Gpu *gpu, const uint32_t groups[3])
 {
+    unsigned wave_size = sim_wave_size(gpu, STAGE_COMPUTE);
     Dispatch dispatch = {.rsrc2 = sim_get(&gpu->registers, COMPUTE_PGM_RSRC2)};
     uint64_t lanes = 1;
     for (unsigned axis = 0; axis < 3; axis++) {
@@ -54,7 +55,7 @@ void sim_dispatch(Gpu *gpu, const uint32_t groups[3], unsigned wave_size)
     dispatch.lanes = (unsigned)lanes;
     dispatch.wave_count = (dispatch.lanes + wave_size - 1) / wave_size;
     dispatch.local_ids = (unsigned)least(field(dispatch.rsrc2, 12, 11) + 1, 3);
-    dispatch.crew = sim_create_crew(gpu, STAGE_COMPUTE, wave_size, dispatch.lanes, dispatch.local_ids);
+    dispatch.crew = sim_create_crew(gpu, STAGE_COMPUTE, dispatch.lanes, dispatch.local_ids);
 
     uint32_t *id = dispatch.id;
     if (groups[0] == 0 || groups[1] == 0)

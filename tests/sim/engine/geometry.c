@@ -195,7 +195,7 @@ static void read_outputs(Geometry *geometry, const Registers *registers)
 
 Geometry *sim_create_geometry(Gpu *gpu, const SimDraw *draw)
 {
-    enum { STAGE_BITS = 0x61821ff, PASSTHROUGH = 0x2002010, WAVE32_BIT = 22 };
+    enum { STAGE_BITS = 0x61821ff, PASSTHROUGH = 0x2002010 };
     const Registers *registers = &gpu->registers;
     uint32_t stages = sim_get(registers, VGT_SHADER_STAGES_EN);
     sim_expect(registers, VGT_SHADER_STAGES_EN, (stages & STAGE_BITS) == PASSTHROUGH,
@@ -208,9 +208,9 @@ Geometry *sim_create_geometry(Gpu *gpu, const SimDraw *draw)
     read_topology(geometry, registers);
     read_group_size(geometry, registers);
     read_outputs(geometry, registers);
-    geometry->crew = sim_create_crew(gpu, STAGE_VERTEX, bit(stages, WAVE32_BIT) ? 32 : 64,
-                                     (unsigned)greatest(geometry->max_vertices, geometry->max_primitives),
-                                     (geometry->wants_instance ? VGPR_INSTANCE_ID : VGPR_VERTEX_ID) + 1);
+    geometry->crew =
+        sim_create_crew(gpu, STAGE_VERTEX, (unsigned)greatest(geometry->max_vertices, geometry->max_primitives),
+                        (geometry->wants_instance ? VGPR_INSTANCE_ID : VGPR_VERTEX_ID) + 1);
     return geometry;
 }
 

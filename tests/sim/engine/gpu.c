@@ -6,10 +6,12 @@
 enum { DEFAULT_BUDGET = 50 * 1000 * 1000 };
 
 const StageRegisters sim_stages[STAGE_COUNT] = {
-    [STAGE_COMPUTE] = {COMPUTE_PGM_LO, COMPUTE_PGM_RSRC1, COMPUTE_PGM_RSRC2, COMPUTE_USER_DATA_0},
-    [STAGE_VERTEX] = {SPI_SHADER_PGM_LO_ES, SPI_SHADER_PGM_RSRC1_GS, SPI_SHADER_PGM_RSRC2_GS,
-                      SPI_SHADER_USER_DATA_GS_0},
-    [STAGE_PIXEL] = {SPI_SHADER_PGM_LO_PS, SPI_SHADER_PGM_RSRC1_PS, SPI_SHADER_PGM_RSRC2_PS, SPI_SHADER_USER_DATA_PS_0},
+    [STAGE_COMPUTE] = {COMPUTE_PGM_LO, COMPUTE_PGM_RSRC1, COMPUTE_PGM_RSRC2, COMPUTE_USER_DATA_0,
+                       COMPUTE_DISPATCH_INITIATOR, 15},
+    [STAGE_VERTEX] = {SPI_SHADER_PGM_LO_ES, SPI_SHADER_PGM_RSRC1_GS, SPI_SHADER_PGM_RSRC2_GS, SPI_SHADER_USER_DATA_GS_0,
+                      VGT_SHADER_STAGES_EN, 22},
+    [STAGE_PIXEL] = {SPI_SHADER_PGM_LO_PS, SPI_SHADER_PGM_RSRC1_PS, SPI_SHADER_PGM_RSRC2_PS, SPI_SHADER_USER_DATA_PS_0,
+                     SPI_PS_IN_CONTROL, 15},
 };
 
 uint64_t sim_code_address(const Gpu *gpu, Stage stage)
@@ -18,9 +20,15 @@ uint64_t sim_code_address(const Gpu *gpu, Stage stage)
     return (sim_get(&gpu->registers, low) | (uint64_t)field(sim_get_at(&gpu->registers, low, 1), 7, 0) << 32) << 8;
 }
 
-unsigned sim_allocated_vgprs(const Gpu *gpu, Stage stage, unsigned wave_size)
+unsigned sim_wave_size(const Gpu *gpu, Stage stage)
 {
-    return (field(sim_get(&gpu->registers, sim_stages[stage].rsrc1), 5, 0) + 1) * (wave_size == 32 ? 8 : 4);
+    return bit(sim_get(&gpu->registers, sim_stages[stage].wave32), sim_stages[stage].wave32_bit) ? 32 : 64;
+}
+
+unsigned sim_allocated_vgprs(const Gpu *gpu, Stage stage)
+{
+    return (field(sim_get(&gpu->registers, sim_stages[stage].rsrc1), 5, 0) + 1) *
+           (sim_wave_size(gpu, stage) == 32 ? 8 : 4);
 }
 
 unsigned sim_user_sgprs(const Gpu *gpu, Stage stage)

@@ -48,7 +48,7 @@ static unsigned width_of(Input input)
 Inputs sim_inputs(const Registers *registers, const SamplePattern *pattern)
 {
     enum {
-        ANY_WEIGHTS = 0x7f,
+        ANY_WEIGHTS = 0xff,
         ANY_PERSPECTIVE = 0xf,
         MODELLED_ATTRIBUTE_BITS = 0x2073f,
         MODELLED_PLACE_BITS = 0x1130000
@@ -64,7 +64,8 @@ Inputs sim_inputs(const Registers *registers, const SamplePattern *pattern)
         .may_skip_centroids = !bit(control, 14),
     };
     sim_expect(registers, SPI_PS_INPUT_ENA, !(inputs.filled & ~inputs.placed), "has an input that _ADDR lacks");
-    sim_expect(registers, SPI_PS_INPUT_ENA, inputs.filled & ANY_WEIGHTS, "has no barycentrics, and so hangs the chip");
+    sim_expect(registers, SPI_PS_INPUT_ENA, inputs.filled & ANY_WEIGHTS,
+               "has neither barycentrics nor the stipple, and so hangs the chip");
     sim_expect(registers, SPI_PS_INPUT_ENA, !bit(inputs.filled, POSITION_W) || inputs.filled & ANY_PERSPECTIVE,
                "has w without perspective barycentrics");
     sim_expect(registers, SPI_PS_IN_CONTROL, inputs.attribute_count <= MAX_ATTRIBUTES, "has too many attributes");

@@ -43,8 +43,7 @@ Pixels *sim_create_pixels(Gpu *gpu, const SimDraw *draw)
     sim_expect(registers, DB_EQAA, !pixels->per_sample || iterations == pixels->pattern.count,
                "shades only some samples");
 
-    unsigned wave_size = bit(sim_get(registers, SPI_PS_IN_CONTROL), 15) ? 32 : 64;
-    pixels->crew = sim_create_crew(gpu, STAGE_PIXEL, wave_size, wave_size, pixels->inputs.vgpr_count);
+    pixels->crew = sim_create_crew(gpu, STAGE_PIXEL, sim_wave_size(gpu, STAGE_PIXEL), pixels->inputs.vgpr_count);
     return pixels;
 }
 

@@ -15,11 +15,13 @@
     X(SPI_SHADER_PGM_RSRC2_GS, 0x2c8b)           \
     X(SPI_SHADER_USER_DATA_GS_0, 0x2c8c)         \
     X(SPI_SHADER_PGM_LO_ES, 0x2cc8)              \
+    X(COMPUTE_DISPATCH_INITIATOR, 0x2e00)        \
     X(COMPUTE_NUM_THREAD_X, 0x2e07)              \
     X(COMPUTE_PGM_LO, 0x2e0c)                    \
     X(COMPUTE_PGM_RSRC1, 0x2e12)                 \
     X(COMPUTE_PGM_RSRC2, 0x2e13)                 \
     X(COMPUTE_TMPRING_SIZE, 0x2e18)              \
+    X(COMPUTE_PGM_RSRC3, 0x2e28)                 \
     X(COMPUTE_USER_DATA_0, 0x2e40)               \
     X(CB_TARGET_MASK, 0xa08e)                    \
     X(CB_SHADER_MASK, 0xa08f)                    \

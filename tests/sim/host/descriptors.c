@@ -28,6 +28,11 @@ bool sim_is_dynamic(SimResourceType type)
     return type == SIM_STORAGE_BUFFER_DYNAMIC || type == SIM_UNIFORM_BUFFER_DYNAMIC;
 }
 
+uint32_t sim_texel_size(SimFormat format)
+{
+    return formats[format].size;
+}
+
 static _Noreturn void reject(Machine *machine, const SimResource *resource, const char *problem)
 {
     sim_fail(machine, "set %u binding %u: %s", resource->set, resource->binding, problem);
@@ -79,7 +84,7 @@ void sim_describe_buffer(Machine *machine, const SimResource *resource, uint32_t
     descriptor[3] = RAW_BUFFER;
 }
 
-static SimImage checked_shape(Machine *machine, const SimResource *resource)
+SimImage sim_checked_shape(Machine *machine, const SimResource *resource)
 {
     SimImage image = resource->image;
     uint32_t *counts[] = {&image.width, &image.height, &image.depth, &image.layers, &image.levels, &image.samples};
@@ -117,7 +122,7 @@ static uint32_t image_type(const SimImage *image, bool storage)
 
 void sim_describe_image(Machine *machine, const SimResource *resource, uint32_t descriptor[8])
 {
-    SimImage image = checked_shape(machine, resource);
+    SimImage image = sim_checked_shape(machine, resource);
     HostFormat format = format_of(machine, resource);
     uint64_t address = map_data(machine, resource) >> 8;
     uint32_t last_level = image.samples > 1 ? (uint32_t)__builtin_ctz(image.samples) : image.levels - 1;

@@ -7,6 +7,10 @@
 
 bool sim_is_writable(SimResourceType type);
 bool sim_is_dynamic(SimResourceType type);
+uint32_t sim_texel_size(SimFormat format);
+
+/* The resource's image with every count at least 1. Fails if no image has that shape, or the data does not fit it. */
+SimImage sim_checked_shape(Machine *machine, const SimResource *resource);
 
 /* `format` is a hardware code, and `selects` has an octal digit a channel. */
 void sim_describe_elements(uint64_t address, uint32_t stride, uint32_t count, uint32_t format, uint32_t selects,

@@ -109,12 +109,14 @@ void sim_run_kernel(Gpu *gpu, const SimJob *job)
     check_fields(&gpu->machine, &descriptor);
     sim_set(&gpu->registers, COMPUTE_PGM_RSRC1, descriptor.rsrc1);
     sim_set(&gpu->registers, COMPUTE_PGM_RSRC2, descriptor.rsrc2);
+    sim_set(&gpu->registers, COMPUTE_DISPATCH_INITIATOR,
+            (uint32_t) !!(descriptor.properties & WAVE32) << sim_stages[STAGE_COMPUTE].wave32_bit);
     load_code(gpu, &object, note, offset + (uint64_t)descriptor.entry);
     set_group_size(&gpu->registers, note);
 
-    unsigned wave_size = agreed(note, ".wavefront_size", descriptor.properties & WAVE32 ? 32 : 64);
+    agreed(note, ".wavefront_size", sim_wave_size(gpu, STAGE_COMPUTE));
     agreed(note, ".kernarg_segment_size", descriptor.kernarg_size);
-    sim_read_counts(gpu, STAGE_COMPUTE, note, wave_size, "the descriptor");
+    sim_read_counts(gpu, STAGE_COMPUTE, note, "the descriptor");
     Limits *limits = &gpu->limits[STAGE_COMPUTE];
     limits->lds_size = agreed(note, ".group_segment_fixed_size", descriptor.lds_size);
     limits->scratch_size = agreed(note, ".private_segment_fixed_size", descriptor.scratch_size);
@@ -123,5 +125,5 @@ void sim_run_kernel(Gpu *gpu, const SimJob *job)
     Arguments *arguments = sim_bind(&object.metadata, 1, job);
     memcpy(arguments->groups, job->groups, sizeof arguments->groups);
     set_user_data(gpu, &descriptor, arguments);
-    sim_dispatch(gpu, job->groups, wave_size);
+    sim_dispatch(gpu, job->groups);
 }

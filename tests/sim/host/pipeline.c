@@ -21,11 +21,9 @@ enum { ENTRY_COUNT = sizeof(Arguments) / 4, NO_SPILL_TABLE = 0xffff, MAX_USER_SG
 
 static const struct {
     const char *key, *entry_point;
-    Register wave32_register;
-    unsigned wave32_bit;
 } hardware_stages[STAGE_COUNT] = {
-    [STAGE_VERTEX] = {".gs", "_amdgpu_gs_main", VGT_SHADER_STAGES_EN, 22},
-    [STAGE_PIXEL] = {".ps", "_amdgpu_ps_main", SPI_PS_IN_CONTROL, 15},
+    [STAGE_VERTEX] = {".gs", "_amdgpu_gs_main"},
+    [STAGE_PIXEL] = {".ps", "_amdgpu_ps_main"},
 };
 
 typedef struct {
@@ -120,13 +118,12 @@ static void load_stage(Gpu *gpu, const Pipeline *pipeline, Stage stage)
     sim_place_code(gpu, stage, address, pipeline->object.text.size,
                    address + sim_find_entry(&pipeline->object, entry_point));
 
-    Register wave32 = hardware_stages[stage].wave32_register;
-    unsigned wave_size = bit(sim_get(registers, wave32), hardware_stages[stage].wave32_bit) ? 32 : 64;
-    sim_expect(registers, wave32, sim_number(sim_key(note, ".wavefront_size")) == wave_size,
+    unsigned wave_size = sim_wave_size(gpu, stage);
+    sim_expect(registers, names->wave32, sim_number(sim_key(note, ".wavefront_size")) == wave_size,
                "is not the note's .wavefront_size");
     sim_expect(registers, names->rsrc1, bit(sim_get(registers, names->rsrc1), ORDERED_MEMORY_BIT),
                "does not ask for ordered memory returns");
-    sim_read_counts(gpu, stage, note, wave_size, "rsrc1");
+    sim_read_counts(gpu, stage, note, "rsrc1");
 
     Limits *limits = &gpu->limits[stage];
     uint32_t rsrc2 = sim_get(registers, names->rsrc2);

@@ -13,6 +13,6 @@ enum { MAX_WAVE_SCRATCH = 8191 * 1024 };
 void sim_place_code(Gpu *gpu, Stage stage, uint64_t address, uint64_t size, uint64_t entry);
 
 /* Takes the note's register counts as the stage's limits. `allocator` names what set rsrc1, for an error. */
-void sim_read_counts(Gpu *gpu, Stage stage, Packed note, unsigned wave_size, const char *allocator);
+void sim_read_counts(Gpu *gpu, Stage stage, Packed note, const char *allocator);
 
 #endif

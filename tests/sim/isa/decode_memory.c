@@ -162,6 +162,7 @@ static void take_image_address(Decoder *decoder, unsigned first, unsigned extra_
 {
     Instruction *instruction = decoder->instruction;
     unsigned count = image_address_count(instruction->op, instruction->dim);
+    count = instruction->short_address ? (count + 1) / 2 : count;
     if (extra_words > 0 && extra_words != (count + 2) / 4)
         sim_fail(decoder->machine, "%u NSA word(s) do not fit an address of %u dwords", extra_words, count);
 
@@ -198,10 +199,12 @@ void sim_decode_mimg(Decoder *decoder, uint32_t word)
     uint32_t high = sim_next_word(decoder);
     bool samples = op->action == DO_SAMPLE || op->action == DO_GATHER || op->action == DO_QUERY_LEVEL;
 
-    forbid_bits(decoder, bit(word, 6) | field(word, 17, 14) | field(high, 31, 26));
+    forbid_bits(decoder, bit(word, 6) | field(word, 17, 14) | field(high, 29, 26) | bit(high, 31));
     instruction->dim = (Dim)field(word, 5, 3);
     instruction->dmask = field(word, 11, 8);
     instruction->unnormalised = bit(word, 12);
+    instruction->short_address = bit(high, 30);
+    sim_require(decoder, !(samples && instruction->short_address), "a16 with a sampler is not modelled");
 
     const DimShape *shape = &sim_dims[instruction->dim];
     bool needs_levels = samples || (op->flags & HAS_LEVEL && op->action != DO_QUERY);

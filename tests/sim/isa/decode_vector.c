@@ -219,7 +219,8 @@ static void select_halves(Decoder *decoder, unsigned op_sel)
     /* An opcode that also has a short form ignores op_sel on gfx10. */
     bool vop3_only = op->code >= FIRST_VOP1 + 0x80 || (op->code >= FIRST_VOP3_ONLY && op->code < FIRST_VOP1);
     for (unsigned i = 0; i < 3; i++)
-        if (vop3_only && bit(op_sel, i) && instruction->sources[i].type == 'h') {
+        if (vop3_only && bit(op_sel, i) && instruction->sources[i].count > 0 &&
+            strchr("hws", instruction->sources[i].type)) {
             instruction->sources[i].shift = instruction->sources[i].width = 16;
             op_sel &= ~(1U << i);
         }

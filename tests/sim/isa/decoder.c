@@ -47,7 +47,7 @@ static bool names_registers(unsigned code, unsigned count)
     if (code >= OPERAND_VGPR)
         return code + count <= OPERAND_CONSTANT;
     if (code < SGPR_COUNT)
-        return code + count <= SGPR_COUNT;
+        return code + count <= OPERAND_VCC + 2; /* a tuple may run on into VCC */
     if (code == OPERAND_VCC || code == OPERAND_EXEC || code == OPERAND_NULL)
         return count <= 2;
     return count == 1 && (code == OPERAND_VCC + 1 || code == OPERAND_EXEC + 1 || code == OPERAND_M0);
@@ -76,7 +76,7 @@ Operand sim_result(Decoder *decoder, unsigned code, char type)
     return result;
 }
 
-Operand sim_source(Decoder *decoder, unsigned code, char type)
+static Operand whole_source(Decoder *decoder, unsigned code, char type)
 {
     Operand source = {.code = OPERAND_CONSTANT, .count = dwords_of(decoder, type), .type = type};
 
@@ -98,5 +98,13 @@ Operand sim_source(Decoder *decoder, unsigned code, char type)
         return sim_result(decoder, code, type);
     }
     source.constant &= low_bits(32 * source.count);
+    return source;
+}
+
+Operand sim_source(Decoder *decoder, unsigned code, char type)
+{
+    Operand source = whole_source(decoder, code, type);
+    if (type == 'w' || type == 's')
+        source.width = 16;
     return source;
 }

@@ -100,8 +100,8 @@ typedef struct {
     bool has_index, has_offset;
     uint8_t dmask;
     Dim dim;
-    bool unnormalised;
-    uint8_t format; /* of a typed buffer access; 0 if the descriptor gives it */
+    bool unnormalised, short_address; /* a16: two coordinates a register */
+    uint8_t format;                   /* of a typed buffer access; 0 if the descriptor gives it */
 
     uint8_t attribute, channel;
     Coefficient coefficient;

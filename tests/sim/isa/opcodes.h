@@ -42,6 +42,7 @@ typedef enum {
     DO_BARRIER,
     DO_WAIT,
     DO_WAIT_FOR, /* `detail` is the Counter */
+    DO_WAIT_FOR_ISSUE,
     DO_CLAUSE,
     DO_SET_REGISTER,
     DO_SET_DENORMALS,
@@ -119,6 +120,7 @@ enum {
  *
  *     u, i   32-bit integers        f   float                        m   lane mask
  *     q, l   64-bit integers        h   half, computed as a float    b   raw float: takes modifiers, is never flushed
+ *     w, s   16-bit integers, as sources: unsigned and signed
  */
 typedef struct {
     uint16_t code;

@@ -107,11 +107,11 @@ static bool has_zero(Value a, Value b)
 }
 
 /* The bit of v_cmp_class that a value answers to. */
-static unsigned class_of(float value)
+static unsigned class_of(float value, float least_normal)
 {
     if (isnan(value))
         return as_bits(value) & QUIET_NAN_BIT ? 1 : 0;
-    unsigned rank = isinf(value) ? 3 : isnormal(value) ? 2 : value != 0;
+    unsigned rank = isinf(value) ? 3 : fabsf(value) >= least_normal ? 2 : value != 0;
     return signbit(value) ? 5 - rank : 6 + rank;
 }
 
@@ -205,6 +205,8 @@ enum { TRANSCENDENTAL = FLUSHES | QUARTER_RATE };
     X(0x36f, v_lshl_or_b32,        "u:uuu",  0,          a.u << b.u % 32 | c.u) \
     X(0x371, v_and_or_b32,         "u:uuu",  0,          (a.u & b.u) | c.u) \
     X(0x372, v_or3_b32,            "u:uuu",  0,          a.u | b.u | c.u) \
+    X(0x373, v_mad_u32_u16,        "u:wwu",  SATURATES,  a.l * b.l + c.l) \
+    X(0x375, v_mad_i32_i16,        "i:ssi",  SATURATES,  (int64_t)a.i * b.i + c.i) \
     X(0x376, v_sub_nc_i32,         "i:ii",   SATURATES,  (int64_t)a.i - b.i) \
     X(0x37f, v_add_nc_i32,         "i:ii",   SATURATES,  (int64_t)a.i + b.i)
 
@@ -262,14 +264,17 @@ enum { TRANSCENDENTAL = FLUSHES | QUARTER_RATE };
     X(code, v_cmp_##name, types, 0, expression) \
     X((code) + 16, v_cmpx_##name, types, WRITES_EXEC, expression)
 
-#define COMPARE_INTEGERS(X, code, suffix, types, member) \
-    COMPARE(X, (code) + 0, f_##suffix,  types, false) \
+#define COMPARE_ORDER(X, code, suffix, types, member) \
     COMPARE(X, (code) + 1, lt_##suffix, types, a.member < b.member) \
     COMPARE(X, (code) + 2, eq_##suffix, types, a.member == b.member) \
     COMPARE(X, (code) + 3, le_##suffix, types, a.member <= b.member) \
     COMPARE(X, (code) + 4, gt_##suffix, types, a.member > b.member) \
     COMPARE(X, (code) + 5, ne_##suffix, types, a.member != b.member) \
-    COMPARE(X, (code) + 6, ge_##suffix, types, a.member >= b.member) \
+    COMPARE(X, (code) + 6, ge_##suffix, types, a.member >= b.member)
+
+#define COMPARE_INTEGERS(X, code, suffix, types, member) \
+    COMPARE(X, (code) + 0, f_##suffix,  types, false) \
+    COMPARE_ORDER(X, code, suffix, types, member) \
     COMPARE(X, (code) + 7, t_##suffix,  types, true)
 
 #define COMPARISONS(X) \
@@ -289,7 +294,10 @@ enum { TRANSCENDENTAL = FLUSHES | QUARTER_RATE };
     COMPARE(X, 0x0d, neq_f32,   "m:ff", a.f != b.f) \
     COMPARE(X, 0x0e, nlt_f32,   "m:ff", !(a.f < b.f)) \
     COMPARE(X, 0x0f, tru_f32,   "m:ff", true) \
-    COMPARE(X, 0x88, class_f32, "m:bu", bit(b.u, class_of(a.f))) \
+    COMPARE(X, 0x88, class_f32, "m:bu", bit(b.u, class_of(a.f, FLT_MIN))) \
+    COMPARE(X, 0x8f, class_f16, "m:hu", bit(b.u, class_of(a.f, 0x1p-14F))) \
+    COMPARE_ORDER(X, 0x88, i16, "m:ss", i) \
+    COMPARE_ORDER(X, 0xa8, u16, "m:ww", u) \
     COMPARE_INTEGERS(X, 0x80, i32, "m:ii", i) \
     COMPARE_INTEGERS(X, 0xa0, i64, "m:ll", l) \
     COMPARE_INTEGERS(X, 0xc0, u32, "m:uu", u) \

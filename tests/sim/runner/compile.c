@@ -1,34 +1,7 @@
 /* From a job to compile requests. */
 #include "tests/sim/runner/compile.h"
 
-#include "tests/sim/bits.h"
-
-static void add_layout(Machine *machine, const SimJob *run, CodegenState *state)
-{
-    static const CodegenDescriptorType types[SIM_RESOURCE_TYPE_COUNT] = {
-        [SIM_STORAGE_BUFFER] = CODEGEN_STORAGE_BUFFER,
-        [SIM_UNIFORM_BUFFER] = CODEGEN_UNIFORM_BUFFER,
-        [SIM_STORAGE_TEXEL_BUFFER] = CODEGEN_STORAGE_TEXEL_BUFFER,
-        [SIM_UNIFORM_TEXEL_BUFFER] = CODEGEN_UNIFORM_TEXEL_BUFFER,
-        [SIM_STORAGE_IMAGE] = CODEGEN_STORAGE_IMAGE,
-        [SIM_SAMPLED_IMAGE] = CODEGEN_SAMPLED_IMAGE,
-        [SIM_SAMPLER] = CODEGEN_SAMPLER,
-        [SIM_COMBINED_IMAGE_SAMPLER] = CODEGEN_COMBINED_IMAGE_SAMPLER,
-    };
-    CodegenBinding *bindings = sim_allocate(machine, run->resource_count, sizeof *bindings), *end = bindings;
-    for (size_t i = 0; i < run->resource_count; i++) {
-        const SimResource *resource = &run->resources[i];
-        CodegenBinding *binding = bindings;
-        while (binding < end && (binding->set != resource->set || binding->binding != resource->binding))
-            binding++;
-        if (binding == end)
-            *end++ = (CodegenBinding){resource->set, resource->binding, .type = types[resource->type]};
-        binding->count = (uint32_t)greatest(binding->count, (int64_t)resource->index + 1);
-    }
-    state->has_layout = true;
-    state->bindings = bindings;
-    state->binding_count = (size_t)(end - bindings);
-}
+#include <string.h>
 
 static void add_vertex_input(Machine *machine, const Job *job, CodegenState *state)
 {
@@ -65,7 +38,7 @@ static CodegenState state_of(Machine *machine, const Job *job, const CompileOpti
 {
     CodegenState state = {0};
     if (options->apart)
-        add_layout(machine, &job->run, &state);
+        state = (CodegenState){.has_layout = true, .bindings = job->bindings, .binding_count = job->binding_count};
     if (!job->run.draw)
         return state;
 

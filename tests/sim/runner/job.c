@@ -38,12 +38,13 @@ static SimImage read_image(Packed packed)
     };
 }
 
-static SimSampler read_sampler(Packed packed)
+static SimSampler read_sampler(Packed packed, bool *compares)
 {
     static const char *const filters[] = {"nearest", "linear"}, *const modes[] = {"clamp", "repeat"};
     static const char *const comparisons[] = {"never",   "less",      "equal",         "less_equal",
                                               "greater", "not_equal", "greater_equal", "always"};
     Packed compare = sim_key(packed, "compare");
+    *compares = compare.object != NULL;
     return (SimSampler){
         .linear = sim_choice(sim_key(packed, "filter"), filters, COUNT_OF(filters)),
         .linear_mipmap = sim_choice(sim_key(packed, "mipmap"), filters, COUNT_OF(filters)),
@@ -59,7 +60,7 @@ static SimFormat read_format(Packed packed)
     return (SimFormat)sim_choice(sim_key(packed, "format"), formats, COUNT_OF(formats));
 }
 
-static SimResource read_resource(Packed packed)
+static SimResource read_resource(Packed packed, bool *compares)
 {
     SimResource resource = {
         .set = sim_number(sim_key(packed, "set")),
@@ -76,7 +77,7 @@ static SimResource read_resource(Packed packed)
     if (type == SIM_STORAGE_IMAGE || type == SIM_SAMPLED_IMAGE || type == SIM_COMBINED_IMAGE_SAMPLER)
         resource.image = read_image(sim_key(packed, "image"));
     if (type == SIM_SAMPLER || type == SIM_COMBINED_IMAGE_SAMPLER)
-        resource.sampler = read_sampler(sim_key(packed, "sampler"));
+        resource.sampler = read_sampler(sim_key(packed, "sampler"), compares);
     return resource;
 }
 
@@ -153,6 +154,33 @@ static void read_draw(Packed packed, Job *job)
     job->run.draw = draw;
 }
 
+static void derive_layout(Machine *machine, Job *job)
+{
+    static const CodegenDescriptorType types[SIM_RESOURCE_TYPE_COUNT] = {
+        [SIM_STORAGE_BUFFER] = CODEGEN_STORAGE_BUFFER,
+        [SIM_UNIFORM_BUFFER] = CODEGEN_UNIFORM_BUFFER,
+        [SIM_STORAGE_TEXEL_BUFFER] = CODEGEN_STORAGE_TEXEL_BUFFER,
+        [SIM_UNIFORM_TEXEL_BUFFER] = CODEGEN_UNIFORM_TEXEL_BUFFER,
+        [SIM_STORAGE_IMAGE] = CODEGEN_STORAGE_IMAGE,
+        [SIM_SAMPLED_IMAGE] = CODEGEN_SAMPLED_IMAGE,
+        [SIM_SAMPLER] = CODEGEN_SAMPLER,
+        [SIM_COMBINED_IMAGE_SAMPLER] = CODEGEN_COMBINED_IMAGE_SAMPLER,
+    };
+    const SimJob *run = &job->run;
+    CodegenBinding *bindings = sim_allocate(machine, run->resource_count, sizeof *bindings), *end = bindings;
+    for (size_t i = 0; i < run->resource_count; i++) {
+        const SimResource *resource = &run->resources[i];
+        CodegenBinding *binding = bindings;
+        while (binding < end && (binding->set != resource->set || binding->binding != resource->binding))
+            binding++;
+        if (binding == end)
+            *end++ = (CodegenBinding){resource->set, resource->binding, .type = types[resource->type]};
+        binding->count = (uint32_t)greatest(binding->count, (int64_t)resource->index + 1);
+    }
+    job->bindings = bindings;
+    job->binding_count = (size_t)(end - bindings);
+}
+
 Job sim_read_job(Machine *machine, const char *path)
 {
     Packed root = sim_read_packed(machine, path, "the job"), draw = sim_key(root, "draw");
@@ -176,9 +204,11 @@ Job sim_read_job(Machine *machine, const char *path)
     Packed list = sim_key(root, "resources");
     job.run.resource_count = sim_length(list);
     SimResource *resources = sim_allocate(machine, job.run.resource_count, sizeof *resources);
+    job.compares = sim_allocate(machine, job.run.resource_count, sizeof *job.compares);
     for (size_t i = 0; i < job.run.resource_count; i++)
-        resources[i] = read_resource(sim_item(list, i));
+        resources[i] = read_resource(sim_item(list, i), &job.compares[i]);
     job.run.resources = resources;
+    derive_layout(machine, &job);
     return job;
 }
 

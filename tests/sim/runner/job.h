@@ -9,7 +9,10 @@
 typedef struct {
     CodegenStage stages[2]; /* compute, or vertex and fragment; a wave size is 0 unless the job requires one */
     size_t stage_count;
-    SimJob run; /* without a code object; its targets hold their clear values */
+    SimJob run;               /* without a code object; its targets hold their clear values */
+    CodegenBinding *bindings; /* the layout that its resources imply */
+    size_t binding_count;
+    bool *compares; /* whether each resource has a sampler that compares */
     CodegenFormat *attribute_formats, target_formats[SIM_MAX_TARGETS]; /* these are VkFormats */
     size_t target_count;
 } Job;

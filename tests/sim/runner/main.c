@@ -1,4 +1,6 @@
 /* shaderd-sim: compiles a referee job's shaders, and runs their code on the simulator. */
+#include "tests/sim/radv/replay.h"
+#include "tests/sim/runner/aco.h"
 #include "tests/sim/runner/compile.h"
 
 #include <getopt.h>
@@ -11,7 +13,7 @@ typedef struct {
     const char *job_path, *result_path;
     unsigned wave;
     CompileOptions compile;
-    bool trace, help;
+    bool aco, trace, help;
 } Options;
 
 static void print_usage(FILE *stream)
@@ -21,7 +23,7 @@ static void print_usage(FILE *stream)
           "  --target NAME          the chip to compile for (gfx1030)\n"
           "  --wave 32|64           the wave size, unless the job requires one (32)\n"
           "  --buffers descriptor   how the code reaches buffers\n"
-          "  --compiler shaderd     whose code to run\n"
+          "  --compiler shaderd|aco whose code to run (shaderd)\n"
           "  --apart                compile each stage alone, with explicit set layouts\n"
           "  --dynamic              leave all state that can be dynamic to the draw\n"
           "  --max-vgprs N          spill beyond N vector registers\n"
@@ -71,7 +73,7 @@ static bool apply_option(Options *options, int option, const char *value)
         options->wave = strcmp(value, "32") == 0 ? 32 : 64;
         return options->wave == 32 || strcmp(value, "64") == 0;
     case 'b': return strcmp(value, "descriptor") == 0;
-    case 'c': return strcmp(value, "shaderd") == 0;
+    case 'c': options->aco = strcmp(value, "aco") == 0; return options->aco || strcmp(value, "shaderd") == 0;
     case 'v': return parse_limit(value, &options->compile.debug.max_vgprs);
     case 's': return parse_limit(value, &options->compile.debug.max_sgprs);
     case 'd': return disable(value, &options->compile.debug.disabled);
@@ -106,6 +108,12 @@ static bool parse_options(int argc, char **argv, Options *options)
             return false;
         }
     }
+    const CompileOptions *ours = &options->compile;
+    if (options->aco &&
+        (ours->apart || ours->dynamic || ours->debug.disabled || ours->debug.max_vgprs || ours->debug.max_sgprs)) {
+        fputs("shaderd-sim: --compiler aco takes only --target, --wave and --trace\n", stderr);
+        return false;
+    }
     if (argc - optind != 2)
         return options->help;
     options->job_path = argv[optind];
@@ -120,6 +128,16 @@ static bool complain(const char *cause)
     return false;
 }
 
+static bool simulate(Machine *machine, const Options *options, const Job *job, SimResult *result)
+{
+    if (options->aco) {
+        Packed capture = sim_record_on_radv(machine, options->job_path, options->compile.target, job->stages->wave);
+        return sim_replay(capture, &job->run, result);
+    }
+    SimJob compiled = sim_compile(machine, job, &options->compile);
+    return sim_run(&compiled, result);
+}
+
 static bool run_job(Machine *machine, const Options *options)
 {
     if (setjmp(machine->escape))
@@ -132,8 +150,7 @@ static bool run_job(Machine *machine, const Options *options)
             job.stages[i].wave = options->wave;
 
     SimResult result;
-    SimJob compiled = sim_compile(machine, &job, &options->compile);
-    if (!sim_run(&compiled, &result))
+    if (!simulate(machine, options, &job, &result))
         return complain(result.message);
     sim_write_result(machine, options->result_path, &job, &result);
     return true;
