@@ -18,7 +18,7 @@ Test(memory, buffer_bounds_apply_to_each_dword)
         {LOADED("s_buffer_load_dwordx4 s[32:35], s[16:19], 4", "s33"), 0x8033},
         {"v_or_b32 v1, s34, s35", 0},
         {LOADED("s_mov_b32 s32, 6\n s_buffer_load_dword s32, s[16:19], s32", "s32"), 22},
-        {V2(-4) "buffer_load_dword v1, v2, s[16:19], 0 offen offset:8", 0},
+        {V2(-4) "buffer_load_dword v1, v2, s[16:19], 0 offen offset:8", 22},
         {LOADED("s_mov_b32 s32, -4\n s_buffer_load_dword s32, s[16:19], s32 offset:8", "s32"), 0},
         {"buffer_load_sshort v1, off, s[16:19], 8", 0xffff8033},
         {"buffer_load_ubyte v1, off, s[16:19], 0 offset:9", 0x80},
