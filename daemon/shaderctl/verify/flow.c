@@ -7,9 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Work is counted in facts carried past an instruction, and room in facts stored. */
-enum { BASE_WORK = 1 << 26, WORK_PER_WORD = 1 << 10, DECODING_WORK = 4 };
-enum { BASE_ROOM = 1 << 21, ROOM_PER_WORD = 2 };
+typedef struct {
+    int64_t base, per_word, most;
+} Budget;
+
+/* In facts carried past an instruction, and in facts stored. Real shaders take up to 200 and 1.5 a word. */
+static const Budget work_budget = {1 << 26, 1 << 10, INT64_C(1) << 31}, room_budget = {1 << 21, 4, 1 << 23};
+
+enum { DECODING_WORK = 4 };
 
 /* Sorted by key. */
 typedef struct {
@@ -225,13 +230,19 @@ static void solve(Flow *flow)
     }
 }
 
+static int64_t allow(const Budget *budget, const Program *program)
+{
+    int64_t amount = budget->base + budget->per_word * program->end;
+    return amount < budget->most ? amount : budget->most;
+}
+
 bool flow_run(const Program *program, const Analysis *analysis, RpcError *error)
 {
     Flow flow = {.program = program,
                  .analysis = analysis,
                  .entries = calloc(program->block_count, sizeof(Entry)),
-                 .work_left = BASE_WORK + (int64_t)WORK_PER_WORD * program->end,
-                 .room_left = BASE_ROOM + (int64_t)ROOM_PER_WORD * program->end};
+                 .work_left = allow(&work_budget, program),
+                 .room_left = allow(&room_budget, program)};
     if (!flow.entries)
         return RPC_FAIL(error, RPC_INTERNAL, "out of memory");
 

@@ -67,11 +67,13 @@ static unsigned apply_logic(const Lane *lane, const Instruction *inst, Lane *out
 unsigned lane_step(const Lane *lane, const Instruction *inst, unsigned wave, Lane outcomes[MOST_OUTCOMES])
 {
     unsigned width = wave / 32;
-    if (inst->opcode && inst->opcode->logic && (unsigned)(inst->opcode->shape[0] - '0') == width)
+    outcomes[0] = *lane;
+    if (!inst->opcode)
+        return 1;
+    if (inst->opcode->logic && (unsigned)(inst->opcode->shape[0] - '0') == width)
         return apply_logic(lane, inst, outcomes);
 
     bool is_exec_lost = false;
-    outcomes[0] = *lane;
     for (const Operand *result = inst->operands; result < inst->operands + inst->operand_count; result++) {
         if (!(result->flags & OPERAND_WRITTEN) || result->reg >= REG_SCALARS)
             continue;

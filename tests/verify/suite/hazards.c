@@ -137,6 +137,8 @@ Test(hazards, a_lane_mask_is_rewritten_and_read)
                          {MASK BY_SALU "s_mov_b32 s8, s4", ""},
                          {"v_mov_b32 v0, s2;" BY_SALU SALU_READ, ""},
                          {MASK BY_SALU DEPCTR(0xfffe) SALU_READ, ""},
+                         {MASK BY_SALU DEPCTR(0xfffe) BY_SALU SALU_READ, ""},
+                         {MASK BY_SALU BY_SALU SALU_READ, "mask-write s_mov_b32"},
                          {MASK BY_SALU DEPCTR(0xf1ff) SALU_READ, "mask-write s_mov_b32"},
                          {MASK "v_mov_b32 v0, s9;" BY_SALU SALU_READ, ""},
                          {MASK VALUS(20) BY_SALU SALU_READ, "mask-write s_mov_b32"},

@@ -185,11 +185,11 @@ static void carry_mask(const Step *step, Fact fact)
     const Instruction *inst = step->inst;
     if (inst->unit == UNIT_VALU && uses(inst, OPERAND_READ, 0, REG_EXEC))
         return;
+    if (is_alu(inst) && writes(inst, fact.reg)) {
+        fact.kind = inst->unit == UNIT_SALU ? MASK_REWRITTEN_BY_SALU : MASK_REWRITTEN_BY_VALU;
+        fact.origin = inst->at;
+    }
     flow_keep(step, fact);
-    if (is_alu(inst) && writes(inst, fact.reg))
-        flow_keep(step, (Fact){.kind = inst->unit == UNIT_SALU ? MASK_REWRITTEN_BY_SALU : MASK_REWRITTEN_BY_VALU,
-                               .reg = fact.reg,
-                               .origin = inst->at});
 }
 
 static void carry_rewritten_mask(const Step *step, Fact fact)

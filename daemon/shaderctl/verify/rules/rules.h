@@ -9,7 +9,7 @@
 /* These look at one instruction, whether or not a path leads to it. */
 void check_operands(const Program *program, const Instruction *inst);
 void check_resources(const Program *program, const Instruction *inst);
-void check_clause(const Program *program, const Instruction *inst);
+void check_clause(const Program *program, const Instruction *clause);
 
 /* These follow every path. */
 extern const Analysis wait_analysis, hazard_analysis, ending_analysis;
