@@ -52,13 +52,15 @@ typedef enum {
     INST_HELPERS = 1 << 12,     /* it reads its operands in helper lanes */
     INST_SUBGROUP = 1 << 13,    /* its result depends on which lanes are active */
     INST_WHOLE_QUADS = 1 << 14, /* it runs in StrictWQM */
+    INST_DUAL = 1 << 15,        /* it and the next are the halves of one VOPD instruction */
 } InstFlag;
 
 typedef struct {
-    uint16_t op, flags;
+    uint16_t op;
     uint8_t def_count, source_count;
-    uint8_t neg, abs;  /* a bit for each source */
+    uint32_t flags;
     uint32_t imm;      /* a label, offset, condition or image dimension */
+    uint8_t neg, abs;  /* a bit for each source */
     uint8_t mask;      /* of image channels, or of DPP rows */
     Operand *operands; /* definitions, then sources */
 } Inst;
@@ -247,6 +249,12 @@ static inline bool mir_reads_exec(const Inst *inst)
 static inline bool mir_ends_pixels(const Inst *inst)
 {
     return inst->flags & INST_DONE && inst->imm < EXPORT_TO_POSITION;
+}
+
+/* Which source a 32-bit encoding puts in the field that holds only VGPRs. */
+static inline unsigned mir_vgpr_source(const Inst *inst)
+{
+    return inst->op == V_FMAMK_F32 ? 2 : 1;
 }
 
 /* The form of a _b32 instruction that fits a lane mask. */

@@ -68,11 +68,12 @@ static void print_if_present(Printer *out, Operand operand)
         print_operand(out, operand);
 }
 
-static void print_mnemonic(Text *text, const Inst *inst)
+static void print_mnemonic(const Printer *out, const Inst *inst)
 {
     static const char *const conditions[] = {"f", "lt",  "eq",  "le",  "gt",  "lg",  "ge",  "o",
                                              "u", "nge", "nlg", "ngt", "nle", "neq", "nlt", "tru"};
-    const char *name = isa_instructions[inst->op].mnemonic;
+    Text *text = out->text;
+    const char *name = isa_mnemonic(inst->op, out->p->features->generation);
     Format format = isa_format(inst->op);
     if (format == FORMAT_SOPC || format == FORMAT_VOPC) {
         bool is_ne = format == FORMAT_VOPC && inst->op != V_CMP_F32 && inst->imm == (CONDITION_LT | CONDITION_GT);
@@ -112,6 +113,11 @@ static void print_arithmetic(Printer *out, const Inst *inst)
     if (isa_format(inst->op) == FORMAT_VINTRP)
         text_print(out->text, "%s, attr%u.%c", inst->source_count ? "" : ", p0", inst->imm / CHANNELS,
                    "xyzw"[inst->imm % CHANNELS]);
+    else if (isa_format(inst->op) == FORMAT_LDSDIR)
+        text_print(out->text, ", attr%u.%c wait_vdst:%u", inst->imm / CHANNELS, "xyzw"[inst->imm % CHANNELS],
+                   inst -> mask);
+    else if (isa_format(inst->op) == FORMAT_VINTERP)
+        text_print(out->text, " wait_exp:%u", inst->mask);
     if (inst->flags & INST_CLAMP)
         text_print(out->text, " clamp");
     if (inst->flags & INST_DPP)
@@ -137,6 +143,8 @@ static void print_immediate(Printer *out, const Inst *inst)
         text_print(text, " lgkmcnt(%u)", lgkm);
     if (inst->op == S_MOVK_I32 || inst->op == S_WAITCNT_VSCNT)
         text_print(text, ", 0x%x", inst->imm);
+    else if (inst->op == S_WAITCNT_DEPCTR || inst->op == S_DELAY_ALU)
+        text_print(text, " 0x%x", inst->imm);
     else if (isa_has(inst->op, ISA_CONTROL) && inst->op != S_ENDPGM)
         text_print(text, " %s%u", label_prefix(out->p), inst->imm);
     else if (inst->op == P_PHI_MOVE || inst->op == P_SPILL || inst->op == P_RELOAD || inst->op == P_FENCE)
@@ -179,7 +187,9 @@ static void print_vector_memory(Printer *out, const Inst *inst)
         print_operand(out, inst->def_count ? inst->operands[0] : sources[SOURCE_DATA]);
         print_operand(out, sources[0]);
         print_operand(out, sources[1]);
-        text_print(out->text, format == FORMAT_MTBUF ? ", 0 format:%u" : ", 0", inst->mask);
+        print_operand(out, inst->source_count > SOURCE_SCALAR_OFFSET ? sources[SOURCE_SCALAR_OFFSET] : mir_constant(0));
+        if (format == FORMAT_MTBUF)
+            text_print(out->text, " format:%u", inst->mask);
         text_print(out->text, "%s", !sources[0].kind ? "" : inst->flags & INST_INDEXED ? " idxen" : " offen");
     } else {
         print_operand(out, inst->operands[0]);
@@ -201,18 +211,20 @@ static void print_export(Printer *out, const Inst *inst)
         text_print(out->text, target == EXPORT_TO_DEPTH ? " mrtz" : target == EXPORT_TO_NOTHING ? " null" : " prim");
     else if (target >= EXPORT_TO_PARAMETER)
         text_print(out->text, " param%u", target - EXPORT_TO_PARAMETER);
+    else if (target >= EXPORT_TO_BLEND_SOURCE)
+        text_print(out->text, " dual_src_blend%u", target - EXPORT_TO_BLEND_SOURCE);
     else
         text_print(out->text, target >= EXPORT_TO_POSITION ? " pos%u" : " mrt%u", target % EXPORT_TO_POSITION);
     for (unsigned i = 0; i < CHANNELS; i++)
         print_operand(out, inst->operands[is_packed ? i / 2 : i]);
     text_print(out->text, "%s%s%s", inst->flags & INST_DONE ? " done" : "", is_packed ? " compr" : "",
-               mir_ends_pixels(inst) ? " vm" : "");
+               out->p->features->has_export_flags && mir_ends_pixels(inst) ? " vm" : "");
 }
 
 static void print_instruction(Printer *out, const Inst *inst)
 {
     Format format = isa_format(inst->op);
-    print_mnemonic(out->text, inst);
+    print_mnemonic(out, inst);
     out->separator = " ";
     if (format == FORMAT_PSEUDO || format == FORMAT_SOPK || format == FORMAT_SOPP)
         print_immediate(out, inst);
@@ -229,12 +241,27 @@ static void print_instruction(Printer *out, const Inst *inst)
     text_print(out->text, "%s%s\n", inst->flags & INST_GLC ? " glc" : "", inst->flags & INST_DLC ? " dlc" : "");
 }
 
+/* A selection's mask is implicit here. */
+static void print_dual(Printer *out, const Inst *halves)
+{
+    for (unsigned i = 0; i < 2; i++) {
+        Inst half = halves[i];
+        half.source_count -= half.op == V_CNDMASK_B32;
+        text_print(out->text, "%sv_dual%s", i ? " :: " : "\t", strchr(isa_instructions[half.op].mnemonic, '_'));
+        out->separator = " ";
+        print_arithmetic(out, &half);
+    }
+    text_print(out->text, "\n");
+}
+
 void mir_print(const Program *p, Text *text)
 {
     Printer out = {.p = p, .text = text};
     for (const Inst *inst = p->code.items; inst < p->code.items + p->code.count; inst++) {
         if (inst->op == P_LABEL || inst->op == P_LOOP)
             text_print(text, "%s%u:\n", label_prefix(p), inst->imm);
+        else if (inst->flags & INST_DUAL)
+            print_dual(&out, inst++);
         else
             print_instruction(&out, inst);
     }

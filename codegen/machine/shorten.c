@@ -70,10 +70,19 @@ static bool shorten_vector(Inst *inst)
     }
 }
 
+static bool reaches_halves(const Program *p, const Inst *inst)
+{
+    for (const Operand *operand = inst->operands; operand < mir_operands_end(inst); operand++)
+        if (is_vgpr(*operand) && operand->value - REGISTER_VGPR >= p->features->half_vgprs)
+            return false;
+    return true;
+}
+
 void shorten_encodings(Program *p)
 {
     for (Inst *inst = p->code.items; inst < p->code.items + p->code.count; inst++) {
-        if (isa_is_vector_alu(inst->op) && !(inst->flags & INST_SHORT) && shorten_vector(inst)) {
+        if (isa_is_vector_alu(inst->op) && !(inst->flags & INST_SHORT) &&
+            (!isa_has(inst->op, ISA_HALF) || reaches_halves(p, inst)) && shorten_vector(inst)) {
             inst->flags |= INST_SHORT;
         } else if (inst->op == S_MOV_B32 && mir_is_literal(inst->operands[1]) &&
                    inst->operands[1].value + 0x8000 <= 0xFFFF) {

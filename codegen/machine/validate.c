@@ -74,8 +74,8 @@ static void check_memory(const Validator *v, const Inst *inst)
                                 [FORMAT_MTBUF] = MAX_BUFFER_OFFSET,
                                 [FORMAT_EXP] = EXPORT_TO_PARAMETER + LOCATION_COUNT - 1};
     /* A bit for each source that is scalar. */
-    static const uint8_t scalars[] = {[FORMAT_SMEM] = 3, [FORMAT_MUBUF] = 2, [FORMAT_GLOBAL] = 2, [FORMAT_SCRATCH] = 2,
-                                      [FORMAT_MIMG] = 3, [FORMAT_MTBUF] = 2, [FORMAT_EXP] = 0};
+    static const uint8_t scalars[] = {[FORMAT_SMEM] = 3, [FORMAT_MUBUF] = 10, [FORMAT_GLOBAL] = 2, [FORMAT_SCRATCH] = 2,
+                                      [FORMAT_MIMG] = 3, [FORMAT_MTBUF] = 2,  [FORMAT_EXP] = 0};
     Format format = isa_format(inst->op);
     require(v, inst->imm <= max_imm[format], "the offset fits its field");
     for (unsigned i = 0; i < inst->source_count; i++) {
@@ -94,6 +94,7 @@ void mir_validate(const Program *p)
     for (v.at = 0; v.at < p->code.count; v.at++) {
         const Inst *inst = &p->code.items[v.at];
         check_operands(&v, inst);
+        require(&v, isa_instructions[inst->op].opcodes[p->features->generation] != ISA_ABSENT, "the target has it");
         if (inst->op == P_LABEL || inst->op == P_LOOP) {
             require(&v, !v.is_placed[inst->imm], "a label is placed once");
             v.is_placed[inst->imm] = true;

@@ -1,40 +1,50 @@
-/* Instruction words, as the RDNA 2 ISA guide lays them out. Unused fields are zero, as LLVM leaves them. */
+/* Instruction words, as the ISA guides lay them out. Unused fields are zero, as LLVM leaves them. */
 #include "codegen/object/object.h"
 
-enum { MAX_INST_WORDS = 5, LONG_JUMP_WORDS = 7, CMPX_OPCODE_STEP = 0x10, CODE_DPP16 = 0xFA, SCRATCH_NO_ADDRESS = 0x7F };
+enum { MAX_INST_WORDS = 5, LONG_JUMP_WORDS = 7, CODE_DPP16 = 0xFA, SCRATCH_NO_ADDRESS = 0x7F };
 
-static uint32_t opcode_of(const Program *p, const Inst *inst)
+static bool is_rdna3(const Features *f)
+{
+    return f->generation >= GENERATION_RDNA3;
+}
+
+static uint32_t opcode_of(const Features *f, const Inst *inst)
 {
     /* The scalar comparisons are in the order eq, lg, gt, ge, lt, le. */
     static const uint8_t scalar_conditions[] = {
         [CONDITION_EQ] = 0, [CONDITION_LT | CONDITION_GT] = 1, [CONDITION_GT] = 2, [CONDITION_GT | CONDITION_EQ] = 3,
         [CONDITION_LT] = 4, [CONDITION_LT | CONDITION_EQ] = 5};
-    uint32_t opcode = isa_instructions[inst->op].opcodes[p->features->generation];
+    uint32_t opcode = isa_instructions[inst->op].opcodes[f->generation];
     if (isa_format(inst->op) == FORMAT_SOPC)
         return opcode + scalar_conditions[inst->imm];
     if (isa_format(inst->op) == FORMAT_VOPC)
-        return opcode + inst->imm + (mir_sets_exec(inst) ? CMPX_OPCODE_STEP : 0);
+        return opcode + inst->imm + (!mir_sets_exec(inst) ? 0 : is_rdna3(f) ? 0x80 : 0x10);
     return opcode;
 }
 
+static uint32_t register_code(const Features *f, uint32_t number)
+{
+    return (number | 1) == REGISTER_NULL && is_rdna3(f) ? number ^ 1 : number;
+}
+
 /* A source field of nine bits. */
-static uint32_t source(const Inst *inst, unsigned index)
+static uint32_t source(const Features *f, const Inst *inst, unsigned index)
 {
     if (index >= inst->source_count)
         return 0;
     Operand operand = mir_sources(inst)[index];
-    return operand.kind == OPERAND_CONSTANT ? isa_constant_code(operand.value) : operand.value;
+    return operand.kind == OPERAND_CONSTANT ? isa_constant_code(operand.value) : register_code(f, operand.value);
 }
 
 /* Fields of eight bits, which know their bank. */
-static uint32_t narrow(const Inst *inst, unsigned index)
+static uint32_t narrow(const Features *f, const Inst *inst, unsigned index)
 {
-    return source(inst, index) & 0xFF;
+    return source(f, inst, index) & 0xFF;
 }
 
-static uint32_t result(const Inst *inst)
+static uint32_t result(const Features *f, const Inst *inst)
 {
-    return inst->def_count ? inst->operands[0].value & 0xFF : 0;
+    return inst->def_count ? register_code(f, inst->operands[0].value) & 0xFF : 0;
 }
 
 static uint32_t bit(const Inst *inst, InstFlag flag, unsigned position)
@@ -47,6 +57,11 @@ static bool has_source(const Inst *inst, unsigned index)
     return index < inst->source_count && mir_sources(inst)[index].kind;
 }
 
+static uint32_t source_or_null(const Features *f, const Inst *inst, unsigned index)
+{
+    return has_source(inst, index) ? source(f, inst, index) : register_code(f, REGISTER_NULL);
+}
+
 static uint32_t *append_literal(const Inst *inst, uint32_t *out)
 {
     for (unsigned i = 0; i < inst->source_count; i++)
@@ -57,127 +72,181 @@ static uint32_t *append_literal(const Inst *inst, uint32_t *out)
     return out;
 }
 
-static uint32_t wait_fields(uint32_t imm)
+static uint32_t wait_fields(const Features *f, uint32_t imm)
 {
-    enum { NO_EXPORT_WAIT = 7 << 4 };
-    uint32_t vm = imm & 0xFF, lgkm = imm >> 8 & 0xFF;
-    return (vm & 0xF) | vm >> 4 << 14 | (imm & WAIT_FOR_EXPORTS ? 0 : NO_EXPORT_WAIT) | lgkm << 8;
+    uint32_t vm = imm & 0xFF, lgkm = imm >> 8 & 0xFF, exports = imm & WAIT_FOR_EXPORTS ? 0 : MAX_EXPORT_WAIT;
+    return is_rdna3(f) ? vm << 10 | lgkm << 4 | exports : (vm & 0xF) | vm >> 4 << 14 | exports << 4 | lgkm << 8;
 }
 
-static uint32_t scalar_word(const Inst *inst, uint32_t op)
+static uint32_t scalar_word(const Features *f, const Inst *inst, uint32_t op)
 {
     enum { WHOLE_HWREG = 31 << 11 };
     switch (isa_format(inst->op)) {
-    case FORMAT_SOP1: return 0xBE800000 | result(inst) << 16 | op << 8 | source(inst, 0);
-    case FORMAT_SOP2: return 0x80000000 | op << 23 | result(inst) << 16 | source(inst, 1) << 8 | source(inst, 0);
-    case FORMAT_SOPC: return 0xBF000000 | op << 16 | source(inst, 1) << 8 | source(inst, 0);
+    case FORMAT_SOP1: return 0xBE800000 | result(f, inst) << 16 | op << 8 | source(f, inst, 0);
+    case FORMAT_SOP2:
+        return 0x80000000 | op << 23 | result(f, inst) << 16 | source(f, inst, 1) << 8 | source(f, inst, 0);
+    case FORMAT_SOPC: return 0xBF000000 | op << 16 | source(f, inst, 1) << 8 | source(f, inst, 0);
     case FORMAT_SOPK:
-        return 0xB0000000 | op << 23 | (result(inst) | source(inst, 0)) << 16 | inst->imm |
+        return 0xB0000000 | op << 23 | (result(f, inst) | source(f, inst, 0)) << 16 | inst->imm |
                (inst->op == S_SETREG_B32 ? WHOLE_HWREG : 0);
     default:
         return 0xBF800000 | op << 16 |
-               (inst->op == S_WAITCNT   ? wait_fields(inst->imm)
-                : inst->op == S_SENDMSG ? inst->imm
-                                        : 0);
+               (inst->op == S_WAITCNT            ? wait_fields(f, inst->imm)
+                : isa_has(inst->op, ISA_CONTROL) ? 0
+                                                 : inst->imm);
     }
 }
 
-static uint32_t *encode_short_vector(const Inst *inst, uint32_t op, uint32_t *out)
+static uint32_t *encode_short_vector(const Features *f, const Inst *inst, uint32_t op, uint32_t *out)
 {
     enum { ALL_BANKS = 0xF };
-    uint32_t first = inst->flags & INST_DPP ? CODE_DPP16 : source(inst, 0);
+    uint32_t first = inst->flags & INST_DPP ? CODE_DPP16 : source(f, inst, 0);
     if (isa_format(inst->op) == FORMAT_VOP1)
-        *out++ = 0x7E000000 | result(inst) << 17 | op << 9 | first;
+        *out++ = 0x7E000000 | result(f, inst) << 17 | op << 9 | first;
     else if (isa_format(inst->op) == FORMAT_VOPC)
-        *out++ = 0x7C000000 | op << 17 | narrow(inst, 1) << 9 | first;
+        *out++ = 0x7C000000 | op << 17 | narrow(f, inst, 1) << 9 | first;
     else
-        *out++ = op << 25 | result(inst) << 17 | narrow(inst, inst->op == V_FMAMK_F32 ? 2 : 1) << 9 | first;
+        *out++ = op << 25 | result(f, inst) << 17 | narrow(f, inst, mir_vgpr_source(inst)) << 9 | first;
     if (inst->flags & INST_DPP)
-        *out++ = (uint32_t)inst->mask << 28 | ALL_BANKS << 24 | inst->imm << 8 | narrow(inst, 0);
+        *out++ = (uint32_t)inst->mask << 28 | ALL_BANKS << 24 | inst->imm << 8 | narrow(f, inst, 0);
     return out;
 }
 
-static uint32_t *encode_vector(const Inst *inst, uint32_t op, uint32_t *out)
+/* The halves share a literal, and the second's result is known to have the other parity. */
+static uint32_t *encode_dual(const Features *f, const Inst *x, uint32_t *out)
+{
+    const Inst *y = x + 1;
+    *out++ = 0xC8000000 | isa_dual_opcode(x->op) << 22 | isa_dual_opcode(y->op) << 17 |
+             narrow(f, x, mir_vgpr_source(x)) << 9 | source(f, x, 0);
+    *out++ = result(f, x) << 24 | result(f, y) / 2 << 17 | narrow(f, y, mir_vgpr_source(y)) << 9 | source(f, y, 0);
+    return append_literal(x, out) == out ? append_literal(y, out) : out;
+}
+
+static uint32_t *encode_vector(const Features *f, const Inst *inst, uint32_t op, uint32_t *out)
 {
     enum { PROVOKING_VERTEX = 2 };
     if (isa_format(inst->op) == FORMAT_VINTRP) {
-        *out = 0xC8000000 | result(inst) << 18 | op << 16 | inst->imm << 8 |
-               (inst->source_count ? narrow(inst, 0) : PROVOKING_VERTEX);
+        *out = 0xC8000000 | result(f, inst) << 18 | op << 16 | inst->imm << 8 |
+               (inst->source_count ? narrow(f, inst, 0) : PROVOKING_VERTEX);
         return out + 1;
     }
+    if (isa_format(inst->op) == FORMAT_VINTERP) {
+        *out++ = 0xCD000000 | op << 16 | (uint32_t)inst->mask << 8 | result(f, inst);
+        *out++ = source(f, inst, 2) << 18 | source(f, inst, 1) << 9 | source(f, inst, 0);
+        return out;
+    }
+    if (inst->flags & INST_DUAL)
+        return encode_dual(f, inst, out);
     if (inst->flags & INST_SHORT || isa_has(inst->op, ISA_SHORT_ONLY))
-        return encode_short_vector(inst, op, out);
+        return encode_short_vector(f, inst, op, out);
     Format format = isa_format(inst->op);
     op += format == FORMAT_VOP1 ? 0x180 : format == FORMAT_VOP2 ? 0x100 : 0;
-    uint32_t abs_or_carry = inst->def_count > 1 ? inst->operands[1].value : inst->abs;
-    *out++ = 0xD4000000 | op << 16 | bit(inst, INST_CLAMP, 15) | abs_or_carry << 8 | result(inst);
-    *out++ = (uint32_t)inst->neg << 29 | source(inst, 2) << 18 | source(inst, 1) << 9 | source(inst, 0);
+    uint32_t abs_or_carry = inst->def_count > 1 ? register_code(f, inst->operands[1].value) : inst->abs;
+    *out++ = 0xD4000000 | op << 16 | bit(inst, INST_CLAMP, 15) | abs_or_carry << 8 | result(f, inst);
+    *out++ = (uint32_t)inst->neg << 29 | source(f, inst, 2) << 18 | source(f, inst, 1) << 9 | source(f, inst, 0);
     return out;
 }
 
-static uint32_t *encode_image(const Inst *inst, uint32_t op, uint32_t *out)
+static uint32_t *encode_image(const Features *f, const Inst *inst, uint32_t op, uint32_t *out)
 {
     uint32_t more_addresses = inst->source_count - SOURCE_IMAGE_ADDRESS - 1U, more_words = divide_up(more_addresses, 4);
-    *out++ = 0xF0000000 | op << 18 | bit(inst, INST_GLC, 13) | (uint32_t)!has_source(inst, 1) << 12 |
-             (uint32_t)inst->mask << 8 | bit(inst, INST_DLC, 7) | inst->imm << 3 | more_words << 1;
-    *out++ = source(inst, 1) / 4 << 21 | source(inst, 0) / 4 << 16 | (result(inst) | narrow(inst, SOURCE_DATA)) << 8 |
-             narrow(inst, SOURCE_IMAGE_ADDRESS);
+    uint32_t is_unnormalised = !has_source(inst, 1), first = 0xF0000000 | op << 18 | (uint32_t)inst->mask << 8;
+    if (is_rdna3(f))
+        *out++ = first | bit(inst, INST_GLC, 14) | bit(inst, INST_DLC, 13) | is_unnormalised << 7 | inst->imm << 2 |
+                 more_words;
+    else
+        *out++ = first | bit(inst, INST_GLC, 13) | is_unnormalised << 12 | bit(inst, INST_DLC, 7) | inst->imm << 3 |
+                 more_words << 1;
+    *out++ = source(f, inst, 1) / 4 << (is_rdna3(f) ? 26 : 21) | source(f, inst, 0) / 4 << 16 |
+             (result(f, inst) | narrow(f, inst, SOURCE_DATA)) << 8 | narrow(f, inst, SOURCE_IMAGE_ADDRESS);
     for (unsigned i = SOURCE_IMAGE_ADDRESS + 1; i < inst->source_count; i += 4)
-        *out++ = narrow(inst, i) | narrow(inst, i + 1) << 8 | narrow(inst, i + 2) << 16 | narrow(inst, i + 3) << 24;
+        *out++ = narrow(f, inst, i) | narrow(f, inst, i + 1) << 8 | narrow(f, inst, i + 2) << 16 |
+                 narrow(f, inst, i + 3) << 24;
     return out;
 }
 
-static uint32_t *encode_export(const Inst *inst, uint32_t *out)
+static uint32_t *encode_export(const Features *f, const Inst *inst, uint32_t *out)
 {
     uint32_t channels = 0;
     for (unsigned i = 0; i < CHANNELS; i++)
         channels |= (uint32_t)has_source(inst, inst->flags & INST_PACKED ? i / 2 : i) << i;
-    *out++ = 0xF8000000 | (uint32_t)mir_ends_pixels(inst) << 12 | bit(inst, INST_DONE, 11) |
+    *out++ = 0xF8000000 | (uint32_t)(f->has_export_flags && mir_ends_pixels(inst)) << 12 | bit(inst, INST_DONE, 11) |
              bit(inst, INST_PACKED, 10) | inst->imm << 4 | channels;
-    *out++ = narrow(inst, 0) | narrow(inst, 1) << 8 | narrow(inst, 2) << 16 | narrow(inst, 3) << 24;
+    *out++ = narrow(f, inst, 0) | narrow(f, inst, 1) << 8 | narrow(f, inst, 2) << 16 | narrow(f, inst, 3) << 24;
     return out;
 }
 
-static uint32_t *encode_memory(const Inst *inst, uint32_t op, uint32_t *out)
+static uint32_t *encode_buffer(const Features *f, const Inst *inst, uint32_t op, uint32_t *out)
 {
-    Format format = isa_format(inst->op);
-    uint32_t scalar_offset = has_source(inst, 1) ? source(inst, 1) : REGISTER_NULL;
-    if (format == FORMAT_SMEM) {
-        *out++ = 0xF4000000 | op << 18 | result(inst) << 6 | source(inst, 0) / 2;
-        *out++ = scalar_offset << 25 | inst->imm;
-    } else if (format == FORMAT_DS) {
-        *out++ = 0xD8000000 | op << 18 | inst->imm;
-        *out++ = result(inst) << 24 | narrow(inst, 2) << 16 | narrow(inst, 1) << 8 | narrow(inst, 0);
-    } else if (format == FORMAT_MUBUF || format == FORMAT_MTBUF) {
-        uint32_t addressing = !has_source(inst, 0) ? 0 : inst->flags & INST_INDEXED ? 2 : 1;
-        uint32_t kind =
-            format == FORMAT_MUBUF ? 0xE0000000 | op << 18 : 0xE8000000 | (uint32_t)inst->mask << 19 | op << 16;
-        *out++ = kind | bit(inst, INST_DLC, 15) | bit(inst, INST_GLC, 14) | addressing << 12 | inst->imm;
-        *out++ = (inst->source_count ? isa_constant_code(0) : 0) << 24 | source(inst, 1) / 4 << 16 |
-                 (result(inst) | narrow(inst, SOURCE_DATA)) << 8 | narrow(inst, 0);
+    uint32_t addressing = !has_source(inst, 0) ? 0 : inst->flags & INST_INDEXED ? 2 : 1;
+    uint32_t offset = has_source(inst, SOURCE_SCALAR_OFFSET) ? source(f, inst, SOURCE_SCALAR_OFFSET)
+                      : inst->source_count                   ? isa_constant_code(0)
+                                                             : 0;
+    uint32_t kind = isa_format(inst->op) == FORMAT_MUBUF
+                        ? 0xE0000000 | op << 18
+                        : 0xE8000000 | (uint32_t)inst->mask << 19 | op << (is_rdna3(f) ? 15 : 16);
+    out[0] = kind | bit(inst, INST_GLC, 14) | inst->imm;
+    out[1] = offset << 24 | source(f, inst, 1) / 4 << 16 | (result(f, inst) | narrow(f, inst, SOURCE_DATA)) << 8 |
+             narrow(f, inst, 0);
+    if (is_rdna3(f)) {
+        out[0] |= bit(inst, INST_DLC, 13);
+        out[1] |= addressing << 22;
     } else {
-        uint32_t segment = format == FORMAT_SCRATCH ? 1 : 2;
-        *out++ = 0xDC000000 | op << 18 | bit(inst, INST_GLC, 16) | segment << 14 | bit(inst, INST_DLC, 12) | inst->imm;
-        *out++ = result(inst) << 24 |
-                 (has_source(inst, 0) || has_source(inst, 1) ? scalar_offset : SCRATCH_NO_ADDRESS) << 16 |
-                 narrow(inst, SOURCE_DATA) << 8 | narrow(inst, 0);
+        out[0] |= bit(inst, INST_DLC, 15) | addressing << 12;
     }
-    return out;
+    return out + 2;
 }
 
-static uint32_t *encode_instruction(const Program *p, const Inst *inst, uint32_t *out)
+static uint32_t *encode_flat(const Features *f, const Inst *inst, uint32_t op, uint32_t *out)
 {
-    uint32_t op = opcode_of(p, inst);
+    bool is_scratch = isa_format(inst->op) == FORMAT_SCRATCH;
+    uint32_t segment = is_scratch ? 1 : 2, base = source_or_null(f, inst, 1);
+    out[0] = 0xDC000000 | op << 18 | inst->imm;
+    out[1] = result(f, inst) << 24 | narrow(f, inst, SOURCE_DATA) << 8 | narrow(f, inst, 0);
+    if (is_rdna3(f)) {
+        out[0] |= segment << 16 | bit(inst, INST_GLC, 14) | bit(inst, INST_DLC, 13);
+        out[1] |= (uint32_t)(is_scratch && has_source(inst, 0)) << 23 | base << 16;
+    } else {
+        out[0] |= bit(inst, INST_GLC, 16) | segment << 14 | bit(inst, INST_DLC, 12);
+        out[1] |= (has_source(inst, 0) || has_source(inst, 1) ? base : SCRATCH_NO_ADDRESS) << 16;
+    }
+    return out + 2;
+}
+
+static uint32_t *encode_memory(const Features *f, const Inst *inst, uint32_t op, uint32_t *out)
+{
+    switch (isa_format(inst->op)) {
+    case FORMAT_SMEM:
+        *out++ = 0xF4000000 | op << 18 | result(f, inst) << 6 | source(f, inst, 0) / 2;
+        *out++ = source_or_null(f, inst, 1) << 25 | inst->imm;
+        return out;
+    case FORMAT_DS:
+        *out++ = 0xD8000000 | op << 18 | inst->imm;
+        *out++ = result(f, inst) << 24 | narrow(f, inst, 2) << 16 | narrow(f, inst, 1) << 8 | narrow(f, inst, 0);
+        return out;
+    case FORMAT_MUBUF:
+    case FORMAT_MTBUF: return encode_buffer(f, inst, op, out);
+    default: return encode_flat(f, inst, op, out);
+    }
+}
+
+static uint32_t *encode_instruction(const Features *f, const Inst *inst, uint32_t *out)
+{
+    uint32_t op = opcode_of(f, inst);
     Format format = isa_format(inst->op);
     if (format == FORMAT_PSEUDO)
         return out;
+    if (format == FORMAT_LDSDIR) {
+        *out = 0xCE000000 | op << 20 | (uint32_t)inst->mask << 16 | inst->imm << 8 | result(f, inst);
+        return out + 1;
+    }
     if (format == FORMAT_EXP)
-        return encode_export(inst, out);
+        return encode_export(f, inst, out);
     if (format >= FORMAT_SMEM)
-        return format == FORMAT_MIMG ? encode_image(inst, op, out) : encode_memory(inst, op, out);
+        return format == FORMAT_MIMG ? encode_image(f, inst, op, out) : encode_memory(f, inst, op, out);
     if (isa_is_vector_alu(inst->op))
-        return append_literal(inst, encode_vector(inst, op, out));
-    *out = scalar_word(inst, op);
+        return append_literal(inst, encode_vector(f, inst, op, out));
+    *out = scalar_word(f, inst, op);
     return append_literal(inst, out + 1);
 }
 
@@ -199,7 +268,9 @@ static Placement lay_out(Program *p)
         layout.inst_word[at] = words->count;
         if (inst->op == P_LABEL || inst->op == P_LOOP)
             layout.label_word[inst->imm] = words->count;
-        words->count = (uint32_t)(encode_instruction(p, inst, words->items + words->count) - words->items);
+        words->count = (uint32_t)(encode_instruction(p->features, inst, words->items + words->count) - words->items);
+        if (inst->flags & INST_DUAL)
+            layout.inst_word[++at] = words->count;
     }
     return layout;
 }
@@ -265,7 +336,8 @@ static void pad(Program *p)
         align_up(p->words.count * sizeof(uint32_t), p->features->code_alignment) + p->features->code_padding;
     if (interface_is_graphics(p->interface))
         size = align_up(size, ENTRY_ALIGNMENT);
-    uint32_t end_marker = scalar_word(&(Inst){.op = S_CODE_END}, opcode_of(p, &(Inst){.op = S_CODE_END}));
+    uint32_t end_marker;
+    encode_instruction(p->features, &(Inst){.op = S_CODE_END}, &end_marker);
     p->padding_words = size / sizeof(uint32_t) - p->words.count;
     for (uint32_t i = 0; i < p->padding_words; i++)
         LIST_PUSH(p->context, p->words, end_marker);

@@ -11,10 +11,17 @@ enum {
     SHORT_ONLY = ISA_SHORT_ONLY,
     TWO_OFFSETS = ISA_TWO_OFFSETS,
     WRITES_EARLY = ISA_WRITES_EARLY,
+    TRANSCENDENTAL = ISA_TRANSCENDENTAL,
+    HALF = ISA_HALF,
+    COMPARES = ISA_COMPARES,
+    ABSENT = ISA_ABSENT,
 };
 
+#define SAME NULL
+
 const InstructionInfo isa_instructions[OPCODE_COUNT] = {
-#define INSTRUCTION(name, mnemonic, format, rdna2, traits) {mnemonic, FORMAT_##format, {rdna2}, traits},
+#define INSTRUCTION(name, mnemonic, format, rdna2, rdna3, rdna3_mnemonic, traits) \
+    {mnemonic, rdna3_mnemonic, FORMAT_##format, {rdna2, rdna3}, traits},
 #include "codegen/rdna/instructions.def"
 #undef INSTRUCTION
 };
@@ -48,4 +55,25 @@ const char *isa_constant_name(uint32_t bits)
 {
     unsigned code = isa_constant_code(bits);
     return code >= CODE_FIRST_FLOAT && code != REGISTER_LITERAL ? inline_floats[code - CODE_FIRST_FLOAT].name : NULL;
+}
+
+uint32_t isa_dual_opcode(Opcode op)
+{
+    switch (op) {
+    case V_FMAC_F32: return 0;
+    case V_FMAAK_F32: return 1;
+    case V_FMAMK_F32: return 2;
+    case V_MUL_F32: return 3;
+    case V_ADD_F32: return 4;
+    case V_SUB_F32: return 5;
+    case V_SUBREV_F32: return 6;
+    case V_MOV_B32: return 8;
+    case V_CNDMASK_B32: return 9;
+    case V_MAX_F32: return 10;
+    case V_MIN_F32: return 11;
+    case V_ADD_NC_U32: return 16;
+    case V_LSHLREV_B32: return 17;
+    case V_AND_B32: return 18;
+    default: return ISA_ABSENT;
+    }
 }

@@ -6,7 +6,7 @@
 #include "codegen/support/bits.h"
 
 typedef enum {
-#define INSTRUCTION(name, mnemonic, format, rdna2, traits) name,
+#define INSTRUCTION(name, ...) name,
 #include "codegen/rdna/instructions.def"
 #undef INSTRUCTION
     OPCODE_COUNT
@@ -24,10 +24,12 @@ typedef enum {
     FORMAT_VOP2,
     FORMAT_VOPC,
     FORMAT_VOP3,
+    FORMAT_VINTERP,
     FORMAT_VINTRP,
+    FORMAT_LDSDIR,
     FORMAT_SMEM,    /* base, offset */
     FORMAT_DS,      /* address, data, more data */
-    FORMAT_MUBUF,   /* offset or index, descriptor, data */
+    FORMAT_MUBUF,   /* offset or index, descriptor, data, scalar offset */
     FORMAT_MTBUF,   /* the same; `mask` has the format */
     FORMAT_GLOBAL,  /* vector address, scalar address, data */
     FORMAT_SCRATCH, /* the same */
@@ -35,7 +37,7 @@ typedef enum {
     FORMAT_EXP,     /* four channels, or two if they are packed */
 } Format;
 
-enum { SOURCE_DATA = 2, SOURCE_IMAGE_ADDRESS = 3 };
+enum { SOURCE_DATA = 2, SOURCE_SCALAR_OFFSET = 3, SOURCE_IMAGE_ADDRESS = 3 };
 
 typedef enum {
     ISA_EFFECT = 1 << 0,
@@ -48,10 +50,16 @@ typedef enum {
     ISA_SHORT_ONLY = 1 << 7,
     ISA_TWO_OFFSETS = 1 << 8,
     ISA_WRITES_EARLY = 1 << 9, /* its result must not share a source's register */
+    ISA_TRANSCENDENTAL = 1 << 10,
+    ISA_HALF = 1 << 11,     /* it has a 16-bit operand, which a 32-bit encoding may not reach in every VGPR */
+    ISA_COMPARES = 1 << 12, /* an LDS atomic whose data are what to compare with, then what to store */
 } IsaTrait;
 
+/* The opcode of an instruction that a generation lacks. */
+enum { ISA_ABSENT = UINT16_MAX };
+
 typedef struct {
-    const char *mnemonic;
+    const char *mnemonic, *rdna3_mnemonic; /* the second only if it differs */
     uint8_t format;
     uint16_t opcodes[GENERATION_COUNT];
     uint16_t traits;
@@ -64,7 +72,7 @@ typedef enum { CONDITION_LT = 1, CONDITION_EQ = 2, CONDITION_GT = 4, CONDITION_U
 
 typedef enum { COUNTER_LGKM = 1, COUNTER_VM = 2, COUNTER_VS = 4 } Counters;
 
-/* As source fields number them. */
+/* As RDNA2's source fields number them. RDNA3 swaps m0 and null. */
 enum {
     REGISTER_SGPR_COUNT = 106,
     REGISTER_VCC = 106,
@@ -89,10 +97,16 @@ static inline unsigned condition_swapped(unsigned condition)
 }
 
 /* s_waitcnt's `imm` until it is encoded: how many of each kind may stay in flight, and perhaps this bit. */
-enum { WAIT_FOR_EXPORTS = 1 << 16 };
+enum { WAIT_FOR_EXPORTS = 1 << 16, MAX_EXPORT_WAIT = 7 };
 static inline uint32_t wait_immediate(uint32_t vm, uint32_t lgkm)
 {
     return vm | lgkm << 8;
+}
+
+static inline const char *isa_mnemonic(Opcode op, Generation generation)
+{
+    const InstructionInfo *info = &isa_instructions[op];
+    return generation >= GENERATION_RDNA3 && info->rdna3_mnemonic ? info->rdna3_mnemonic : info->mnemonic;
 }
 
 static inline Format isa_format(Opcode op)
@@ -119,6 +133,10 @@ static inline Opcode isa_inverse_branch(Opcode conditional)
 {
     return S_CBRANCH_SCC0 + ((conditional - S_CBRANCH_SCC0) ^ 1);
 }
+
+/* An instruction's number as half of a VOPD, or ISA_ABSENT. Those from DUAL_SECOND_ONLY on cannot be the first half. */
+enum { DUAL_SECOND_ONLY = 16 };
+uint32_t isa_dual_opcode(Opcode op);
 
 /* The source field that means these bits: an inline constant's, or REGISTER_LITERAL. */
 unsigned isa_constant_code(uint32_t bits);

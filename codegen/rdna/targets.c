@@ -15,8 +15,26 @@ static const Features rdna2 = {
     .max_wait = 63,
     .code_alignment = 64,
     .code_padding = 192,
+    .image_addresses = 13,
+    .half_vgprs = 256,
     .needs_scratch_setup = true,
+    .has_export_flags = true,
     .buffer_formats = {1, 14, 56, 7, 23, 65, 50, 30},
+};
+
+const Features rdna3_features = {
+    .generation = GENERATION_RDNA3,
+    .simd_vgprs = 1536,
+    .vgpr_granule = 24,
+    .simd_waves = 16,
+    .group_simds = 4,
+    .constant_bus = 2,
+    .max_flat_offset = 4095,
+    .max_wait = 63,
+    .code_alignment = 128,
+    .code_padding = 384,
+    .image_addresses = 5,
+    .half_vgprs = 128,
 };
 
 static const Target targets[] = {

@@ -4,7 +4,7 @@
 
 #include "codegen/stage/abi.h"
 
-typedef enum { GENERATION_RDNA2, GENERATION_COUNT } Generation;
+typedef enum { GENERATION_RDNA2, GENERATION_RDNA3, GENERATION_COUNT } Generation;
 
 typedef struct {
     Generation generation; /* which column of instructions.def */
@@ -15,7 +15,10 @@ typedef struct {
     uint16_t max_flat_offset;
     uint8_t max_wait;
     uint16_t code_alignment, code_padding; /* how far instruction prefetch may read */
+    uint8_t image_addresses;               /* that may be apart; the last is a tuple of all the rest */
+    uint16_t half_vgprs;                   /* that the 32-bit encoding of a 16-bit instruction reaches */
     bool needs_scratch_setup;
+    bool has_export_flags;               /* compr and vm, and the null target */
     uint8_t buffer_formats[SHAPE_COUNT]; /* to which a NumberKind adds */
 } Features;
 
@@ -24,6 +27,8 @@ typedef struct {
     uint32_t elf_flags;
     const Features *features;
 } Target;
+
+extern const Features rdna3_features;
 
 /* Both return NULL if there is none. */
 const Target *target_at(size_t index);

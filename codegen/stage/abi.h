@@ -74,6 +74,7 @@ typedef enum {
     EXPORT_TO_NOTHING = 9,
     EXPORT_TO_POSITION = 12,
     EXPORT_TO_PRIMITIVE = 20,
+    EXPORT_TO_BLEND_SOURCE = 21, /* and the second source */
     EXPORT_TO_PARAMETER = 32,
 } ExportTarget;
 

@@ -45,8 +45,10 @@ static void emit_scalar(Program *p, Opcode op)
         EMIT(p, op, 1, s(2, 2), s(4, 2), s(REGISTER_M0, 1));
     else if (op == S_SENDMSG)
         mir_append_bare(p, op, MESSAGE_ALLOCATE);
+    else if (op == S_WAITCNT_DEPCTR || op == S_DELAY_ALU)
+        mir_append_bare(p, op, 0x91);
     else if (isa_format(op) == FORMAT_SOP1)
-        EMIT(p, op, 1, s(2, size), s(4, size));
+        EMIT(p, op, 1, op == S_MOV_B32 ? s(REGISTER_M0, 1) : s(2, size), s(4, size));
     else if (isa_format(op) == FORMAT_SOP2)
         EMIT(p, op, 1, s(2, size), s(4, size), s(6, size));
     else if (op == S_WAITCNT_VSCNT)
@@ -125,7 +127,11 @@ static Inst *emit_shared(Program *p, Opcode op)
 static Inst *emit_access(Program *p, Opcode op, Operand vector, Operand scalar)
 {
     Operand data = v(4, data_dwords(op));
-    return isa_has(op, ISA_EFFECT) ? EMIT(p, op, 0, vector, scalar, data) : EMIT(p, op, 1, data, vector, scalar, none);
+    if (isa_has(op, ISA_EFFECT))
+        return EMIT(p, op, 0, vector, scalar, data);
+    Inst *load = EMIT(p, op, 1, data, vector, scalar, none);
+    load->flags = p->mask_size == 1 ? INST_GLC : INST_DLC | INST_INDEXED;
+    return load;
 }
 
 /* Of a 1D image. */
@@ -144,20 +150,28 @@ static void emit_image(Program *p, Opcode op)
         data,     s(8, 8), samples ? s(4, 4) : none, writes ? data : none, v(20, 1), v(18, 1), v(16, 1),
         v(14, 1), v(12, 1)};
     Inst *inst = mir_append(p, op, !writes, operands + writes, !writes + SOURCE_IMAGE_ADDRESS + words);
+    inst->flags = writes ? 0 : INST_GLC | INST_DLC;
     inst->mask = is_named(op, "cmpswap") ? 3 : 1;
 }
 
 static void emit_exports(Program *p)
 {
-    static const uint8_t targets[] = {EXPORT_TO_COLOUR + 7,   EXPORT_TO_DEPTH,     EXPORT_TO_NOTHING,
-                                      EXPORT_TO_POSITION + 3, EXPORT_TO_PRIMITIVE, EXPORT_TO_PARAMETER + 31};
+    bool has_flags = p->features->has_export_flags;
+    const uint8_t targets[] = {EXPORT_TO_COLOUR + 7,
+                               EXPORT_TO_DEPTH,
+                               EXPORT_TO_POSITION + 3,
+                               EXPORT_TO_PRIMITIVE,
+                               has_flags ? EXPORT_TO_NOTHING : EXPORT_TO_BLEND_SOURCE,
+                               has_flags ? EXPORT_TO_PARAMETER + 31 : EXPORT_TO_BLEND_SOURCE + 1};
     for (size_t i = 0; i < 2 * COUNT_OF(targets); i++) {
         Inst *inst = EMIT(p, EXP, 0, v(1, 1), none, v(200, 1), v(3, 1));
         inst->imm = targets[i / 2];
         inst->flags = i % 2 ? INST_DONE : 0;
     }
-    EMIT(p, EXP, 0, v(1, 1), v(2, 1), none, none)->flags = INST_PACKED;
-    EMIT(p, EXP, 0, none, v(2, 1), none, none)->flags = INST_PACKED | INST_DONE;
+    if (has_flags) {
+        EMIT(p, EXP, 0, v(1, 1), v(2, 1), none, none)->flags = INST_PACKED;
+        EMIT(p, EXP, 0, none, v(2, 1), none, none)->flags = INST_PACKED | INST_DONE;
+    }
 }
 
 static void emit_row(Program *p, Opcode op)
@@ -179,9 +193,18 @@ static void emit_row(Program *p, Opcode op)
     case FORMAT_VINTRP:
         mir_append(p, op, 1, (Operand[]){v(1, 1), v(2, 1)}, op == V_INTERP_MOV_F32 ? 1 : 2)->imm = 126;
         break;
+    case FORMAT_VINTERP: EMIT(p, op, 1, v(1, 1), v(2, 1), v(3, 1), v(4, 1))->mask = 5; break;
+    case FORMAT_LDSDIR:
+        EMIT(p, op, 1, v(1, 1))->imm = 126;
+        LIST_LAST(p->code).mask = 13;
+        break;
     case FORMAT_EXP: emit_exports(p); break;
     case FORMAT_GLOBAL: emit_access(p, op, v(1, 1), s(8, 2))->imm = p->features->max_flat_offset; break;
-    case FORMAT_SCRATCH: emit_access(p, op, v(1, 1), none)->imm = p->features->max_flat_offset; break;
+    case FORMAT_SCRATCH:
+        emit_access(p, op, v(1, 1), none)->imm = p->features->max_flat_offset;
+        emit_access(p, op, none, s(3, 1));
+        emit_access(p, op, none, none);
+        break;
     case FORMAT_MIMG: emit_image(p, op); break;
     default: (isa_is_vector_alu(op) ? emit_vector : emit_scalar)(p, op);
     }
@@ -219,17 +242,50 @@ static void check_against_llvm(Program *p)
     cr_assert_eq(done, size, "%s assembles to %zu bytes, not %zu", path.text, done, size);
 }
 
+static void use_rdna3(Program *p)
+{
+    static const Target target = {"gfx1100", 0x41, &rdna3_features};
+    p->target = &target;
+    p->features = target.features;
+}
+
 IR_TEST(instructions, each_row_encodes_as_llvm_encodes_its_mnemonic)
 {
-    for (unsigned wave = 32; wave <= 64; wave *= 2) {
+    for (unsigned i = 0; i < 2 * GENERATION_COUNT; i++) {
         Program p;
-        fixture_start_program(b, &p, wave);
+        fixture_start_program(b, &p, i % 2 ? 64 : 32);
+        if (i / 2 == GENERATION_RDNA3)
+            use_rdna3(&p);
         mir_append_bare(&p, P_LABEL, p.label_count++);
         for (Opcode op = 0; op < OPCODE_COUNT; op++)
-            if (isa_format(op) != FORMAT_PSEUDO && op != V_INTERPOLATE)
+            if (isa_format(op) != FORMAT_PSEUDO && op != V_INTERPOLATE &&
+                isa_instructions[op].opcodes[p.features->generation] != ISA_ABSENT)
                 emit_row(&p, op);
         check_against_llvm(&p);
     }
+}
+
+static void emit_half(Program *p, Opcode op, uint32_t base)
+{
+    Operand d = v(base, 1), x = v(base + 4, 1), y = v(base + 8, 1), literal = mir_constant(1000);
+    Operand third = op == V_FMAAK_F32 ? literal : op == V_FMAMK_F32 ? y : s(REGISTER_VCC, 1);
+    bool has_third = op == V_FMAAK_F32 || op == V_FMAMK_F32 || op == V_CNDMASK_B32;
+    mir_append(p, op, 1, (Operand[]){d, x, op == V_FMAMK_F32 ? literal : y, third}, op == V_MOV_B32 ? 2 : 3 + has_third)
+        ->flags = base % 2 ? INST_DUAL : 0;
+}
+
+IR_TEST(instructions, each_pair_of_halves_encodes_as_llvm_encodes_it)
+{
+    Program p;
+    fixture_start_program(b, &p, 32);
+    use_rdna3(&p);
+    for (Opcode x = 0; x < OPCODE_COUNT; x++)
+        for (Opcode y = 0; y < OPCODE_COUNT && isa_dual_opcode(x) < DUAL_SECOND_ONLY; y++)
+            if (isa_dual_opcode(y) != ISA_ABSENT) {
+                emit_half(&p, x, 1);
+                emit_half(&p, y, 202);
+            }
+    check_against_llvm(&p);
 }
 
 IR_TEST(instructions, constants_are_inline_where_llvm_makes_them_so)
