@@ -6,38 +6,50 @@
 typedef struct {
     const Wave *wave;
     const Instruction *instruction;
-    unsigned lane, taken;
+    unsigned lane, halves_taken;
 } Address;
+
+static uint32_t take_halves(Address *address, unsigned count)
+{
+    unsigned first = address->halves_taken;
+    const Operand *source = &address->instruction->sources[SOURCE_ADDRESS + first / 2];
+    address->halves_taken += count;
+    return sim_lanes(address->wave, source, 0)[address->lane] >> first % 2 * 16 & low_bits(16 * count);
+}
 
 static uint32_t take(Address *address)
 {
-    bool halves = address->instruction->short_address;
-    unsigned index = address->taken++;
-    uint32_t dword =
-        sim_lanes(address->wave, &address->instruction->sources[SOURCE_ADDRESS + (index >> halves)], 0)[address->lane];
-    return halves ? dword >> index % 2 * 16 & 0xffff : dword;
+    return take_halves(address, address->instruction->short_address ? 1 : 2);
 }
 
 static void take_floats(Address *address, float *values, unsigned count)
 {
     for (unsigned i = 0; i < count; i++)
-        values[i] = as_float(take(address));
+        values[i] = address->instruction->short_address ? sim_from_half(take(address)) : as_float(take(address));
+}
+
+/* For the parts that a16 does not shorten. */
+static void take_whole_floats(Address *address, float *values, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        values[i] = as_float(take_halves(address, 2));
 }
 
 static Lookup take_lookup(Address *address, const Instruction *instruction, const Surface *surface)
 {
     const DimShape *shape = &sim_dims[instruction->dim];
-    uint32_t flags = instruction->op->flags, offsets = flags & HAS_OFFSET ? take(address) : 0;
+    uint32_t flags = instruction->op->flags, offsets = flags & HAS_OFFSET ? take_halves(address, 2) : 0;
     Lookup lookup = {.compares = flags & HAS_REFERENCE, .unnormalised = instruction->unnormalised};
 
     for (unsigned axis = 0; axis < 3; axis++)
         lookup.offsets[axis] = (int)sign_extend(offsets >> 8 * axis, 6);
     take_floats(address, &lookup.bias, (flags & HAS_BIAS) != 0);
-    take_floats(address, &lookup.reference, lookup.compares);
+    address->halves_taken += address->halves_taken % 2;
+    take_whole_floats(address, &lookup.reference, lookup.compares);
     if (flags & HAS_GRADIENTS) {
         float along_x[3] = {0}, along_y[3] = {0};
-        take_floats(address, along_x, shape->axes);
-        take_floats(address, along_y, shape->axes);
+        take_whole_floats(address, along_x, shape->axes);
+        take_whole_floats(address, along_y, shape->axes);
         lookup.level = sim_level_of_detail(surface, along_x, along_y);
     }
     take_floats(address, lookup.at, shape->axes);
@@ -142,6 +154,13 @@ static Dim plain_dim(const Instruction *instruction, Dim dim)
     return dim == DIM_CUBE && instruction->sources[SOURCE_SCALAR].count == 0 ? DIM_2D_ARRAY : dim;
 }
 
+/* An image that is no array serves as an array of one layer. */
+static bool suits(Dim wanted, Dim described)
+{
+    static const Dim arrays[] = {[DIM_1D] = DIM_1D_ARRAY, [DIM_2D] = DIM_2D_ARRAY, [DIM_MSAA] = DIM_MSAA_ARRAY};
+    return wanted == described || (!sim_dims[described].layered && described != DIM_3D && wanted == arrays[described]);
+}
+
 void sim_run_image(Wave *wave, const Instruction *instruction)
 {
     uint64_t exec = sim_exec(wave);
@@ -149,7 +168,7 @@ void sim_run_image(Wave *wave, const Instruction *instruction)
         return;
 
     Surface surface = sim_surface(wave->machine, &wave->sgprs[instruction->sources[SOURCE_BASE].code]);
-    if (plain_dim(instruction, instruction->dim) != plain_dim(instruction, surface.dim))
+    if (!suits(plain_dim(instruction, instruction->dim), plain_dim(instruction, surface.dim)))
         sim_fail(wave->machine, "dim does not match the descriptor, which is %s", sim_dims[surface.dim].name);
 
     unsigned dmask = instruction->op->action == DO_GATHER ? 0xf : instruction->dmask;

@@ -148,21 +148,25 @@ void sim_decode_flat(Decoder *decoder, uint32_t word)
     take_data(decoder, high, 8, 24, data_dwords(op), bit(word, 16), bit(word, 12));
 }
 
-static unsigned image_address_count(const Opcode *op, Dim dim)
+/* With a16, the coordinates and what follows them go two to a register. */
+static unsigned image_address_count(const Instruction *instruction)
 {
-    const DimShape *shape = &sim_dims[dim];
+    const Opcode *op = instruction->op;
+    const DimShape *shape = &sim_dims[instruction->dim];
     if (op->action == DO_QUERY)
         return 1;
-    return count_ones(op->flags & (HAS_OFFSET | HAS_BIAS | HAS_REFERENCE | HAS_LEVEL | HAS_MIN_LEVEL)) +
-           shape->axes * (op->flags & HAS_GRADIENTS ? 3 : 1) + takes_layer(op, dim) + shape->multisampled;
+    unsigned before = count_ones(op->flags & (HAS_OFFSET | HAS_BIAS | HAS_REFERENCE)) +
+                      (op->flags & HAS_GRADIENTS ? 2 * shape->axes : 0);
+    unsigned rest = shape->axes + takes_layer(op, instruction->dim) + shape->multisampled +
+                    count_ones(op->flags & (HAS_LEVEL | HAS_MIN_LEVEL));
+    return before + (instruction->short_address ? (rest + 1) / 2 : rest);
 }
 
 /* With NSA, each further word names four more registers; without, they follow the first. */
 static void take_image_address(Decoder *decoder, unsigned first, unsigned extra_words)
 {
     Instruction *instruction = decoder->instruction;
-    unsigned count = image_address_count(instruction->op, instruction->dim);
-    count = instruction->short_address ? (count + 1) / 2 : count;
+    unsigned count = image_address_count(instruction);
     if (extra_words > 0 && extra_words != (count + 2) / 4)
         sim_fail(decoder->machine, "%u NSA word(s) do not fit an address of %u dwords", extra_words, count);
 
@@ -204,7 +208,6 @@ void sim_decode_mimg(Decoder *decoder, uint32_t word)
     instruction->dmask = field(word, 11, 8);
     instruction->unnormalised = bit(word, 12);
     instruction->short_address = bit(high, 30);
-    sim_require(decoder, !(samples && instruction->short_address), "a16 with a sampler is not modelled");
 
     const DimShape *shape = &sim_dims[instruction->dim];
     bool needs_levels = samples || (op->flags & HAS_LEVEL && op->action != DO_QUERY);

@@ -68,14 +68,11 @@ static int64_t to_i32(double value)
     return sim_to_integer(value, INT32_MIN, INT32_MAX);
 }
 
-static uint32_t pack_unorm(float low, float high)
+/* The product is rounded to a float first. */
+static uint32_t pack_normalised(float first, float second, int64_t low, int64_t high)
 {
-    return pack_halves(sim_to_normalised(low, 0, 65535), sim_to_normalised(high, 0, 65535));
-}
-
-static uint32_t pack_snorm(float low, float high)
-{
-    return pack_halves(sim_to_normalised(low, -32767, 32767), sim_to_normalised(high, -32767, 32767));
+    return pack_halves(sim_to_integer(nearbyintf(first * (float)high), low, high),
+                       sim_to_integer(nearbyintf(second * (float)high), low, high));
 }
 
 static uint32_t pack_floats(float low, float high, FloatMode mode)
@@ -185,8 +182,8 @@ enum { TRANSCENDENTAL = FLUSHES | QUARTER_RATE };
     X(0x30f, v_add_co_u32,         "um:uu",  SATURATES,  with_carry(alu, a.l + b.l)) \
     X(0x310, v_sub_co_u32,         "um:uu",  SATURATES,  with_carry(alu, a.l - b.l)) \
     X(0x311, v_pack_b32_f16,       "u:hh",   0,          pack_floats(a.f, b.f, alu->mode)) \
-    X(0x312, v_cvt_pknorm_i16_f16, "u:hh",   0,          pack_snorm(a.f, b.f)) \
-    X(0x313, v_cvt_pknorm_u16_f16, "u:hh",   0,          pack_unorm(a.f, b.f)) \
+    X(0x312, v_cvt_pknorm_i16_f16, "u:hh",   0,          pack_normalised(a.f, b.f, -32767, 32767)) \
+    X(0x313, v_cvt_pknorm_u16_f16, "u:hh",   0,          pack_normalised(a.f, b.f, 0, 65535)) \
     X(0x319, v_subrev_co_u32,      "um:uu",  SATURATES,  with_carry(alu, b.l - a.l)) \
     X(0x344, v_perm_b32,           "u:uuu",  0,          permute_bytes(a.q << 32 | b.q, c.u)) \
     X(0x345, v_xad_u32,            "u:uuu",  0,          (a.u ^ b.u) + c.u) \
@@ -196,8 +193,8 @@ enum { TRANSCENDENTAL = FLUSHES | QUARTER_RATE };
     X(0x364, v_bcnt_u32_b32,       "u:uu",   0,          count_ones(a.u) + b.l) \
     X(0x365, v_mbcnt_lo_u32_b32,   "u:uu",   0,          count_ones(a.q & low_bits(alu->lane)) + b.l) \
     X(0x366, v_mbcnt_hi_u32_b32,   "u:uu",   0,          count_ones(a.q << 32 & low_bits(alu->lane)) + b.l) \
-    X(0x368, v_cvt_pknorm_i16_f32, "u:ff",   0,          pack_snorm(a.f, b.f)) \
-    X(0x369, v_cvt_pknorm_u16_f32, "u:ff",   0,          pack_unorm(a.f, b.f)) \
+    X(0x368, v_cvt_pknorm_i16_f32, "u:ff",   0,          pack_normalised(a.f, b.f, -32767, 32767)) \
+    X(0x369, v_cvt_pknorm_u16_f32, "u:ff",   0,          pack_normalised(a.f, b.f, 0, 65535)) \
     X(0x36a, v_cvt_pk_u16_u32,     "u:uu",   0,          pack_halves(least(a.u, 65535), least(b.u, 65535))) \
     X(0x36b, v_cvt_pk_i16_i32,     "u:ii",   0,          pack_halves(confine(a.i, -32768, 32767), \
                                                                      confine(b.i, -32768, 32767))) \

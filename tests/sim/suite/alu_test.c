@@ -205,3 +205,16 @@ Test(alu, halves_and_parts_of_registers)
     };
     expect_examples((Setup){0}, examples, COUNT_OF(examples));
 }
+
+Test(alu, the_16_bit_forms_that_serve_32_bit_code)
+{
+    static const Example examples[] = {
+        {V2(0x1ffff) VCC("v_cmp_lt_i16 vcc_lo, v2, 0"), 1},
+        {V2(0x10001) VCC("v_cmp_gt_u16 vcc_lo, 2, v2"), 1},
+        {V2(0x3ff) VCC("v_cmp_class_f16 vcc_lo, v2, 0x80"), 1},
+        {V2(0x3ffff) "v_mad_u32_u16 v1, v2, v2, 1 op_sel:[1,0,0,0]", 3 * 0xffff + 1},
+        {V2(0x3ffff) "v_mad_i32_i16 v1, v2, 5, 1", -4U},
+        {"v_cvt_pknorm_u16_f32 v1, 0.9, 0", 0xe666},
+    };
+    expect_examples((Setup){0}, examples, COUNT_OF(examples));
+}

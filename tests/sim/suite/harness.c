@@ -72,12 +72,7 @@ static void write_epilogue(FILE *source, Setup setup)
     fputs("...\n.end_amdgpu_metadata\n", source);
 }
 
-typedef struct {
-    char path[32];
-    FILE *source;
-} Build;
-
-static Build start_build(void)
+Build start_build(void)
 {
     Build build = {.path = "/tmp/shaderd-sim-XXXXXX"};
     int descriptor = mkstemp(build.path);
@@ -87,14 +82,14 @@ static Build start_build(void)
     return build;
 }
 
-static Object finish_build(Build build, unsigned wave)
+Object finish_build(Build build, const char *os, unsigned wave)
 {
     cr_assert_eq(fclose(build.source), 0);
     char command[400];
     snprintf(command, sizeof command,
-             "f=%s; llvm-mc-22 -triple=" TARGET " -mattr=+wavefrontsize%u --amdhsa-code-object-version=5 -filetype=obj "
-             "$f -o $f.o && ld.lld-22 -shared $f.o -o -; status=$?; rm -f $f $f.o; exit $status",
-             build.path, wave);
+             "f=%s; llvm-mc-22 -triple=amdgcn-amd-%s -mcpu=gfx1030 -mattr=+wavefrontsize%u "
+             "--amdhsa-code-object-version=5 -filetype=obj $f -o $f.o && %s; status=$?; rm -f $f $f.o; exit $status",
+             build.path, os, wave, strcmp(os, "amdhsa") == 0 ? "ld.lld-22 -shared $f.o -o -" : "cat $f.o");
 
     FILE *linker = popen(command, "r");
     cr_assert_not_null(linker);
@@ -111,7 +106,7 @@ Object assemble(Setup setup, const char *code)
     write_prologue(build.source, setup.resource);
     fputs(code, build.source);
     write_epilogue(build.source, setup);
-    return finish_build(build, setup.wave);
+    return finish_build(build, "amdhsa", setup.wave);
 }
 
 /* LLVM's note lacks our two keys, so they go into its listing. */
@@ -134,7 +129,7 @@ static Object compile(Setup setup, const char *name)
         fputs(line, build.source);
     }
     cr_assert_eq(pclose(listing), 0, "llc-22 failed");
-    return finish_build(build, setup.wave);
+    return finish_build(build, "amdhsa", setup.wave);
 }
 
 Outcome run_object(Setup setup, const Object *object)

@@ -50,6 +50,17 @@ typedef struct {
     const char *code, *cause;
 } Offence;
 
+/* An assembly file that is being written. */
+typedef struct {
+    char path[32];
+    FILE *source;
+} Build;
+
+Build start_build(void);
+
+/* `os` is amdhsa, which is then linked, or amdpal. */
+Object finish_build(Build build, const char *os, unsigned wave);
+
 Object assemble(Setup setup, const char *code);
 Outcome run_object(Setup setup, const Object *object);
 

@@ -153,3 +153,12 @@ Test(image, stores_atomics_and_sizes)
     cr_expect_arr_eq(data, want, sizeof data);
     expect_offences((Setup){.resource = &cube}, offences, COUNT_OF(offences));
 }
+
+Test(image, a16_packs_two_coordinates_in_a_register)
+{
+    uint32_t texels[] = {10, 11, 12, 13, 14, 15};
+    SimResource image = {
+        .type = SIM_STORAGE_IMAGE, .data = texels, .size = sizeof texels, .image = {SIM_2D, 3, .height = 2}};
+    Example example = {"v_mov_b32 v2, 0x10002\n image_load v1, v2, s[16:23] dmask:1 dim:2D a16", 15};
+    expect_examples((Setup){.resource = &image}, &example, 1);
+}

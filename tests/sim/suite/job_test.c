@@ -73,3 +73,33 @@ Test(job, a_bad_one_is_refused_with_its_cause)
         sim_release(&machine);
     }
 }
+
+Test(job, a_draw_has_a_buffer_for_each_attribute_and_cleared_targets)
+{
+#define STAGE "\203\245spirv\304\0\245entry\241m\244spec\220"
+    static const char bytes[] = "\204\246vertex" STAGE "\250fragment" STAGE "\251resources\220\244draw\206"
+                                "\245width\1\246height\1\254vertex_count\3\256instance_count\2"
+                                "\252attributes\221\205\250location\5\252components\2\244type\243i32"
+                                "\254per_instance\303\244data\304\10"
+                                "12345678"
+                                "\247targets\221\202\246format\250rgba32ui\245clear\304\20"
+                                "0123456789abcdef";
+    Machine machine = {0};
+    Job job = {0};
+    char result[64];
+    size_t size = copy_through(&machine, bytes, sizeof bytes - 1, &job, result);
+    cr_assert_not_null(memmem(result, size,
+                              "targets\221\304\20"
+                              "0123456789abcdef",
+                              26),
+                       "%s", machine.cause);
+
+    const SimDraw *draw = job.run.draw;
+    cr_assert(draw && job.attribute_formats);
+    cr_expect(job.stage_count == 2 && draw->vertex_count == 3 && draw->instance_count == 2);
+    cr_expect(draw->vertex_buffers->stride == 8 && draw->vertex_buffers->per_instance &&
+              draw->attributes->location == 5);
+    cr_expect_str_eq(draw->attributes->format, "r32g32_sint");
+    cr_expect(job.attribute_formats[0] == 102 && job.target_formats[0] == 107);
+    sim_release(&machine);
+}

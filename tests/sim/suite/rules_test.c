@@ -103,6 +103,16 @@ Test(rules, a_missing_barrier_shows)
     expect_offences(setup, offences, COUNT_OF(offences));
 }
 
+Test(rules, on_one_compute_unit_a_write_need_only_be_issued_before_a_barrier)
+{
+    static const Offence issued = {"ds_write_b32 v31, v0\n s_waitcnt_depctr 0xffe3\n s_barrier\n" READ_OTHER_WAVE,
+                                   "no wait"};
+    Setup setup = {.lanes = 64, .lds = 256};
+    expect_offences(setup, &issued, 1);
+    setup.directives = ".amdhsa_workgroup_processor_mode 0";
+    cr_expect_eq(run_assembly(setup, issued.code).rows[0][0], 32);
+}
+
 Test(rules, a_wave_that_spins_on_another_lets_it_run)
 {
     Outcome outcome = run_assembly((Setup){.lanes = 64}, "s_bitcmp1_b32 s7, 20\n s_cbranch_scc1 signal\n"
