@@ -32,6 +32,13 @@ static Value derivative(Builder *b, Value value, DerivativeBits bits)
     return ir_build(b, (Node){.op = IR_DERIVATIVE, .type = IR_B32, .imm = bits, .args = {value}});
 }
 
+Value spirv_width(Builder *b, Value value, DerivativeBits fine)
+{
+    Value across = ir_unary(b, IR_FABS, derivative(b, value, fine));
+    Value down = ir_unary(b, IR_FABS, derivative(b, value, fine | DERIVATIVE_DOWN));
+    return ir_binary(b, IR_FADD, across, down);
+}
+
 /* The opcodes go x, y and width: first at our choice, then fine, then coarse. */
 static void derive(Translator *t)
 {
@@ -41,15 +48,8 @@ static void derive(Translator *t)
     uint32_t fine = t->op >= SpvOpDPdxFine && t->op <= SpvOpFwidthFine ? DERIVATIVE_FINE : 0;
     const Value *values = spirv_vector(t, 3, TYPE_FLOAT, count);
     spirv_expect_end(t, 4);
-    for (uint32_t i = 0; i < count; i++) {
-        if (kind != WIDTH) {
-            t->result[i] = derivative(b, values[i], fine | kind);
-            continue;
-        }
-        Value across = ir_unary(b, IR_FABS, derivative(b, values[i], fine));
-        Value down = ir_unary(b, IR_FABS, derivative(b, values[i], fine | DERIVATIVE_DOWN));
-        t->result[i] = ir_binary(b, IR_FADD, across, down);
-    }
+    for (uint32_t i = 0; i < count; i++)
+        t->result[i] = kind == WIDTH ? spirv_width(b, values[i], fine) : derivative(b, values[i], fine | kind);
 }
 
 void spirv_interpolate_at(Translator *t)

@@ -1,6 +1,8 @@
 /* Images and texel buffers: turns SPIR-V's operands into the address words that the hardware takes. */
 #include "codegen/spirv/translator.h"
 
+#include <float.h>
+
 enum { CUBE_FACES = 6, CUBE_LAYER_STEP = 8, OFFSET_BITS = 6, LEVELS_CHANNEL = 3 };
 
 /* One access in the making. */
@@ -351,6 +353,15 @@ static void query_level_of_detail(Translator *t)
     Access a = access_of(t, 3);
     add_sample_address(t, &a, &(Options){0}, NO_VALUE, false);
     take_channels(t, finish_access(t, &a, TEXEL_LEVEL_OF_DETAIL));
+
+    /* Where a quad's coordinates are all the same, Vulkan wants a level far below 0. The hardware gives none. */
+    Builder *b = t->b;
+    const Value *coordinates = at_least(t, 4, TYPE_FLOAT, a.axes);
+    Value width = spirv_width(b, coordinates[0], 0);
+    for (uint32_t i = 1; i < a.axes; i++)
+        width = ir_binary(b, IR_FADD, width, spirv_width(b, coordinates[i], 0));
+    Value is_point = ir_test(b, IR_FCMP, REL_EQ, width, 0);
+    t->result[1] = ir_select(b, is_point, ir_float(b, -FLT_MAX), t->result[1]);
 }
 
 static Value gather_once(Translator *t, Access a, const Options *options, bool compares)

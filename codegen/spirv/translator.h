@@ -238,6 +238,7 @@ bool spirv_fragment_op(Translator *t);
 void spirv_glsl450(Translator *t);
 
 void spirv_expect_fragment(const Translator *t);
+Value spirv_width(Builder *b, Value value, DerivativeBits fine);
 void spirv_interpolate_at(Translator *t);
 void spirv_demote(Translator *t);
 void spirv_terminate(Translator *t);
