@@ -167,6 +167,9 @@ static void take_image_address(Decoder *decoder, unsigned first, unsigned extra_
 {
     Instruction *instruction = decoder->instruction;
     unsigned count = image_address_count(instruction);
+    /* LLVM gives image_get_lod an array's layer and ACO does not. Only in 1D does that change the length. */
+    count +=
+        instruction->op->action == DO_QUERY_LEVEL && instruction->dim == DIM_1D_ARRAY && count == 1 && extra_words > 0;
     if (extra_words > 0 && extra_words != (count + 2) / 4)
         sim_fail(decoder->machine, "%u NSA word(s) do not fit an address of %u dwords", extra_words, count);
 
