@@ -42,6 +42,7 @@ endfunction()
 
 add_subdirectory(sim)
 add_subdirectory(shaders)
+add_subdirectory(graphics)
 add_subdirectory(bench)
 add_subdirectory(service)
 add_subdirectory(codegen)
