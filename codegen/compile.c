@@ -66,6 +66,8 @@ static void allocate_registers(Stage *stage, Program *program)
                          "more booleans are live at once than the limit of %u VGPRs can hold", program->most_vgprs);
     }
     check_machine_code(program);
+    if (program->context->debug.validate)
+        check_allocation(program);
 }
 
 static void finish_code(Program *program)

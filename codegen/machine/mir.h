@@ -55,6 +55,9 @@ typedef enum {
     INST_DUAL = 1 << 15,        /* it and the next are the halves of one VOPD instruction */
 } InstFlag;
 
+/* Which lanes are on. wqm.c explains them. */
+typedef enum { MODE_ANY, MODE_EXACT, MODE_WQM, MODE_STRICT_WQM, MODE_STRICT_WWM } Mode;
+
 typedef struct {
     uint16_t op;
     uint8_t def_count, source_count;
@@ -62,6 +65,7 @@ typedef struct {
     uint32_t imm;      /* a label, offset, condition or image dimension */
     uint8_t neg, abs;  /* a bit for each source */
     uint8_t mask;      /* of image channels, or of DPP rows */
+    uint8_t mode;      /* that it runs in or switches to; MODE_ANY keeps the one before, and a program starts Exact */
     Operand *operands; /* definitions, then sources */
 } Inst;
 
@@ -80,6 +84,14 @@ typedef struct {
 } Temp;
 
 typedef LIST(Inst) InstList;
+
+/* What the spiller meant by an instruction, which is known by its operands' address. */
+typedef enum { SPILL_ACCESS, SPILL_PHI_MOVE, SPILL_PHI } SpillRole;
+typedef struct {
+    const Operand *operands;
+    uint32_t temp;
+    SpillRole role;
+} SpillNote;
 
 /* The target of lanes that are not there. */
 enum { NO_LABEL = 0 };
@@ -115,6 +127,7 @@ typedef struct {
     uint32_t most_vgprs;  /* of all kinds */
     uint32_t free_vgprs;  /* so many cost no occupancy */
     uint32_t spill_lanes; /* that hold SGPRs */
+    LIST(SpillNote) spill_notes;
 
     WordList words; /* once encoded */
     uint32_t padding_words;

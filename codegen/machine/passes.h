@@ -15,6 +15,9 @@ void choose_lane_modes(Program *p);
 /* Gives each temporary a register, spilling if it must. Returns false if the spilled SGPRs do not fit the VGPRs. */
 bool assign_registers(Program *p);
 
+/* Fails with CODEGEN_INTERNAL unless every read then finds its value, in every lane that matters. */
+void check_allocation(const Program *p);
+
 /* Rewrites the code with those registers, and without pseudo-instructions but labels and fences. */
 void lower_to_registers(Program *p);
 

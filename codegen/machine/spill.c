@@ -7,7 +7,7 @@
  */
 #include "codegen/machine/registers.h"
 
-enum { MAX_TEMP_SIZE = 16, LOOP_WEIGHT_SHIFT = 3, MAX_WEIGHTED_DEPTH = 4, REMAKE_BONUS = 4, NO_SLOT = UINT32_MAX };
+enum { MAX_TEMP_SIZE = 16, LOOP_WEIGHT_SHIFT = 3, MAX_WEIGHTED_DEPTH = 4, REMAKE_BONUS = 4 };
 
 typedef struct {
     uint32_t start, end; /* `end` is 0 until the temporary is seen */
@@ -200,6 +200,12 @@ static Operand new_short_temp(Program *p, Bank bank, uint32_t size)
     return temp;
 }
 
+/* For check_allocation.c, which could not otherwise tell whose value a slot is to hold. */
+static void leave_note(Program *p, const Inst *inst, uint32_t temp, SpillRole role)
+{
+    LIST_PUSH(p->context, p->spill_notes, (SpillNote){inst->operands, temp, role});
+}
+
 static void access_slot(Spiller *s, Operand value, uint32_t slot, bool stores)
 {
     Program *p = s->p;
@@ -243,12 +249,13 @@ static uint32_t reload(Spiller *s, uint32_t temp, uint32_t at)
         return remake(s, temp, at).value;
     Operand result = new_short_temp(s->p, s->bank, mir_temp(s->p, temp)->size);
     access_slot(s, result, s->intervals[temp].slot, false);
+    leave_note(s->p, &LIST_LAST(s->p->code), temp, SPILL_ACCESS);
     return result.value;
 }
 
-/* The slots that an instruction's results must be stored to. */
+/* The spilled temporaries that an instruction's results must be stored as, or 0. */
 typedef struct {
-    uint32_t slots[MAX_ENTRY_VALUES];
+    uint32_t temps[MAX_ENTRY_VALUES];
 } Results;
 
 /* Gives the instruction new, short-lived temporaries for its spilled ones, and reloads those that it reads. */
@@ -258,7 +265,7 @@ static Results rename_operands(Spiller *s, const Inst *inst, uint32_t at)
     Operand *operands = inst->operands;
     for (unsigned i = 0; i < inst->def_count; i++) {
         bool stores = is_spilled(s, operands[i]) && !can_remake(s->p, operands[i].value);
-        results.slots[i] = stores ? s->intervals[operands[i].value].slot : NO_SLOT;
+        results.temps[i] = stores ? operands[i].value : 0;
     }
     for (unsigned i = 0; i < mir_operand_count(inst); i++) {
         uint32_t old = operands[i].value;
@@ -275,9 +282,12 @@ static Results rename_operands(Spiller *s, const Inst *inst, uint32_t at)
 
 static void store_results(Spiller *s, const Inst *inst, const Results *results)
 {
-    for (unsigned i = 0; i < inst->def_count; i++)
-        if (results->slots[i] != NO_SLOT)
-            access_slot(s, mir_whole(s->p, inst->operands[i].value), results->slots[i], true);
+    for (unsigned i = 0; i < inst->def_count; i++) {
+        if (!results->temps[i])
+            continue;
+        access_slot(s, mir_whole(s->p, inst->operands[i].value), s->intervals[results->temps[i]].slot, true);
+        leave_note(s->p, &LIST_LAST(s->p->code), results->temps[i], SPILL_ACCESS);
+    }
 }
 
 /* Reloads go before a glued pair, and stores after it. */
@@ -305,6 +315,7 @@ static void store_incoming(Spiller *s, const Inst *move, uint32_t at)
         EMIT(p, V_MOV_B32, 1, source, move->operands[0]);
     }
     access_slot(s, source, phi->slot + (phi->is_staged ? source.size : 0), true);
+    leave_note(p, &LIST_LAST(p->code), move->imm, SPILL_PHI_MOVE);
 }
 
 /* A spilled phi is its slot. The stores go first, one at a time, and the other moves stay one parallel copy. */
@@ -329,6 +340,8 @@ static uint32_t rewrite_phis(Spiller *s, const Inst *code, uint32_t first)
     for (; code[end].op == P_PHI; end++)
         if (!is_spilled(s, code[end].operands[0]))
             LIST_PUSH(s->p->context, s->p->code, code[end]);
+        else
+            leave_note(s->p, &code[end], code[end].operands[0].value, SPILL_PHI);
     for (uint32_t at = first; at < end; at++) {
         Operand phi = code[at].operands[0];
         const Interval *interval = &s->intervals[phi.value];
@@ -336,7 +349,9 @@ static uint32_t rewrite_phis(Spiller *s, const Inst *code, uint32_t first)
             continue;
         Operand value = new_short_temp(s->p, s->bank, phi.size);
         access_slot(s, value, interval->slot + phi.size, false);
+        leave_note(s->p, &LIST_LAST(s->p->code), phi.value, SPILL_ACCESS);
         access_slot(s, value, interval->slot, true);
+        leave_note(s->p, &LIST_LAST(s->p->code), phi.value, SPILL_ACCESS);
     }
     return end;
 }

@@ -20,8 +20,6 @@
  */
 #include "codegen/machine/passes.h"
 
-typedef enum { MODE_ANY, MODE_EXACT, MODE_WQM, MODE_STRICT_WQM, MODE_STRICT_WWM } Mode;
-
 enum { TOP_LEVEL = 0, NO_INSTRUCTION = 0 };
 
 typedef struct {
@@ -254,7 +252,14 @@ typedef struct {
     uint32_t skip, early_end;    /* labels */
     Operand live;                /* kept during each stretch of WQM at the top level; in Exact it is exec */
     Operand before_island, before_strict;
+    uint32_t recorded; /* instructions that have their mode */
 } Walk;
+
+static void record_mode(Walk *w)
+{
+    for (; w->recorded < w->p->code.count; w->recorded++)
+        w->p->code.items[w->recorded].mode = w->strict ? w->strict : w->mode;
+}
 
 static Operand save_exec(Program *p, Opcode op, Operand source)
 {
@@ -281,6 +286,7 @@ static void switch_mode(Walk *w, Mode mode)
         if (w->has_helpers)
             set_exec(p, S_WQM_B32, mir_exec(p));
     }
+    record_mode(w);
 }
 
 static void switch_strict(Walk *w, Mode strict)
@@ -295,6 +301,7 @@ static void switch_strict(Walk *w, Mode strict)
     } else {
         set_exec(p, S_MOV_B32, w->before_strict);
     }
+    record_mode(w);
 }
 
 static void prepare_for(Walk *w, const Inst *inst, Mode mode)
@@ -405,6 +412,7 @@ void choose_lane_modes(Program *p)
         if (at == 0 || !(n.code[at - 1].flags & INST_GLUED))
             prepare_for(&w, &n.code[at], n.needs[at]);
         place(&w, &n.code[at]);
+        record_mode(&w);
     }
     if (w.early_end)
         append_early_end(p, w.early_end);
