@@ -28,13 +28,31 @@ static void access_lanes(Wave *wave, const Instruction *instruction)
     for (unsigned lane = 0; lane < wave->size; lane++) {
         if (!bit(exec, lane))
             continue;
-        uint32_t base = sim_lanes(wave, &sources[SOURCE_ADDRESS], 0)[lane], loaded[4] = {0};
+        uint32_t base = instruction->op->flags & BY_LANE ? field(wave->sgprs[OPERAND_M0], 15, 0) + 4 * lane
+                                                         : sim_lanes(wave, &sources[SOURCE_ADDRESS], 0)[lane];
+        uint32_t loaded[4] = {0};
         transfer(wave, instruction, lane, base + instruction->offset, &sources[SOURCE_DATA], loaded);
         if (instruction->op->flags & PAIRED)
             transfer(wave, instruction, lane, base + instruction->offset2, &sources[SOURCE_DATA2],
                      loaded + instruction->op->detail / 4);
         sim_write_lane(wave, &instruction->results[0], lane, loaded);
     }
+}
+
+/* As ACO has it, the address is the offset alone. Every lane gets the old value. */
+static void count_lanes(Wave *wave, const Instruction *instruction)
+{
+    Span span = {&wave->group->lds, (uint64_t)instruction->offset, 4};
+    if (span.offset % 4 != 0 || span.offset + 4 > span.region->size)
+        sim_fail(wave->machine, "the counter is misaligned, or outside LDS");
+
+    Value old = {0}, count = {__builtin_popcountll(sim_exec(wave))};
+    sim_load(wave, span, &old.u);
+    uint32_t updated = (uint32_t)instruction->op->compute(old, count, (Value){0}, &(Alu){0});
+    sim_store(wave, span, &updated);
+    for (unsigned lane = 0; lane < wave->size; lane++)
+        if (bit(sim_exec(wave), lane))
+            sim_write_lane(wave, &instruction->results[0], lane, &old.u);
 }
 
 static unsigned swizzled_lane(Wave *wave, unsigned pattern, unsigned lane)
@@ -82,6 +100,8 @@ void sim_run_lds(Wave *wave, const Instruction *instruction)
     Action action = instruction->op->action;
     if (action == DO_PULL || action == DO_PUSH || action == DO_SWIZZLE)
         shuffle_lanes(wave, instruction);
+    else if (action == DO_COUNT_LANES)
+        count_lanes(wave, instruction);
     else
         access_lanes(wave, instruction);
 }

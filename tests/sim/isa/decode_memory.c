@@ -58,8 +58,14 @@ void sim_decode_ds(Decoder *decoder, uint32_t word)
         instruction->offset2 = (int32_t)(field(word, 15, 8) * scale);
     }
 
+    if (op->action == DO_COUNT_LANES) {
+        instruction->results[0] = vgprs(decoder, high, 24, 1);
+        return;
+    }
+
     /* A swizzle has no address, and keeps its data in that field. */
-    instruction->sources[op->action == DO_SWIZZLE ? SOURCE_DATA : SOURCE_ADDRESS] = vgprs(decoder, high, 0, 1);
+    instruction->sources[op->action == DO_SWIZZLE ? SOURCE_DATA : SOURCE_ADDRESS] =
+        op->flags & BY_LANE ? sim_registers(decoder, OPERAND_M0, 1) : vgprs(decoder, high, 0, 1);
     if (op->action != DO_LOAD && op->action != DO_SWIZZLE)
         instruction->sources[SOURCE_DATA] = vgprs(decoder, high, 8, dwords);
     if (op->flags & TWO_DATA)

@@ -57,7 +57,8 @@ typedef enum {
 
     DO_LOAD, /* `detail` is bytes; channels if FORMATTED */
     DO_STORE,
-    DO_ATOMIC, /* `compute` takes the old value and the data */
+    DO_ATOMIC,      /* `compute` takes the old value and the data */
+    DO_COUNT_LANES, /* one atomic for the wave, whose data is the number of active lanes */
     DO_PULL,
     DO_PUSH,
     DO_SWIZZLE,
@@ -113,6 +114,7 @@ enum {
     FROM_QUAD = 1 << 28, /* the level comes from the coordinates of the whole quad */
 
     QUARTER_RATE = 1 << 29,
+    BY_LANE = 1 << 30, /* an LDS address is M0 plus four times the lane */
 };
 
 /*

@@ -106,3 +106,20 @@ Test(memory, stray_accesses_are_errors)
     SimResource buffer = {.type = SIM_UNIFORM_BUFFER, .data = data, .size = sizeof data};
     expect_offences((Setup){.resource = &buffer, .lds = 64, .scratch = 16}, offences, COUNT_OF(offences));
 }
+
+Test(memory, addtid_addresses_lds_by_m0_and_the_lane)
+{
+    Outcome outcome = run_assembly((Setup){.wave = 64, .lds = 512},
+                                   "s_mov_b32 m0, 8\n ds_write_addtid_b32 v0 offset:4\n ds_read_b32 v1, v31 offset:12\n"
+                                   "s_mov_b32 m0, 0\n ds_read_addtid_b32 v2 offset:16\n s_waitcnt 0\n put v1\n put v2");
+    cr_expect(outcome.rows[0][40] == 40 && outcome.rows[1][40] == 41);
+}
+
+Test(memory, append_and_consume_count_the_active_lanes)
+{
+    Outcome outcome =
+        run_assembly((Setup){.lanes = 5, .lds = 8},
+                     "v_mov_b32 v1, 0\n ds_write_b32 v1, v1 offset:4\n ds_append v2 offset:4\n ds_append v2 offset:4\n"
+                     "ds_consume v3 offset:4\n ds_read_b32 v4, v1 offset:4\n s_waitcnt 0\n put v2\n put v3\n put v4");
+    cr_expect(outcome.rows[0][4] == 5 && outcome.rows[1][4] == 10 && outcome.rows[2][4] == 5);
+}

@@ -95,7 +95,7 @@ Test(raster, a_distance_clips_part_of_a_triangle_or_culls_all_of_it)
     Scene scene = {
         .vertex =
             "v_sub_f32 v4, 2.0, v12\n v_mov_b32 v5, -1.0\n exp pos0 v0, v1, v2, v3\n exp pos1 v4, v5, off, off done",
-        .settings = {{VS_OUT_CNTL, 1 << 22 | 0x101}, {POS_FORMAT, 0x44}},
+        .settings = {{VS_OUT_CNTL, 0x1400101}, {POS_FORMAT, 0x44}},
     };
     Picture clipped = draw(scene);
     scene.settings[0].value |= 0x200;

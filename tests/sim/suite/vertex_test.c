@@ -119,6 +119,7 @@ Test(vertex, a_broken_protocol_is_an_error)
          "(vscnt)"},
         {{.settings = {{POS_FORMAT, 0x44}}}, "not the positions"},
         {{.settings = {{VS_OUT_CNTL, 1}}}, "whose export it does not enable"},
+        {{.settings = {{VS_OUT_CNTL, 1 << 22}}}, "lacks the side bus"},
         {{.settings = {{OUT_PRIM_TYPE, 1}}}, "not the draw's topology"},
         {{.settings = {{USER_DATA_PS + 1, BASE_VERTEX}}}, "cannot have the user-data mapping"},
         {{.apart = true, .settings = {{VS_OUT_CNTL, 0}}}, "0xa207 is set twice"},
