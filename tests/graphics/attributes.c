@@ -60,8 +60,8 @@ static uint32_t field_at(size_t first_bit, unsigned bits)
 
 static double unsigned_float(uint32_t field, int exponent_bits, int fraction_bits)
 {
-    int top = (1 << exponent_bits) - 1, exponent = (int)(field >> fraction_bits) & top;
-    double fraction = ldexp(field & ((1U << fraction_bits) - 1), -fraction_bits);
+    double scaled = ldexp(field, -fraction_bits), fraction = scaled - floor(scaled);
+    int top = (1 << exponent_bits) - 1, exponent = (int)scaled & top;
     if (exponent == top)
         return fraction != 0 ? NAN : INFINITY;
     return exponent ? ldexp(1 + fraction, exponent - top / 2) : ldexp(fraction, 1 - top / 2);

@@ -72,7 +72,7 @@ static Grid *grid_new(const char *const *programs, size_t count)
     draw_bind(d, (SimResource){0, 0, 0, SIM_STORAGE_BUFFER, .size = sizeof grid.inputs});
     grid.memory = draw_bind(d, (SimResource){0, 1, 0, SIM_STORAGE_BUFFER, .size = QUAD_PIXELS * sizeof(QuadMemory)});
     grid.canvas = draw_bind(d, (SimResource){0, 2, 0, SIM_STORAGE_IMAGE, NULL, QUAD_PIXELS * sizeof(uint32_t), SIM_R32I,
-                                             .image = {SIM_2D, SIDE, SIDE}});
+                                             .image = {SIM_2D, SIDE, SIDE, .levels = 1}});
     bind_levels(d, 0);
     bind_levels(d, 1);
     d->push.u[0] = QUAD_UNIFORM_BITS;

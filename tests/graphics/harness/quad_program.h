@@ -52,7 +52,7 @@ typedef struct {
 Bytes quad_program_glsl(const char *const *programs, size_t count);
 
 /* The first four fields of the quad must be set, and the others zero. */
-void quad_program_run(const char *program, Quad *quad);
+void quad_program_run(const char *text, Quad *quad);
 
 /* Appends a program that depends only on the seed. */
 void quad_program_generate(uint32_t seed, Bytes *program);
