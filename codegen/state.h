@@ -98,7 +98,8 @@ typedef struct {
     float min_sample_shading; /* 0 without sample shading */
     bool alpha_to_coverage;
 
-    uint32_t dynamic; /* CodegenDynamic bits */
+    uint32_t dynamic;          /* CodegenDynamic bits */
+    bool buffers_are_pointers; /* a buffer's slot holds an address and a size, not a descriptor */
 } CodegenState;
 
 /* Takes Vulkan's name in lower case without its prefix, as "r8g8b8a8_unorm". Returns 0 for a format that we lack. */

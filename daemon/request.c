@@ -28,12 +28,7 @@ static bool check_request(const RpcCompile *compile, uint64_t max_module_size, R
         if (compile->stages[i].spirv_size > max_module_size)
             return RPC_FAIL(error, RPC_LIMIT, "the module has %zu bytes, more than %" PRIu64 " (max-module-size)",
                             compile->stages[i].spirv_size, max_module_size);
-    if (!check_target(compile->target, error))
-        return false;
-    if (compile->buffers != RPC_DESCRIPTOR)
-        return RPC_FAIL(error, RPC_UNSUPPORTED, "\"buffers\": \"%s\" is not supported",
-                        rpc_buffers_names[compile->buffers]);
-    return true;
+    return check_target(compile->target, error);
 }
 
 static bool copy_stage(const RpcStage *given, msgpack_zone *zone, CodegenStage *stage, RpcError *error)
@@ -124,8 +119,10 @@ bool request_read(const msgpack_object *params, msgpack_zone *zone, uint64_t max
                          .given_stages = compile.stage_count,
                          .priority = compile.priority,
                          .skip_cache = compile.skip_cache};
-    return read_stages(&compile, zone, &request->input, error) &&
-           (!compile.state || state_read(compile.state, zone, &request->input.state, error));
+    if (compile.state && !state_read(compile.state, zone, &request->input.state, error))
+        return false;
+    request->input.state.buffers_are_pointers = compile.buffers == RPC_POINTER;
+    return read_stages(&compile, zone, &request->input, error);
 }
 
 static bool succeeded(const CodegenResult *result, RpcError *error)

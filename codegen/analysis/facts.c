@@ -60,6 +60,8 @@ Facts facts_of(const Shader *shader, const Node *node)
         return facts_constant(node->imm);
     if (node->op == IR_PHI)
         return phi_facts(shader, node);
+    if (node->op == IR_LOAD && node->aux && context_wants(shader->context, OPT_KNOWN_BITS))
+        return at_most(low_mask(8 * node->aux));
     if (node->type == IR_VOID || node->op == IR_LOAD || ir_has(node->op, IR_LISTED))
         return facts_unknown();
 

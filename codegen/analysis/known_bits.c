@@ -129,6 +129,7 @@ static Facts transfer(IrOp op, const Facts *x, const Facts *y, const Facts *z)
     case IR_SBFE: return masks(0, 0, 33 - max_u32(~z->zeros & 31, 1));
     case IR_BFI:
         return masks((y->zeros | x->zeros) & (z->zeros | x->ones), (y->ones | x->zeros) & (z->ones | x->ones), 1);
+    case IR_JOIN: return masks((x->zeros & 0xFFFF) | y->zeros << 16, (x->ones & 0xFFFF) | y->ones << 16, 1);
     case IR_POPCOUNT: return bounded(facts_unknown(), (uint32_t)__builtin_popcount(~x->zeros));
     case IR_CTZ:
     case IR_CLZ: return x->ones ? bounded(facts_unknown(), 31) : masks(0, 0, 27);

@@ -56,7 +56,7 @@ void analyse_load_groups(const Shader *shader, Analysis *analysis)
     for (uint32_t i = 0; i < analysis->code.count; i++) {
         Value value = analysis->code.items[i];
         const Node *node = ir_node(shader, value);
-        if (node->op == IR_LOAD && !(node->flags & NODE_COHERENT))
+        if (node->op == IR_LOAD && !(node->flags & NODE_COHERENT) && !node->aux && node->imm % sizeof(uint32_t) == 0)
             join_group(shader, analysis, value, latest_write[ir_space(shader, node)]);
         else if (node->op == IR_STORE || node->op == IR_ATOMIC)
             latest_write[ir_space(shader, node)] = value;

@@ -66,7 +66,7 @@ static Spread spread_of(const Sweep *s, Value value, const Node *node)
     case IR_LOAD:
         if (ir_space(shader, node) == SPACE_SCRATCH)
             return SPREAD_DIVERGENT;
-        return space_is_constant(ir_space(shader, node)) ? spread : in_vector;
+        return space_is_constant(ir_space(shader, node)) && !node->aux ? spread : in_vector;
     case IR_UBFE:
     case IR_SBFE:
         return ir_is(shader, node->args[1], IR_CONST) && ir_is(shader, node->args[2], IR_CONST) ? spread : in_vector;

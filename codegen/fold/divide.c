@@ -48,8 +48,9 @@ static Value divide_by_constant(Builder *b, Value x, uint32_t divisor)
 /* A float estimate of 2^32 / y from below, and one Newton step. A quotient from it is at most 2 too small. */
 static Value reciprocal(Builder *b, Value y)
 {
-    enum { JUST_BELOW_2_TO_32 = 0x4F7FFFFE };
-    Value estimate = ir_with_constant(b, IR_FMUL, ir_unary(b, IR_RCP, ir_unary(b, IR_U2F, y)), JUST_BELOW_2_TO_32);
+    enum { JUST_BELOW_2_TO_32 = 0x4F7FFFFE, TRUNCATION_MARGIN = 2 };
+    uint32_t scale = JUST_BELOW_2_TO_32 - (b->has_own_float_mode ? TRUNCATION_MARGIN : 0);
+    Value estimate = ir_with_constant(b, IR_FMUL, ir_unary(b, IR_RCP, ir_unary(b, IR_U2F, y)), scale);
     estimate = ir_unary(b, IR_PREFER_SCALAR, ir_unary(b, IR_F2U, estimate));
     Value error = ir_binary(b, IR_MUL, ir_negate(b, y), estimate);
     return ir_binary(b, IR_ADD, estimate, ir_binary(b, IR_UMULH, estimate, error));

@@ -38,6 +38,8 @@ static const struct {
     [IR_TRUNC] = {fold_idempotent, false},
     [IR_ROUND_EVEN] = {fold_idempotent, false},
     [IR_RCP] = {fold_rcp, false},
+    [IR_JOIN] = {fold_join, false},
+    [IR_TO_HALF] = {fold_to_half, false},
     [IR_S2F] = {fold_signed_to_float, false},
 };
 
@@ -83,7 +85,8 @@ Value fold_node(Builder *b, const Node *node)
     Value folded = NO_VALUE;
     if (f.has_constant && folds[node->op].associates)
         folded = merge_constants(&f);
-    if (!folded && f.x.node->op == IR_SELECT && ir_ops[node->op].operand_count == 1 + f.has_constant)
+    if (!folded && f.x.node->op == IR_SELECT && ir_ops[node->op].operand_count == 1 + f.has_constant &&
+        ir_may_evaluate(b, node->op))
         folded = apply_to_both_arms(&f);
     if (!folded && folds[node->op].rule)
         folded = folds[node->op].rule(&f);

@@ -53,6 +53,27 @@ FoldRule fold_compare, fold_select;
 /* float.c */
 FoldRule fold_sign, fold_fadd, fold_fmul, fold_fma, fold_float_extreme, fold_idempotent, fold_rcp, fold_signed_to_float;
 
+/* halves.c */
+FoldRule fold_join, fold_to_half;
+
+/* Where one half of a value comes from. */
+typedef struct {
+    Value source;
+    bool is_high, is_negated;
+} Half;
+Half ir_half_of(const Shader *shader, Value value, bool is_high);
+
+/* One dword of 1, 2 or 4 parts, each the low `bits` of a value. */
+Value ir_pack(Builder *b, const Value *parts, uint32_t count, uint32_t bits);
+
+/* doubles.c. Every operation on a double goes to the first. */
+Value fold_double(Builder *b, const Node *node);
+Value ir_pair(Builder *b, Value low, Value high);
+Value ir_dword_of(Builder *b, Value pair, uint32_t dword);
+Value ir_to_double(Builder *b, Value x, NumberKind from);
+Value ir_from_double(Builder *b, Value x, NumberKind to);
+Value ir_double_for_half(Builder *b, Value x); /* a float that rounds to the same half */
+
 /* Division has no instruction, and is expanded as it is built (divide.c). A zero divisor gives some value. */
 Value ir_udiv(Builder *b, Value x, Value y);
 Value ir_umod(Builder *b, Value x, Value y);

@@ -24,7 +24,7 @@ const char *attribute_fault(const VertexState *state, uint32_t location, bool is
         return NULL;
     if (!format)
         return "the vertex input has no attribute there";
-    if (format_is_integer(format_info(format)) == is_float)
+    if ((format_is_integer(format_info(format)) || format_info(format).bits == 64) == is_float)
         return is_float ? "its attribute has an integer format, not a float one"
                         : "its attribute has a float format, not an integer one";
     return NULL;
@@ -83,17 +83,20 @@ static void fetch_components(Builder *b, Node node, const Attribute *attribute, 
     }
 }
 
-void attribute_fetch(Builder *b, uint32_t location, Value components[CHANNELS])
+void attribute_fetch(Builder *b, uint32_t location, bool is_upper, Value components[CHANNELS])
 {
     const VertexState *state = &b->shader->interface->state->vertex;
     if (state->input == VERTEX_INPUT_DYNAMIC) {
-        fetch_dynamic(b, location, components);
+        fetch_dynamic(b, location + is_upper, components);
         return;
     }
 
     const Attribute *attribute = &state->attributes[location];
     FormatInfo format = format_info(attribute->format);
-    Node node = {.aux = FETCH_DWORDS, .imm = attribute->offset};
+    uint32_t skipped = is_upper ? CHANNELS : 0;
+    if (format.bits == 64)
+        format.channels = (uint8_t)min_u32(max_u32(2U * format.channels, skipped) - skipped, CHANNELS);
+    Node node = {.aux = FETCH_DWORDS, .imm = attribute->offset + skipped * (uint32_t)sizeof(uint32_t)};
     node.args[0] = from_table(b, IR_B128, attribute->binding * BUFFER_STRIDE);
     node.args[1] = element_index(b, attribute);
     if (format.bits == 10 || format.bits == 11)
@@ -103,7 +106,7 @@ void attribute_fetch(Builder *b, uint32_t location, Value components[CHANNELS])
     else
         fetch(b, node, components, format.channels);
 
-    uint32_t one = format_is_integer(format) ? 1 : float_bits(1);
+    uint32_t one = format.bits == 64 ? 0 : format_is_integer(format) ? 1 : float_bits(1);
     for (uint32_t i = format.channels; i < CHANNELS; i++)
         components[i] = ir_constant(b, i == ALPHA ? one : 0);
     if (format.is_bgr) {

@@ -45,8 +45,8 @@ Value instance_index(Builder *b);
 /* Why the state cannot feed an input of this kind, or NULL if it can. */
 const char *attribute_fault(const VertexState *state, uint32_t location, bool is_float);
 
-/* Gives all four components. Those that stay unused are not fetched. */
-void attribute_fetch(Builder *b, uint32_t location, Value components[CHANNELS]);
+/* Gives four dwords, the upper ones of a 64-bit vector if asked. Those that stay unused are not fetched. */
+void attribute_fetch(Builder *b, uint32_t location, bool is_upper, Value components[CHANNELS]);
 
 /* Fragment input (pixel.c) */
 

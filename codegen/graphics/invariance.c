@@ -8,13 +8,14 @@
 void keep_invariant(Stage *vertex)
 {
     Shader *shader = &vertex->shader;
-    if (!vertex->builder.is_steady)
-        return;
 
     WordList pending = {0};
     for (uint32_t port = 0; port < PORT_COUNT; port++)
         if (vertex->outputs[port].is_invariant)
             LIST_PUSH(shader->context, pending, vertex->outputs[port].value);
+
+    if (!pending.count)
+        return;
 
     /* Branches and private memory may carry a value there too. */
     for (Value value = 1; value < shader->nodes.count; value++) {

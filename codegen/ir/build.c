@@ -143,6 +143,11 @@ static Value share_or_append(Builder *b, Node *node)
     return *entry = append(b, node, facts);
 }
 
+Value ir_share(Builder *b, Node node)
+{
+    return share_or_append(b, &node);
+}
+
 Value ir_visible(Builder *b, Value value)
 {
     while (ir_is(b->shader, value, IR_COPY))
@@ -193,7 +198,7 @@ static Value simplify(Builder *b, Node *node)
     const Shader *shader = b->shader;
     bool may_evaluate = ir_is(shader, node->args[0], IR_CONST) || ir_is(shader, node->args[0], IR_UNDEF) ||
                         ir_is(shader, node->args[1], IR_UNDEF) || ir_is(shader, node->args[2], IR_UNDEF);
-    Value constant = may_evaluate ? evaluate(b, node) : NO_VALUE;
+    Value constant = may_evaluate && ir_may_evaluate(b, node->op) ? evaluate(b, node) : NO_VALUE;
     if (constant)
         return constant;
 
@@ -220,6 +225,12 @@ static bool changes_nothing(const Builder *b, const Node *node)
     }
 }
 
+static bool takes_pair(const Builder *b, const Node *node)
+{
+    return ir_type(b, node->args[0]) == IR_B64 || ir_type(b, node->args[1]) == IR_B64 ||
+           ir_type(b, node->args[2]) == IR_B64;
+}
+
 void ir_forget_memory(Builder *b)
 {
     for (Space space = SPACE_BUFFER; space < SPACE_COUNT; space++)
@@ -234,6 +245,8 @@ Value ir_build(Builder *b, Node node)
             node.args[i] = ir_visible(b, node.args[i]);
 
     if (ir_has(node.op, IR_EVALUATES)) {
+        if (b->has_pairs && takes_pair(b, &node))
+            return fold_double(b, &node);
         Value simpler = simplify(b, &node);
         return simpler ? simpler : share_or_append(b, &node);
     }

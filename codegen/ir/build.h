@@ -45,9 +45,11 @@ typedef struct {
 typedef struct {
     Shader *shader;
     Context *context;
-    bool exact;     /* new nodes get NODE_EXACT */
-    bool is_steady; /* and NODE_STEADY */
-    bool reachable; /* false after a break, until an edge arrives */
+    bool exact;              /* new nodes get NODE_EXACT */
+    bool is_steady;          /* and NODE_STEADY */
+    bool has_pairs;          /* some value is of type B64 */
+    bool has_own_float_mode; /* so floats are not evaluated */
+    bool reachable;          /* false after a break, until an edge arrives */
     uint32_t block, loop;
     WordList dominators;             /* of the current block, by depth */
     Value latest_loop_end;           /* no later value is in a finished loop */
@@ -69,6 +71,9 @@ void ir_start(Builder *b, Shader *shader, uint32_t expected_nodes);
 
 /* The constructor, for operations that are not listed. */
 Value ir_build(Builder *b, Node node);
+
+/* The constructor's last step: an equal node, or a new one. */
+Value ir_share(Builder *b, Node node);
 
 /* Appends a node just as it is. */
 Value ir_append(Builder *b, Node node);
@@ -92,6 +97,11 @@ static inline bool ir_dominates(const Builder *b, uint32_t block)
 {
     uint32_t depth = b->shader->blocks.items[block].depth;
     return depth < b->dominators.count && b->dominators.items[depth] == block;
+}
+
+static inline bool ir_may_evaluate(const Builder *b, IrOp op)
+{
+    return !b->has_own_float_mode || !ir_has(op, IR_VECTOR_ONLY);
 }
 
 static inline IrType ir_type(const Builder *b, Value value)
@@ -159,7 +169,7 @@ static inline Value ir_unary(Builder *b, IrOp op, Value x)
 
 static inline Value ir_with_constant(Builder *b, IrOp op, Value x, uint32_t bits)
 {
-    return ir_binary(b, op, x, ir_typed_constant(b, ir_type(b, x), bits));
+    return ir_binary(b, op, x, ir_typed_constant(b, ir_type(b, x) == IR_BOOL ? IR_BOOL : IR_B32, bits));
 }
 
 static inline Value ir_with_float(Builder *b, IrOp op, Value x, float y)

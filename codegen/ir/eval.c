@@ -16,7 +16,7 @@ static float flushed(uint32_t bits)
     return bits_float(bits & EXPONENT_MASK ? bits : bits & SIGN_BIT);
 }
 
-static uint32_t rounded(double x)
+uint32_t ir_rounded(double x)
 {
     return isnan(x) ? QUIET_NAN : float_bits(flushed(float_bits((float)x)));
 }
@@ -55,10 +55,10 @@ static double sine_series(double turns)
     return angle * sum;
 }
 
-static uint32_t to_half(float x)
+static uint32_t to_half(double x)
 {
-    uint32_t sign = float_bits(x) >> 16 & 0x8000;
-    double size = fabs((double)x);
+    uint32_t sign = signbit(x) ? 0x8000 : 0;
+    double size = fabs(x);
     if (!(size < 65520))
         return isnan(x) ? 0x7E00 : sign | 0x7C00;
     int exponent = size < 0x1p-14 ? -14 : ilogb(size);
@@ -88,45 +88,64 @@ static double clamped(double x, double low, double high)
     return isnan(x) ? 0 : fmin(fmax(x, low), high);
 }
 
+static uint32_t evaluate_half(IrOp op, const uint32_t args[3], uint32_t shift)
+{
+    double x = from_half(args[0] >> shift), y = from_half(args[1] >> shift);
+    switch (op) {
+    case IR_HALF_ADD: return to_half(x + y);
+    case IR_HALF_MUL: return to_half(x * y);
+    case IR_HALF_MIN: return to_half(least((float)x, (float)y));
+    case IR_HALF_MAX: return to_half(-least((float)-x, (float)-y));
+    default: return to_half(x * y + from_half(args[2] >> shift));
+    }
+}
+
 static uint32_t evaluate_float(IrOp op, const uint32_t args[3])
 {
     float x = flushed(args[0]), y = flushed(args[1]);
     int exponent = 0;
     switch (op) {
-    case IR_FADD: return rounded(x + y);
-    case IR_FMUL: return rounded(x * y);
-    case IR_FMA: return rounded(fmaf(x, y, flushed(args[2])));
-    case IR_FMIN: return rounded(least(x, y));
-    case IR_FMAX: return rounded(-least(-x, -y));
-    case IR_FSAT: return rounded(x > 0 ? least(x, 1) : 0);
-    case IR_FLOOR: return rounded(floorf(x));
-    case IR_CEIL: return rounded(ceilf(x));
-    case IR_TRUNC: return rounded(truncf(x));
-    case IR_ROUND_EVEN: return rounded(rintf(x));
-    case IR_FRACT: return rounded(isfinite(x) ? least(x - floorf(x), 0x1.fffffep-1F) : NAN);
-    case IR_RCP: return rounded(1 / x);
-    case IR_RSQ: return rounded(1 / sqrt((double)x));
-    case IR_SQRT: return rounded(sqrtf(x));
-    case IR_EXP2: return rounded(exp2_series(x));
-    case IR_LOG2: return rounded(log2_series(x));
-    case IR_SIN: return rounded(sine_series(x));
-    case IR_COS: return rounded(sine_series((double)(x - rintf(x)) + 0.25));
-    case IR_LDEXP: return rounded(ldexp(x, (int)clamped((int32_t)args[1], -512, 512)));
-    case IR_FREXP_MANT: return rounded(frexpf(x, &exponent));
+    case IR_FADD: return ir_rounded(x + y);
+    case IR_FMUL: return ir_rounded(x * y);
+    case IR_FMA: return ir_rounded(fmaf(x, y, flushed(args[2])));
+    case IR_FMIN: return ir_rounded(least(x, y));
+    case IR_FMAX: return ir_rounded(-least(-x, -y));
+    case IR_FSAT: return ir_rounded(x > 0 ? least(x, 1) : 0);
+    case IR_FLOOR: return ir_rounded(floorf(x));
+    case IR_CEIL: return ir_rounded(ceilf(x));
+    case IR_TRUNC: return ir_rounded(truncf(x));
+    case IR_ROUND_EVEN: return ir_rounded(rintf(x));
+    case IR_FRACT: return ir_rounded(isfinite(x) ? least(x - floorf(x), 0x1.fffffep-1F) : NAN);
+    case IR_RCP: return ir_rounded(1 / x);
+    case IR_RSQ: return ir_rounded(1 / sqrt((double)x));
+    case IR_SQRT: return ir_rounded(sqrtf(x));
+    case IR_EXP2: return ir_rounded(exp2_series(x));
+    case IR_LOG2: return ir_rounded(log2_series(x));
+    case IR_SIN: return ir_rounded(sine_series(x));
+    case IR_COS: return ir_rounded(sine_series((double)(x - rintf(x)) + 0.25));
+    case IR_LDEXP: return ir_rounded(ldexp(x, (int)clamped((int32_t)args[1], -512, 512)));
+    case IR_FREXP_MANT: return ir_rounded(frexpf(x, &exponent));
     case IR_FREXP_EXP: return isfinite(x) && x != 0 ? (uint32_t)(ilogbf(x) + 1) : 0;
     case IR_F2U: return (uint32_t)clamped(x, 0, UINT32_MAX);
     case IR_F2S: return (uint32_t)(int32_t)clamped(x, INT32_MIN, INT32_MAX);
-    case IR_U2F: return rounded(args[0]);
-    case IR_S2F: return rounded((int32_t)args[0]);
+    case IR_U2F: return ir_rounded(args[0]);
+    case IR_S2F: return ir_rounded((int32_t)args[0]);
     case IR_PACK_HALVES: return to_half(x) | to_half(y) << 16;
-    default: return rounded(from_half(args[0]));
+    case IR_HALF_TO_FLOAT: return ir_rounded(from_half(args[0]));
+    case IR_TO_HALF: return to_half(x);
+    default: return evaluate_half(op, args, 0) | evaluate_half(op, args, 16) << 16;
     }
+}
+
+bool ir_holds(unsigned relations, double x, double y)
+{
+    unsigned relation = (x < y ? REL_LT : 0) | (x == y ? REL_EQ : 0) | (x > y ? REL_GT : 0);
+    return relations & (relation ? relation : REL_UNORDERED);
 }
 
 static uint32_t holds(unsigned relations, double x, double y)
 {
-    unsigned relation = (x < y ? REL_LT : 0) | (x == y ? REL_EQ : 0) | (x > y ? REL_GT : 0);
-    return relations & (relation ? relation : REL_UNORDERED) ? UINT32_MAX : 0;
+    return ir_holds(relations, x, y) ? UINT32_MAX : 0;
 }
 
 static uint32_t reversed(uint32_t x)
@@ -171,6 +190,7 @@ uint32_t ir_evaluate(IrOp op, uint32_t imm, const uint32_t args[3])
     case IR_UBFE: return x >> (y & 31) & low_mask(z & 31);
     case IR_SBFE: return signed_field(x, y & 31, z & 31);
     case IR_BFI: return (x & y) | (~x & z);
+    case IR_JOIN: return (x & 0xFFFF) | y << 16;
     case IR_POPCOUNT: return (uint32_t)__builtin_popcount(x);
     case IR_REVERSE: return reversed(x);
     case IR_CTZ: return found_bit(trailing_zeros(x));

@@ -44,7 +44,7 @@ typedef struct {
 extern const IrOpInfo ir_ops[IR_OP_COUNT];
 
 /* The operation says whether bits are float or integer, so a bitcast is no node. */
-typedef enum { IR_VOID, IR_BOOL, IR_B32, IR_B128, IR_B256 } IrType;
+typedef enum { IR_VOID, IR_BOOL, IR_B32, IR_B64, IR_B128, IR_B256 } IrType;
 
 typedef enum {
     NODE_EXACT = 1 << 0,    /* no float algebra and no fusing */
@@ -87,6 +87,7 @@ typedef enum {
     ATOMIC_AND,
     ATOMIC_OR,
     ATOMIC_XOR,
+    ATOMIC_FLOAT_ADD, /* only in shared memory */
 } AtomicOp;
 
 typedef enum {
@@ -136,6 +137,7 @@ typedef struct {
 typedef enum { IMAGE_OPERAND_IMAGE, IMAGE_OPERAND_SAMPLER, IMAGE_OPERAND_DATA } ImageOperand;
 enum { IMAGE_MAX_OPERANDS = 20 };
 
+typedef enum { BOTH_HALVES, LOW_HALF } Halves;
 typedef enum { DERIVATIVE_DOWN = 1, DERIVATIVE_FINE = 2 } DerivativeBits;
 typedef enum { EXPORT_IS_LAST = 1, EXPORT_IS_PACKED = 2 } ExportBits;
 
@@ -191,6 +193,7 @@ typedef struct {
     LIST(Block) blocks;
     LIST(ImageAccess) images;
     WordList lists;
+    bool has_halves;
 } Shader;
 
 static inline Node *ir_node(const Shader *shader, Value value)
@@ -255,6 +258,9 @@ uint32_t ir_outer_loop(const Shader *shader, uint32_t loop);
 
 /* The result of an operation with the trait IR_EVALUATES. */
 uint32_t ir_evaluate(IrOp op, uint32_t imm, const uint32_t args[3]);
+
+uint32_t ir_rounded(double x); /* to a float */
+bool ir_holds(unsigned relations, double x, double y);
 
 /* The value that an associative operation leaves any other unchanged with. */
 uint32_t ir_identity(IrOp op);

@@ -18,7 +18,8 @@ static void print_operand(const Shader *shader, Value value, Text *text)
 
 static void print_node(const Shader *shader, Value value, Text *text)
 {
-    static const char *const types[] = {[IR_BOOL] = ":bool", [IR_B32] = "", [IR_B128] = ":x4", [IR_B256] = ":x8"};
+    static const char *const types[] = {
+        [IR_BOOL] = ":bool", [IR_B32] = "", [IR_B64] = ":x2", [IR_B128] = ":x4", [IR_B256] = ":x8"};
     const Node *node = ir_node(shader, value);
     if (node->type != IR_VOID || node->op == IR_ADDRESS)
         text_print(text, "%%%u%s = ", value, node->type ? types[node->type] : "");

@@ -55,6 +55,11 @@ static void check_types(const Validator *v, const Node *node, const Value *opera
     bool tests = node->op == IR_SELECT || node->op == IR_IF || node->op == IR_BALLOT || node->op == IR_DEMOTE;
     if (!passes_on && !tests && !ir_has(node->op, IR_EVALUATES))
         return;
+    if (ir_has(node->op, IR_EVALUATES) && ir_node(v->shader, operands[0])->type == IR_B64) {
+        require(v, node->op == IR_FCMP || (node->op >= IR_FNEG && node->op <= IR_FREXP_EXP),
+                "only float operations take doubles");
+        return;
+    }
     for (uint32_t i = 0; i < count; i++) {
         IrType wanted = tests && i == 0 ? IR_BOOL : passes_on ? node->type : IR_B32;
         require(v, ir_node(v->shader, operands[i])->type == wanted, "operands have the operation's types");

@@ -87,7 +87,7 @@ static bool fuse_with_compare(Tidy *t, const Inst *inst)
     compare->operands[0] = inst->operands[0];
     if (inverts)
         compare->imm ^=
-            CONDITION_LT | CONDITION_EQ | CONDITION_GT | (compare->op == V_CMP_F32 ? CONDITION_UNORDERED : 0);
+            CONDITION_LT | CONDITION_EQ | CONDITION_GT | (isa_has(compare->op, ISA_FLOAT_IN) ? CONDITION_UNORDERED : 0);
     return true;
 }
 

@@ -76,13 +76,15 @@ static void print_mnemonic(const Printer *out, const Inst *inst)
     const char *name = isa_mnemonic(inst->op, out->p->features->generation);
     Format format = isa_format(inst->op);
     if (format == FORMAT_SOPC || format == FORMAT_VOPC) {
-        bool is_ne = format == FORMAT_VOPC && inst->op != V_CMP_F32 && inst->imm == (CONDITION_LT | CONDITION_GT);
+        bool is_ne =
+            format == FORMAT_VOPC && !isa_has(inst->op, ISA_FLOAT_IN) && inst->imm == (CONDITION_LT | CONDITION_GT);
         text_print(text, "\t%c_cmp%s_%s%s", name[0], mir_sets_exec(inst) ? "x" : "",
                    is_ne ? "ne" : conditions[inst->imm], strrchr(name, '_'));
     } else {
         text_print(text, "\t%s", name);
     }
-    if (isa_is_vector_alu(inst->op) && format != FORMAT_VOP3 && !isa_has(inst->op, ISA_SHORT_ONLY))
+    if (isa_is_vector_alu(inst->op) && format != FORMAT_VOP3 && format != FORMAT_VOP3P &&
+        !isa_has(inst->op, ISA_SHORT_ONLY))
         text_print(text, inst->flags & INST_DPP ? "_dpp" : inst->flags & INST_SHORT ? "_e32" : "_e64");
 }
 
@@ -98,17 +100,39 @@ static void print_dpp(Text *text, const Inst *inst)
     text_print(text, " row_mask:0x%x bank_mask:0xf", inst->mask);
 }
 
+static void print_source_bits(Text *text, const char *name, const Inst *inst, unsigned bits)
+{
+    text_print(text, " %s:[", name);
+    for (unsigned i = 0; i < inst->source_count; i++)
+        text_print(text, "%u%c", bits >> i & 1, i + 1 < inst->source_count ? ',' : ']');
+}
+
+static void print_packing(Text *text, const Inst *inst)
+{
+    if (inst->op != V_DOT4_I32_I8 && inst->op != V_DOT4_U32_U8) {
+        print_source_bits(text, "op_sel", inst, inst->mask);
+        print_source_bits(text, "op_sel_hi", inst, inst->mask >> SELECT_HIGH_SHIFT);
+    }
+    if (inst->neg && !isa_has(inst->op, ISA_FLOAT_IN))
+        print_source_bits(text, "neg_lo", inst, inst->neg);
+    if (inst->abs && !isa_has(inst->op, ISA_FLOAT_IN))
+        print_source_bits(text, "neg_hi", inst, inst->abs);
+}
+
 static void print_arithmetic(Printer *out, const Inst *inst)
 {
+    bool has_modifiers = isa_has(inst->op, ISA_FLOAT_IN);
     bool has_implicit_result = isa_format(inst->op) == FORMAT_VOPC && mir_sets_exec(inst);
     for (unsigned i = has_implicit_result; i < inst->def_count; i++)
         print_operand(out, inst->operands[i]);
     for (unsigned i = 0; i < inst->source_count; i++) {
-        const char *bar = inst->abs >> i & 1 ? "|" : "";
+        const char *bar = has_modifiers && inst->abs >> i & 1 ? "|" : "";
         separate(out);
-        text_print(out->text, "%s%s", inst->neg >> i & 1 ? "-" : "", bar);
+        bool is_negated = has_modifiers && inst->neg >> i & 1;
+        bool is_number = mir_sources(inst)[i].kind == OPERAND_CONSTANT; /* a minus would be its own */
+        text_print(out->text, "%s%s", !is_negated ? "" : is_number ? "neg(" : "-", bar);
         print_bare_operand(out, mir_sources(inst)[i]);
-        text_print(out->text, "%s", bar);
+        text_print(out->text, "%s%s", bar, is_negated && is_number ? ")" : "");
     }
     if (isa_format(inst->op) == FORMAT_VINTRP)
         text_print(out->text, "%s, attr%u.%c", inst->source_count ? "" : ", p0", inst->imm / CHANNELS,
@@ -118,6 +142,8 @@ static void print_arithmetic(Printer *out, const Inst *inst)
                    inst -> mask);
     else if (isa_format(inst->op) == FORMAT_VINTERP)
         text_print(out->text, " wait_exp:%u", inst->mask);
+    if (isa_format(inst->op) == FORMAT_VOP3P)
+        print_packing(out->text, inst);
     if (inst->flags & INST_CLAMP)
         text_print(out->text, " clamp");
     if (inst->flags & INST_DPP)
@@ -192,8 +218,10 @@ static void print_vector_memory(Printer *out, const Inst *inst)
             text_print(out->text, " format:%u", inst->mask);
         text_print(out->text, "%s", !sources[0].kind ? "" : inst->flags & INST_INDEXED ? " idxen" : " offen");
     } else {
-        print_operand(out, inst->operands[0]);
-        print_operand(out, inst->def_count ? sources[0] : sources[SOURCE_DATA]);
+        if (inst->def_count)
+            print_operand(out, inst->operands[0]);
+        print_operand(out, sources[0]);
+        print_if_present(out, sources[SOURCE_DATA]);
         print_operand(out, sources[1]);
     }
 

@@ -53,7 +53,8 @@ static void check_arithmetic(const Validator *v, const Inst *inst)
                     "there is one literal at most");
     require(v, !is_vector || mir_constant_bus_use(p, sources, inst->source_count) <= p->features->constant_bus,
             "the constant bus suffices");
-    require(v, !(inst->neg | inst->abs) || isa_has(inst->op, ISA_FLOAT_IN), "only floats have modifiers");
+    require(v, !(inst->neg | inst->abs) || isa_has(inst->op, ISA_FLOAT_IN) || isa_format(inst->op) == FORMAT_VOP3P,
+            "only floats have modifiers");
 
     bool reads_scc = inst->op == S_CSELECT_B32 || inst->op == S_CSELECT_B64 || inst->op == S_CBRANCH_SCC0 ||
                      inst->op == S_CBRANCH_SCC1 || inst->op == S_ADDC_U32;

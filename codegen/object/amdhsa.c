@@ -123,7 +123,7 @@ static void write_metadata(const Program *p, Text *out)
     msgpack_packer packer;
     note_start(&packer, out);
 
-    msgpack_pack_map(&packer, 5);
+    msgpack_pack_map(&packer, 3 + OUR_ENTRY_COUNT);
     note_text(&packer, "amdhsa.kernels");
     msgpack_pack_array(&packer, 1);
     pack_kernel(&packer, p);
@@ -132,7 +132,7 @@ static void write_metadata(const Program *p, Text *out)
     msgpack_pack_str_body(&packer, triple, strlen(triple));
     msgpack_pack_str_body(&packer, p->target->name, strlen(p->target->name));
     note_numbers_entry(&packer, "amdhsa.version", version, COUNT_OF(version));
-    note_our_entries(&packer, &p->interface->state->layout);
+    note_our_entries(&packer, p->interface->state);
 }
 
 static Elf64_Phdr segment(uint32_t type, uint32_t flags, const Elf64_Shdr *first, const Elf64_Shdr *last)

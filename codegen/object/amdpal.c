@@ -132,12 +132,12 @@ static void write_metadata(const Program *programs, size_t count, Text *out)
     msgpack_packer packer;
     note_start(&packer, out);
 
-    msgpack_pack_map(&packer, 4U + is_vertex(programs));
+    msgpack_pack_map(&packer, 2U + OUR_ENTRY_COUNT + is_vertex(programs));
     note_text(&packer, "amdpal.pipelines");
     msgpack_pack_array(&packer, 1);
     pack_pipeline(&packer, programs, count);
     note_numbers_entry(&packer, "amdpal.version", version, COUNT_OF(version));
-    note_our_entries(&packer, &state->layout);
+    note_our_entries(&packer, state);
     if (is_vertex(programs))
         note_text_entry(&packer, "shaderd.vertex_table",
                         state->vertex.input == VERTEX_INPUT_DYNAMIC ? "attributes" : "buffers");

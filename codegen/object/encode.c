@@ -135,6 +135,15 @@ static uint32_t *encode_vector(const Features *f, const Inst *inst, uint32_t op,
         *out++ = source(f, inst, 2) << 18 | source(f, inst, 1) << 9 | source(f, inst, 0);
         return out;
     }
+    if (isa_format(inst->op) == FORMAT_VOP3P) {
+        /* An absent third source counts as high, as LLVM has it. */
+        uint32_t high = inst->mask >> SELECT_HIGH_SHIFT | (inst->source_count < 3 ? 4 : 0);
+        *out++ = 0xCC000000 | op << 16 | bit(inst, INST_CLAMP, 15) | high >> 2 << 14 | (inst->mask & 7U) << 11 |
+                 (uint32_t)inst->abs << 8 | result(f, inst);
+        *out++ = (uint32_t)inst->neg << 29 | (high & 3) << 27 | source(f, inst, 2) << 18 | source(f, inst, 1) << 9 |
+                 source(f, inst, 0);
+        return out;
+    }
     if (inst->flags & INST_DUAL)
         return encode_dual(f, inst, out);
     if (inst->flags & INST_SHORT || isa_has(inst->op, ISA_SHORT_ONLY))

@@ -62,9 +62,11 @@ static void pack_binding(msgpack_packer *packer, const Binding *binding)
     note_text_entry(packer, ".type", codegen_descriptor_type_name(binding->type));
 }
 
-void note_our_entries(msgpack_packer *packer, const Layout *layout)
+void note_our_entries(msgpack_packer *packer, const PipelineState *state)
 {
+    const Layout *layout = &state->layout;
     note_number_entry(packer, "shaderd.abi", CODEGEN_ABI_VERSION);
+    note_text_entry(packer, "shaderd.buffers", state->buffers_are_pointers ? "pointer" : "descriptor");
     note_text(packer, "shaderd.bindings");
     msgpack_pack_array(packer, layout->count);
     for (uint32_t i = 0; i < layout->count; i++)

@@ -15,7 +15,8 @@ void note_number_entry(msgpack_packer *packer, const char *key, uint32_t number)
 void note_numbers_entry(msgpack_packer *packer, const char *key, const uint32_t *numbers, size_t count);
 void note_map_entry(msgpack_packer *packer, const char *key, size_t count);
 
-/* The two entries that every object of ours has. */
-void note_our_entries(msgpack_packer *packer, const Layout *layout);
+/* The entries that every object of ours has. */
+enum { OUR_ENTRY_COUNT = 3 };
+void note_our_entries(msgpack_packer *packer, const PipelineState *state);
 
 #endif

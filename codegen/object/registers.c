@@ -44,8 +44,13 @@ static uint32_t when(bool holds, uint32_t bits)
 
 uint32_t registers_common_rsrc1(const Program *p)
 {
-    enum { KEEP_16_BIT_DENORMALS = 3 << 18, DX10_CLAMP = 1 << 21 };
-    return (divide_up(object_vgpr_count(p), 8 / p->mask_size) - 1) | KEEP_16_BIT_DENORMALS | DX10_CLAMP;
+    enum { TRUNCATE = 3 << 12, KEEP_DENORMALS = 3 << 16, OTHER_WIDTHS_SHIFT = 2, DX10_CLAMP = 1 << 21 };
+    FloatMode mode = p->interface->float_mode;
+    uint32_t floats =
+        when(mode.truncates[FLOATS_32], TRUNCATE) | when(mode.keeps_32_bit_denormals, KEEP_DENORMALS) |
+        (when(mode.truncates[FLOATS_16_AND_64], TRUNCATE) | when(!mode.flushes_other_denormals, KEEP_DENORMALS))
+            << OTHER_WIDTHS_SHIFT;
+    return (divide_up(object_vgpr_count(p), 8 / p->mask_size) - 1) | floats | DX10_CLAMP;
 }
 
 uint32_t registers_common_rsrc2(const Program *p)

@@ -24,6 +24,7 @@ typedef enum {
     FORMAT_VOP2,
     FORMAT_VOPC,
     FORMAT_VOP3,
+    FORMAT_VOP3P, /* `mask` picks halves for the low result, and then for the high, which `abs` negates */
     FORMAT_VINTERP,
     FORMAT_VINTRP,
     FORMAT_LDSDIR,
@@ -37,6 +38,7 @@ typedef enum {
     FORMAT_EXP,     /* four channels, or two if they are packed */
 } Format;
 
+enum { SELECT_HIGH_SHIFT = 3 };
 enum { SOURCE_DATA = 2, SOURCE_SCALAR_OFFSET = 3, SOURCE_IMAGE_ADDRESS = 3 };
 
 typedef enum {
@@ -53,6 +55,7 @@ typedef enum {
     ISA_TRANSCENDENTAL = 1 << 10,
     ISA_HALF = 1 << 11,     /* it has a 16-bit operand, which a 32-bit encoding may not reach in every VGPR */
     ISA_COMPARES = 1 << 12, /* an LDS atomic whose data are what to compare with, then what to store */
+    ISA_WIDE = 1 << 13,     /* its result has two dwords */
 } IsaTrait;
 
 /* The opcode of an instruction that a generation lacks. */

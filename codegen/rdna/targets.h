@@ -17,6 +17,8 @@ typedef struct {
     uint16_t code_alignment, code_padding; /* how far instruction prefetch may read */
     uint8_t image_addresses;               /* that may be apart; the last is a tuple of all the rest */
     uint16_t half_vgprs;                   /* that the 32-bit encoding of a 16-bit instruction reaches */
+    uint32_t raw_buffer_word;              /* the last of a plain buffer's descriptor */
+    bool dot_signs_are_modifiers;
     bool needs_scratch_setup;
     bool has_export_flags;               /* compr and vm, and the null target */
     uint8_t buffer_formats[SHAPE_COUNT]; /* to which a NumberKind adds */

@@ -76,12 +76,21 @@ Operand match_emit(const Match *m)
     return select_scalar(m->s, m->root->type == IR_BOOL ? mir_mask_op(m->s->p, op) : op, sources, count);
 }
 
+Operand match_emit_comparison(const Match *m)
+{
+    Operand mask = match_emit(m);
+    LIST_LAST(m->s->p->code).imm = m->root->imm;
+    return mask;
+}
+
 Operand select_by_pattern(Selector *s, Value value)
 {
     const Node *root = select_node(s, value);
     const Pattern *rows = select_is_scalar(s, value) ? scalar_patterns[root->op] : vector_patterns[root->op];
     if (root->type == IR_BOOL && mask_patterns[root->op])
         rows = mask_patterns[root->op];
+    if (select_node(s, root->args[0])->type == IR_B64)
+        rows = double_patterns[root->op];
     if (!rows)
         context_fail(s->p->context, CODEGEN_INTERNAL, "no pattern selects %s", ir_ops[root->op].name);
 

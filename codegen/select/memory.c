@@ -8,6 +8,7 @@ typedef struct {
     const Node *address;
     uint32_t offset, count;
     uint8_t flags;
+    uint8_t bytes; /* 1 or 2 in place of one dword */
 } Run;
 
 /* An instruction's register and immediate parts of an offset. */
@@ -63,7 +64,7 @@ Operand select_descriptor(Selector *s, const Node *node)
 {
     Operand dynamic = node->args[0] ? select_as_scalar(s, node->args[0]) : (Operand){0};
     Offset offset = fit_offset(s, dynamic, node->imm, MAX_SMEM_OFFSET);
-    uint32_t size = node->type == IR_B256 ? 8 : node->type == IR_B128 ? 4 : 1;
+    uint32_t size = node->type == IR_B256 ? 8 : node->type == IR_B128 ? 4 : node->type == IR_B64 ? 2 : 1;
     Operand descriptor = load_scalars(s, S_LOAD_DWORD, s->tables[node->aux], offset, size);
     if (node->args[1]) {
         mir_temp(s->p, descriptor.value)->source.base = 0;
@@ -77,6 +78,17 @@ static Operand base_of(const Selector *s, const Node *address)
     if (address->aux == SPACE_KERNARG)
         return s->kernarg;
     return address->aux == SPACE_TABLE ? s->tables[TABLE_CONSTANTS] : s->values[address->args[0]];
+}
+
+/* Whether the memory is behind a descriptor, which checks bounds. */
+static bool is_described(const Selector *s, const Node *address)
+{
+    return select_node(s, address->args[0])->type == IR_B128;
+}
+
+static Opcode in_family(Opcode family, Run run)
+{
+    return family + (run.bytes ? (uint32_t)MAX_VECTOR_DWORDS + run.bytes : run.count) - 1;
 }
 
 /* Wide accesses to shared memory must be aligned to their size. */
@@ -109,22 +121,38 @@ static void access_shared(Selector *s, Run run, Operand result, const Value *dat
     }
 
     Inst *inst = data
-                     ? EMIT(p, is_pair ? DS_WRITE2_B32 : DS_WRITE_B32 + run.count - 1, 0, address, first, second)
-                     : EMIT(p, is_pair ? DS_READ2_B32 : DS_READ_B32 + run.count - 1, 1, result, address, first, second);
+                     ? EMIT(p, is_pair ? DS_WRITE2_B32 : in_family(DS_WRITE_B32, run), 0, address, first, second)
+                     : EMIT(p, is_pair ? DS_READ2_B32 : in_family(DS_READ_B32, run), 1, result, address, first, second);
     inst->imm = is_pair ? offset.imm / DWORD | (offset.imm / DWORD + 1) << 8 : offset.imm;
+}
+
+static Operand add_to_address(Selector *s, Operand base, Operand offset)
+{
+    Program *p = s->p;
+    Operand low = select_vector_2(s, V_ADD_CO_U32, mir_dword(base, 0), offset), carry = select_new_mask(s);
+    LIST_LAST(p->code).operands[1] = carry;
+    Operand high = select_vector(s, V_ADD_CO_CI_U32, (Operand[]){mir_constant(0), mir_dword(base, 1), carry}, 3);
+    Operand sum = mir_new_temp(p, BANK_VGPR, 2);
+    mir_temp(p, low.value)->partner = mir_temp(p, high.value)->partner = sum.value;
+    mir_temp(p, high.value)->partner_offset = 1;
+    EMIT(p, P_COLLECT, 1, sum, low, high);
+    return sum;
 }
 
 /* Sets the first two sources of a buffer, global or scratch instruction. Returns its immediate offset. */
 static uint32_t address_sources(Selector *s, const Node *address, uint32_t constant, Operand sources[2])
 {
     Space space = address->aux;
-    bool is_buffer = space == SPACE_BUFFER || space == SPACE_CONSTANT_BUFFER;
+    bool is_buffer = is_described(s, address);
     Offset offset = fit_offset(s, dynamic_offset(s, address), constant,
                                is_buffer ? MAX_BUFFER_OFFSET : s->p->features->max_flat_offset);
     if (space == SPACE_SCRATCH) {
         bool is_vector = mir_is_vgpr(s->p, offset.dynamic);
         sources[!is_vector] = offset.dynamic;
         sources[is_vector] = (Operand){0};
+    } else if (mir_is_vgpr(s->p, base_of(s, address))) {
+        sources[0] = offset.dynamic.kind ? add_to_address(s, base_of(s, address), offset.dynamic) : base_of(s, address);
+        sources[1] = (Operand){0};
     } else {
         /* A buffer's scalar offset would escape the bounds check. */
         sources[0] = is_buffer && !offset.dynamic.kind ? offset.dynamic : in_vgpr_or_zero(s, offset.dynamic);
@@ -136,8 +164,6 @@ static uint32_t address_sources(Selector *s, const Node *address, uint32_t const
 /* Loads into `result`, or stores `data`. */
 static void access_vector(Selector *s, Run run, Operand result, const Value *data)
 {
-    static const Opcode loads[SPACE_COUNT] = {GLOBAL_LOAD_DWORD, GLOBAL_LOAD_DWORD, BUFFER_LOAD_DWORD,
-                                              BUFFER_LOAD_DWORD, [SPACE_SCRATCH] = SCRATCH_LOAD_DWORD};
     Space space = run.address->aux;
     if (space == SPACE_SHARED) {
         access_shared(s, run, result, data);
@@ -146,12 +172,13 @@ static void access_vector(Selector *s, Run run, Operand result, const Value *dat
 
     Operand operands[4] = {result};
     uint32_t imm = address_sources(s, run.address, run.offset, operands + 1);
-    Opcode family = loads[space];
-    if (data) {
+    static const Opcode families[][2] = {{GLOBAL_LOAD_DWORD, GLOBAL_STORE_DWORD},
+                                         {BUFFER_LOAD_DWORD, BUFFER_STORE_DWORD},
+                                         {SCRATCH_LOAD_DWORD, SCRATCH_STORE_DWORD}};
+    Opcode family = families[space == SPACE_SCRATCH ? 2 : is_described(s, run.address)][data != NULL];
+    if (data)
         operands[1 + SOURCE_DATA] = select_data(s, data, run.count);
-        family = space == SPACE_SCRATCH ? SCRATCH_STORE_DWORD : BUFFER_STORE_DWORD;
-    }
-    Inst *inst = mir_append(s->p, family + run.count - 1, !data, data ? operands + 1 : operands, data ? 3 : 4);
+    Inst *inst = mir_append(s->p, in_family(family, run), !data, data ? operands + 1 : operands, data ? 3 : 4);
     inst->imm = imm;
     if (run.flags & NODE_COHERENT)
         inst->flags = data ? INST_GLC : INST_GLC | INST_DLC;
@@ -162,8 +189,8 @@ static uint32_t scalar_count(const Selector *s, Run run, uint64_t wanted)
 {
     const Interface *interface = s->p->interface;
     uint32_t end = run.address->aux == SPACE_KERNARG ? interface->kernarg_size : interface->tables.count * DWORD;
-    uint32_t room = run.address->aux == SPACE_CONSTANT_BUFFER ? MAX_SCALAR_DWORDS : (end - run.offset) / DWORD;
-    if (run.address->aux != SPACE_CONSTANT_BUFFER && run.address->args[1])
+    uint32_t room = is_described(s, run.address) ? MAX_SCALAR_DWORDS : (end - run.offset) / DWORD;
+    if (!is_described(s, run.address) && (run.address->args[0] || run.address->args[1]))
         room = trailing_zeros(~(uint32_t)wanted);
     room = min_u32(room, s->p->limits[BANK_SGPR] / 3);
 
@@ -180,7 +207,11 @@ static uint32_t scalar_count(const Selector *s, Run run, uint64_t wanted)
 static Run find_run(const Selector *s, Value value, const LoadGroup *group)
 {
     const Node *load = select_node(s, value);
-    Run run = {.address = select_node(s, load->args[0]), .offset = load->imm, .count = 1, .flags = load->flags};
+    Run run = {.address = select_node(s, load->args[0]),
+               .offset = load->imm,
+               .count = 1,
+               .flags = load->flags,
+               .bytes = load->aux};
     for (uint64_t left = group->dwords; left;) {
         uint32_t first = (uint32_t)__builtin_ctzll(left);
         run.offset = group->base + first * DWORD;
@@ -205,7 +236,7 @@ Operand select_load(Selector *s, Value value)
 
     Operand tuple, parts[MAX_SCALAR_DWORDS];
     if (select_is_scalar(s, value)) {
-        Opcode family = run.address->aux == SPACE_CONSTANT_BUFFER ? S_BUFFER_LOAD_DWORD : S_LOAD_DWORD;
+        Opcode family = is_described(s, run.address) ? S_BUFFER_LOAD_DWORD : S_LOAD_DWORD;
         Operand dynamic = run.address->args[1] ? select_as_scalar(s, run.address->args[1]) : (Operand){0};
         tuple = load_scalars(s, family, base_of(s, run.address), fit_offset(s, dynamic, run.offset, MAX_SMEM_OFFSET),
                              run.count);
@@ -227,7 +258,8 @@ void select_flush_stores(Selector *s)
 {
     PendingStores *stores = &s->stores;
     for (uint32_t done = 0; done < stores->count;) {
-        Run run = {select_node(s, stores->address), stores->offset + done * DWORD, stores->count - done, stores->flags};
+        Run run = {select_node(s, stores->address), stores->offset + done * DWORD, stores->count - done, stores->flags,
+                   stores->bytes};
         run.count = vector_count(s, run);
         access_vector(s, run, (Operand){0}, stores->data + done);
         done += run.count;
@@ -239,11 +271,13 @@ void select_store(Selector *s, const Node *node)
 {
     PendingStores *stores = &s->stores;
     bool extends = stores->address == node->args[0] && stores->offset + (uint64_t)stores->count * DWORD == node->imm &&
-                   stores->flags == node->flags && context_wants(s->p->context, OPT_MERGE_MEMORY);
+                   stores->flags == node->flags && !stores->bytes && !node->aux &&
+                   context_wants(s->p->context, OPT_MERGE_MEMORY);
     if (!extends || stores->count == MAX_VECTOR_DWORDS)
         select_flush_stores(s);
     if (!stores->count)
-        *stores = (PendingStores){.address = node->args[0], .offset = node->imm, .flags = node->flags};
+        *stores =
+            (PendingStores){.address = node->args[0], .offset = node->imm, .flags = node->flags, .bytes = node->aux};
     stores->data[stores->count++] = node->args[1];
 }
 
@@ -256,9 +290,11 @@ static Operand shared_atomic(Selector *s, const Node *node, bool returns)
     operands[2] = select_as_vgpr(s, node->args[node->args[2] ? 2 : 1]);
     if (node->args[2])
         operands[3] = select_as_vgpr(s, node->args[1]);
-    if (returns || node->aux < ATOMIC_ADD) {
-        operands[0] = mir_new_temp(s->p, BANK_VGPR, 1);
-        mir_append(s->p, DS_WRXCHG_RTN_B32 + node->aux, 1, operands, 4)->imm = offset.imm;
+    bool is_long = node->type == IR_B64;
+    if (returns || is_long || node->aux < ATOMIC_ADD || node->aux == ATOMIC_FLOAT_ADD) {
+        operands[0] = mir_new_temp(s->p, BANK_VGPR, 1 + is_long);
+        mir_append(s->p, (is_long ? DS_WRXCHG_RTN_B64 : DS_WRXCHG_RTN_B32) + node->aux, 1, operands, 4)->imm =
+            offset.imm;
     } else {
         mir_append(s->p, DS_ADD_U32 + node->aux - ATOMIC_ADD, 0, operands + 1, 3)->imm = offset.imm;
     }
@@ -278,16 +314,39 @@ Operand select_append_atomic(Selector *s, Inst form, Operand *operands, const Va
     return parts[0];
 }
 
+/* The data, and then any comparand. */
+static Operand collect_pairs(Selector *s, const Node *node)
+{
+    uint32_t count = node->args[2] ? 4 : 2;
+    Operand operands[5] = {mir_new_temp(s->p, BANK_VGPR, count)};
+    for (uint32_t i = 0; i < count; i++)
+        operands[1 + i] = mir_dword(s->values[node->args[1 + i / 2]], i % 2);
+    mir_append(s->p, P_COLLECT, 1, operands, 1 + count);
+    return operands[0];
+}
+
 Operand select_atomic(Selector *s, Value value)
 {
     const Node *node = select_node(s, value), *address = select_node(s, node->args[0]);
+    bool returns = select_result_is_used(s, value), is_long = node->type == IR_B64;
     if (address->aux == SPACE_SHARED)
-        return shared_atomic(s, node, select_result_is_used(s, value));
+        return shared_atomic(s, node, returns);
+
+    static const Opcode families[][2] = {{GLOBAL_ATOMIC_SWAP, GLOBAL_ATOMIC_SWAP_X2},
+                                         {BUFFER_ATOMIC_SWAP, BUFFER_ATOMIC_SWAP_X2}};
     Operand operands[4];
-    Inst form = {.op = BUFFER_ATOMIC_SWAP + node->aux, .source_count = 3};
+    Inst form = {.op = families[is_described(s, address)][is_long] + node->aux, .source_count = 3};
     form.imm = address_sources(s, address, node->imm, operands + 1);
-    return select_append_atomic(s, form, operands, node->args + 1, node->args[2] ? 2 : 1,
-                                select_result_is_used(s, value));
+    uint32_t count = node->args[2] ? 2 : 1;
+    if (is_described(s, address) && !is_long)
+        return select_append_atomic(s, form, operands, node->args + 1, count, returns);
+
+    /* Only a global atomic has a register of its own for the old value. */
+    Operand data = operands[1 + SOURCE_DATA] = is_long ? collect_pairs(s, node) : select_data(s, node->args + 1, count);
+    operands[0] = is_described(s, address) ? mir_updated(data) : mir_new_temp(s->p, BANK_VGPR, 1 + is_long);
+    form.flags = returns ? INST_GLC : 0;
+    mir_append_like(s->p, form, returns, operands + !returns);
+    return (Operand){.value = operands[0].value, .kind = OPERAND_TEMP, .size = 1 + is_long};
 }
 
 void select_fence(Selector *s, FenceBits bits)

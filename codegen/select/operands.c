@@ -14,10 +14,14 @@ Operand select_in_vgpr(Selector *s, Operand operand)
     if (mir_is_vgpr(s->p, operand))
         return operand;
     for (uint32_t i = 0; i < min_u32(s->recent_count, RECENT_COPIES); i++)
-        if (mir_same(s->recent[i].from, operand))
+        if (mir_same(s->recent[i].from, operand) && operand.size == 1)
             return s->recent[i].to;
 
-    Operand copy = mir_new_temp(s->p, BANK_VGPR, 1);
+    Operand copy = mir_new_temp(s->p, BANK_VGPR, operand.size == 2 ? 2 : 1);
+    if (operand.size == 2) {
+        EMIT(s->p, P_COLLECT, 1, copy, mir_dword(operand, 0), mir_dword(operand, 1));
+        return copy;
+    }
     EMIT(s->p, V_MOV_B32, 1, copy, operand);
     s->recent[s->recent_count % RECENT_COPIES].from = operand;
     s->recent[s->recent_count++ % RECENT_COPIES].to = copy;
@@ -64,7 +68,7 @@ Operand select_collect(Selector *s, const Value *values, uint32_t count)
     for (uint32_t i = 0; i < count; i++) {
         operands[1 + i] = s->values[values[i]];
         Temp *part = mir_is_vgpr(s->p, operands[1 + i]) ? mir_temp(s->p, operands[1 + i].value) : NULL;
-        if (part && !part->partner) {
+        if (part && !part->partner && part->size == 1) {
             part->partner = operands[0].value;
             part->partner_offset = (uint8_t)i;
         }
@@ -144,7 +148,7 @@ static void fit_constant_bus(Selector *s, Operand *sources, unsigned count)
 Operand select_vector(Selector *s, Opcode op, const Operand *sources, unsigned count)
 {
     Program *p = s->p;
-    unsigned def_count = op == V_ADD_CO_CI_U32 ? 2 : 1, scalars = 0;
+    unsigned def_count = op == V_ADD_CO_CI_U32 || op == V_ADD_CO_U32 ? 2 : 1, scalars = 0;
     Inst inst = {.op = op, .def_count = (uint8_t)def_count, .source_count = (uint8_t)count};
     inst.operands = NEW(p->context, Operand, def_count + count);
 
@@ -160,7 +164,8 @@ Operand select_vector(Selector *s, Opcode op, const Operand *sources, unsigned c
     if (scalars > 1)
         fit_constant_bus(s, read, count);
 
-    Operand result = isa_format(op) == FORMAT_VOPC ? select_new_mask(s) : mir_new_temp(p, BANK_VGPR, 1);
+    Operand result =
+        isa_format(op) == FORMAT_VOPC ? select_new_mask(s) : mir_new_temp(p, BANK_VGPR, isa_has(op, ISA_WIDE) ? 2 : 1);
     inst.operands[def_count - 1] = mir_register(REGISTER_NULL, p->mask_size); /* a carry that nobody wants */
     inst.operands[0] = result;
     mir_temp(p, result.value)->def = p->code.count;

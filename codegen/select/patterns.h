@@ -31,13 +31,28 @@ struct Pattern {
 };
 
 typedef const Pattern *const PatternTable[IR_OP_COUNT];
-extern PatternTable vector_patterns, scalar_patterns, mask_patterns;
+extern PatternTable vector_patterns, scalar_patterns, mask_patterns, double_patterns;
 
 #define ROWS(...) ((const Pattern[]){__VA_ARGS__})
 #define ONE(op, sources) ROWS({op, sources, .inner = IR_NOP})
 
 /* Emits the row's instruction as `order` says. */
 Operand match_emit(const Match *m);
+Operand match_emit_comparison(const Match *m);
+
+/* wide.c */
+bool match_has_half(const Match *m);
+bool match_is_high_half(const Match *m);
+Operand select_mixed(const Match *m);
+Operand select_packed_halves(const Match *m);
+Operand select_join(const Match *m);
+Operand select_dot(const Match *m);
+Operand select_double_conversion(const Match *m);
+
+static inline bool match_may_fuse(const Match *m)
+{
+    return !((m->root->flags | m->inner->flags) & NODE_EXACT);
+}
 
 static inline bool match_constant(const Match *m, Value value, uint32_t *bits)
 {

@@ -105,6 +105,7 @@ PatternTable scalar_patterns = {
                      {S_MAX_I32, "ab", .inner = IR_NOP}),
     [IR_UBFE] = ROWS({S_BFE_U32, .build = field}),
     [IR_SBFE] = ROWS({S_BFE_I32, .build = field}),
+    [IR_JOIN] = ONE(S_PACK_LL_B32_B16, "ab"),
     [IR_POPCOUNT] = ONE(S_BCNT1_I32_B32, "a"),
     [IR_REVERSE] = ONE(S_BREV_B32, "a"),
     [IR_CTZ] = ONE(S_FF1_I32_B32, "a"),

@@ -16,9 +16,30 @@ static bool fit_i24(const Match *m)
     return facts(m, m->a)->sign_bits > 8 && facts(m, m->b)->sign_bits > 8;
 }
 
-static bool may_fuse(const Match *m)
+/* A product of halves fuses only if it has every half that the sum needs. */
+static bool may_fuse_halves(const Match *m)
 {
-    return !((m->root->flags | m->inner->flags) & NODE_EXACT);
+    return match_may_fuse(m) && m->inner->aux <= m->root->aux;
+}
+
+static bool dot_starts_at_zero(const Match *m)
+{
+    return !m->inner->aux && ir_is_constant(m->s->shader, m->inner->args[2], 0);
+}
+
+/* (a + b) + carry */
+static bool adds_carry(const Match *m)
+{
+    const Node *carry = select_node(m->s, m->c);
+    return carry->op == IR_SELECT && match_is_carry(&(Match){.s = m->s, .inner = carry, .a = carry->args[0]});
+}
+
+static Operand add_with_carry(const Match *m)
+{
+    const Selector *s = m->s;
+    Operand sources[] = {select_operand(s, m->a), select_operand(s, m->b),
+                         select_operand(s, select_node(s, m->c)->args[0])};
+    return select_vector(m->s, V_ADD_CO_CI_U32, sources, 3);
 }
 
 /* min(max(a, b), c) is the median of the three if b <= c. */
@@ -41,13 +62,6 @@ static Operand shift_and_add(const Match *m)
     Operand x = select_operand(m->s, m->a);
     Operand amount = mir_constant(trailing_zeros(select_node(m->s, m->b)->imm - 1));
     return select_vector(m->s, V_LSHL_ADD_U32, (Operand[]){x, amount, x}, 3);
-}
-
-static Operand compare(const Match *m)
-{
-    Operand mask = match_emit(m);
-    LIST_LAST(m->s->p->code).imm = m->root->imm;
-    return mask;
 }
 
 static const Inst *producer(const Match *m)
@@ -86,7 +100,9 @@ static Operand pack_colours(const Match *m)
 
 /* clang-format off */
 PatternTable vector_patterns = {
-    [IR_ADD] = ROWS({V_ADD_CO_CI_U32, "0ca", .inner = IR_SELECT, .when = match_is_carry},
+    [IR_ADD] = ROWS({.inner = IR_ADD, .when = adds_carry, .build = add_with_carry},
+                    {.order = "abc", .inner = IR_DOT, .when = dot_starts_at_zero, .build = select_dot},
+                    {V_ADD_CO_CI_U32, "0ca", .inner = IR_SELECT, .when = match_is_carry},
                     /* v_mul_lo_u32 is quarter rate, so these two save more than the one instruction. */
                     {V_MAD_U32_U24, "abc", .inner = IR_MUL, .when = fit_u24},
                     {V_MAD_I32_I24, "abc", .inner = IR_MUL, .when = fit_i24},
@@ -140,17 +156,21 @@ PatternTable vector_patterns = {
     [IR_CTZ] = ONE(V_FFBL_B32, "a"),
     [IR_CLZ] = ONE(V_FFBH_U32, "a"),
     [IR_CLS] = ONE(V_FFBH_I32, "a"),
-    [IR_UCMP] = ROWS({V_CMP_U32, "ab", .build = compare}),
-    [IR_SCMP] = ROWS({V_CMP_I32, "ab", .build = compare}),
-    [IR_FCMP] = ROWS({V_CMP_F32, "ab", .build = compare}),
+    [IR_UCMP] = ROWS({V_CMP_U32, "ab", .build = match_emit_comparison}),
+    [IR_SCMP] = ROWS({V_CMP_I32, "ab", .build = match_emit_comparison}),
+    [IR_FCMP] = ROWS({V_CMP_F32, "ab", .build = match_emit_comparison}),
     [IR_SELECT] = ONE(V_CNDMASK_B32, "cba"),
 
     [IR_FNEG] = ONE(V_XOR_B32, "Sa"),
     [IR_FABS] = ONE(V_AND_B32, "Ma"),
-    [IR_FADD] = ROWS({V_FMA_F32, "abc", .inner = IR_FMUL, .when = may_fuse},
+    [IR_FADD] = ROWS({.order = "abc", .inner = IR_FMUL, .when = match_has_half, .build = select_mixed},
+                     {V_FMA_F32, "abc", .inner = IR_FMUL, .when = match_may_fuse},
+                     {.order = "a1b", .when = match_has_half, .build = select_mixed},
                      {V_ADD_F32, "ab", .inner = IR_NOP}),
-    [IR_FMUL] = ONE(V_MUL_F32, "ab"),
-    [IR_FMA] = ONE(V_FMA_F32, "abc"),
+    [IR_FMUL] = ROWS({.order = "ab0", .when = match_has_half, .build = select_mixed},
+                     {V_MUL_F32, "ab", .inner = IR_NOP}),
+    [IR_FMA] = ROWS({.order = "abc", .when = match_has_half, .build = select_mixed},
+                    {V_FMA_F32, "abc", .inner = IR_NOP}),
     [IR_FSAT] = ROWS({.when = producer_can_clamp, .build = clamp_producer},
                      {V_ADD_F32, "a0", .build = clamp_producer}),
     [IR_FLOOR] = ONE(V_FLOOR_F32, "a"),
@@ -173,7 +193,18 @@ PatternTable vector_patterns = {
     [IR_U2F] = ONE(V_CVT_F32_U32, "a"),
     [IR_S2F] = ONE(V_CVT_F32_I32, "a"),
     [IR_PACK_HALVES] = ROWS({.build = pack_halves}),
-    [IR_HALF_TO_FLOAT] = ONE(V_CVT_F32_F16, "a"),
+    [IR_HALF_TO_FLOAT] = ROWS({.order = "a10", .when = match_is_high_half, .build = select_mixed},
+                              {V_CVT_F32_F16, "a", .inner = IR_NOP}),
+    [IR_TO_HALF] = ONE(V_CVT_F16_F32, "a"),
+    [IR_HALF_ADD] = ROWS({V_PK_FMA_F16, "abc", .inner = IR_HALF_MUL, .when = may_fuse_halves, .build = select_packed_halves},
+                         {V_PK_ADD_F16, "ab", .build = select_packed_halves}),
+    [IR_HALF_MUL] = ROWS({V_PK_MUL_F16, "ab", .build = select_packed_halves}),
+    [IR_HALF_FMA] = ROWS({V_PK_FMA_F16, "abc", .build = select_packed_halves}),
+    [IR_HALF_MIN] = ROWS({V_PK_MIN_F16, "ab", .build = select_packed_halves}),
+    [IR_HALF_MAX] = ROWS({V_PK_MAX_F16, "ab", .build = select_packed_halves}),
+    [IR_JOIN] = ROWS({.build = select_join}),
+    [IR_DOT] = ROWS({.order = "abc", .build = select_dot}),
+    [IR_TO_DOUBLE] = ROWS({V_CVT_F64_F32, .build = select_double_conversion}),
     [IR_CUBE_FACE] = ONE(V_CUBEID_F32, "abc"),
     [IR_CUBE_S] = ONE(V_CUBESC_F32, "abc"),
     [IR_CUBE_T] = ONE(V_CUBETC_F32, "abc"),

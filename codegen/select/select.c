@@ -46,10 +46,12 @@ static Operand select_value(Selector *s, Value value, const Node *node)
     case IR_ASSUME_UNIFORM:
         return select_is_scalar(s, value) ? select_as_scalar(s, node->args[0]) : select_operand(s, node->args[0]);
     case IR_EXTRACT:
-        if (ir_is(s->shader, node->args[0], IR_DESCRIPTOR))
+        if (ir_is(s->shader, node->args[0], IR_DESCRIPTOR) || select_node(s, node->args[0])->type == IR_B64)
             return mir_dword(s->values[node->args[0]], node->imm);
         return select_texel_channel(s, node);
     case IR_DESCRIPTOR: return select_descriptor(s, node);
+    case IR_PAIR:
+    case IR_BUFFER: return select_tuple(s, value, node);
     case IR_FETCH: return select_fetch(s, value);
     case IR_INTERPOLATE: return select_interpolation(s, node);
     case IR_DERIVATIVE: return select_derivative(s, node);

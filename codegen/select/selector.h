@@ -34,7 +34,7 @@ typedef struct {
 typedef struct {
     Value address;
     uint32_t offset, count;
-    uint8_t flags;
+    uint8_t flags, bytes;
     Value data[MAX_VECTOR_DWORDS];
 } PendingStores;
 
@@ -124,7 +124,8 @@ Operand select_image(Selector *s, Value value); /* image.c */
 Operand select_texel_channel(Selector *s, const Node *node);
 Operand select_cross_lane(Selector *s, const Node *node); /* lanes.c */
 Operand select_derivative(Selector *s, const Node *node);
-Operand select_fetch(Selector *s, Value value); /* graphics.c */
+Operand select_tuple(Selector *s, Value value, const Node *node); /* wide.c */
+Operand select_fetch(Selector *s, Value value);                   /* graphics.c */
 Operand select_interpolation(Selector *s, const Node *node);
 
 void select_prologue(Selector *s);

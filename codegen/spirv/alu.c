@@ -3,12 +3,12 @@
 
 #include "codegen/spirv/translator.h"
 
-typedef struct {
-    uint8_t operand_count;
-    uint8_t from, to; /* TypeKinds */
-    uint8_t op, relation;
-    Value (*expand)(Builder *b, Value x, Value y); /* where no one operation does it */
-} Rule;
+static Value unchanged(Builder *b, Value x, Value unused)
+{
+    (void)b;
+    (void)unused;
+    return x;
+}
 
 static Value negate(Builder *b, Value x, Value unused)
 {
@@ -70,9 +70,10 @@ static Value quantize_to_half(Builder *b, Value x, Value unused)
     {                                            \
         count, TYPE_BOOL, TYPE_BOOL, __VA_ARGS__ \
     }
-#define INT_TEST(compare, holds)                                     \
-    {                                                                \
-        2, TYPE_INT, TYPE_BOOL, .op = (compare), .relation = (holds) \
+#define INT_TEST(compare, holds)                                                                    \
+    {                                                                                               \
+        2, TYPE_INT, TYPE_BOOL, .op = (compare), .relation = (holds),                               \
+                                .extension = (compare) == IR_SCMP ? EXTEND_SIGNED : EXTEND_UNSIGNED \
     }
 #define FLOAT_TEST(holds)                                            \
     {                                                                \
@@ -80,31 +81,34 @@ static Value quantize_to_half(Builder *b, Value x, Value unused)
     }
 
 /* clang-format off */
-static const Rule rules[] = {
+static const AluRule rules[] = {
     [SpvOpConvertFToU] = {1, TYPE_FLOAT, TYPE_INT, .op = IR_F2U},
-    [SpvOpConvertFToS] = {1, TYPE_FLOAT, TYPE_INT, .op = IR_F2S},
-    [SpvOpConvertSToF] = {1, TYPE_INT, TYPE_FLOAT, .op = IR_S2F},
-    [SpvOpConvertUToF] = {1, TYPE_INT, TYPE_FLOAT, .op = IR_U2F},
+    [SpvOpConvertFToS] = {1, TYPE_FLOAT, TYPE_INT, .op = IR_F2S, .extension = EXTEND_SIGNED},
+    [SpvOpConvertSToF] = {1, TYPE_INT, TYPE_FLOAT, .op = IR_S2F, .extension = EXTEND_SIGNED},
+    [SpvOpConvertUToF] = {1, TYPE_INT, TYPE_FLOAT, .op = IR_U2F, .extension = EXTEND_UNSIGNED},
+    [SpvOpUConvert] = INT_OP(1, .expand = unchanged, .extension = EXTEND_UNSIGNED),
+    [SpvOpSConvert] = INT_OP(1, .expand = unchanged, .extension = EXTEND_SIGNED),
+    [SpvOpFConvert] = FLOAT_OP(1, .expand = unchanged),
     [SpvOpQuantizeToF16] = FLOAT_OP(1, .expand = quantize_to_half),
 
-    [SpvOpSNegate] = INT_OP(1, .expand = negate),
-    [SpvOpIAdd] = INT_OP(2, .op = IR_ADD),
-    [SpvOpISub] = INT_OP(2, .op = IR_SUB),
-    [SpvOpIMul] = INT_OP(2, .op = IR_MUL),
-    [SpvOpUDiv] = INT_OP(2, .expand = ir_udiv),
-    [SpvOpSDiv] = INT_OP(2, .expand = ir_sdiv),
-    [SpvOpUMod] = INT_OP(2, .expand = ir_umod),
-    [SpvOpSRem] = INT_OP(2, .expand = ir_srem),
-    [SpvOpSMod] = INT_OP(2, .expand = ir_smod),
-    [SpvOpShiftRightLogical] = INT_OP(2, .op = IR_SHR),
-    [SpvOpShiftRightArithmetic] = INT_OP(2, .op = IR_SAR),
-    [SpvOpShiftLeftLogical] = INT_OP(2, .op = IR_SHL),
-    [SpvOpBitwiseOr] = INT_OP(2, .op = IR_OR),
-    [SpvOpBitwiseXor] = INT_OP(2, .op = IR_XOR),
-    [SpvOpBitwiseAnd] = INT_OP(2, .op = IR_AND),
-    [SpvOpNot] = INT_OP(1, .op = IR_NOT),
-    [SpvOpBitReverse] = INT_OP(1, .op = IR_REVERSE),
-    [SpvOpBitCount] = INT_OP(1, .op = IR_POPCOUNT),
+    [SpvOpSNegate] = INT_OP(1, .expand = negate, .extension = EXTEND_NOT),
+    [SpvOpIAdd] = INT_OP(2, .op = IR_ADD, .extension = EXTEND_NOT),
+    [SpvOpISub] = INT_OP(2, .op = IR_SUB, .extension = EXTEND_NOT),
+    [SpvOpIMul] = INT_OP(2, .op = IR_MUL, .extension = EXTEND_NOT),
+    [SpvOpUDiv] = INT_OP(2, .expand = ir_udiv, .extension = EXTEND_UNSIGNED),
+    [SpvOpSDiv] = INT_OP(2, .expand = ir_sdiv, .extension = EXTEND_SIGNED),
+    [SpvOpUMod] = INT_OP(2, .expand = ir_umod, .extension = EXTEND_UNSIGNED),
+    [SpvOpSRem] = INT_OP(2, .expand = ir_srem, .extension = EXTEND_SIGNED),
+    [SpvOpSMod] = INT_OP(2, .expand = ir_smod, .extension = EXTEND_SIGNED),
+    [SpvOpShiftRightLogical] = INT_OP(2, .op = IR_SHR, .extension = EXTEND_UNSIGNED),
+    [SpvOpShiftRightArithmetic] = INT_OP(2, .op = IR_SAR, .extension = EXTEND_SIGNED),
+    [SpvOpShiftLeftLogical] = INT_OP(2, .op = IR_SHL, .extension = EXTEND_NOT),
+    [SpvOpBitwiseOr] = INT_OP(2, .op = IR_OR, .extension = EXTEND_NOT),
+    [SpvOpBitwiseXor] = INT_OP(2, .op = IR_XOR, .extension = EXTEND_NOT),
+    [SpvOpBitwiseAnd] = INT_OP(2, .op = IR_AND, .extension = EXTEND_NOT),
+    [SpvOpNot] = INT_OP(1, .op = IR_NOT, .extension = EXTEND_NOT),
+    [SpvOpBitReverse] = INT_OP(1, .op = IR_REVERSE, .extension = EXTEND_NOT),
+    [SpvOpBitCount] = INT_OP(1, .op = IR_POPCOUNT, .extension = EXTEND_UNSIGNED),
 
     [SpvOpFNegate] = FLOAT_OP(1, .op = IR_FNEG),
     [SpvOpFAdd] = FLOAT_OP(2, .op = IR_FADD),
@@ -147,14 +151,14 @@ static const Rule rules[] = {
 };
 /* clang-format on */
 
-static const Rule *rule_of(SpvOp op)
+static const AluRule *rule_of(SpvOp op)
 {
     return op < COUNT_OF(rules) && rules[op].operand_count ? &rules[op] : NULL;
 }
 
 bool spirv_evaluate(SpvOp op, const uint32_t args[3], uint32_t *result)
 {
-    const Rule *rule = rule_of(op);
+    const AluRule *rule = rule_of(op);
     if (op == SpvOpBitcast || op == SpvOpCopyObject)
         *result = args[0];
     else if (op == SpvOpUDiv || op == SpvOpSDiv)
@@ -166,20 +170,42 @@ bool spirv_evaluate(SpvOp op, const uint32_t args[3], uint32_t *result)
     return true;
 }
 
-static void apply_rule(Translator *t, const Rule *rule)
+/* Whether 64 bits meet an integer, where no double's operation takes a 32-bit one. */
+static bool needs_longs(Translator *t, const AluRule *rule)
 {
+    bool is_long_result = t->type->width == 64;
+    return rule->from == TYPE_INT ? is_long_result || spirv_data(t, 3).type->width == 64
+                                  : is_long_result && rule->to == TYPE_INT;
+}
+
+static void apply_rule(Translator *t, const AluRule *rule)
+{
+    if (t->has_wide_types && spirv_half_arithmetic(t))
+        return;
     uint32_t count = spirv_expect_result(t, rule->to, 0);
     spirv_expect_end(t, 3 + rule->operand_count);
+    t->extension = rule->extension;
+    t->takes_doubles = true;
+    if (t->has_wide_types && needs_longs(t, rule)) {
+        spirv_long_rule(t, rule, count);
+        return;
+    }
+
     const Value *x = spirv_vector(t, 3, rule->from, count);
     const Value *y = rule->operand_count > 1 ? spirv_vector(t, 4, rule->from, count) : NULL;
     Node node = {.op = rule->op, .type = rule->to == TYPE_BOOL ? IR_BOOL : IR_B32, .imm = rule->relation};
-    if (t->op == SpvOpIAdd && spirv_decoration(t, t->instruction[2], SpvDecorationNoUnsignedWrap))
+    if (t->op == SpvOpIAdd && t->type->width == 32 &&
+        spirv_decoration(t, t->instruction[2], SpvDecorationNoUnsignedWrap))
         node.flags = NODE_NO_WRAP;
 
     for (uint32_t i = 0; i < count; i++) {
         node.args[0] = x[i];
         node.args[1] = y ? y[i] : NO_VALUE;
         t->result[i] = rule->expand ? rule->expand(t->b, node.args[0], node.args[1]) : ir_build(t->b, node);
+        if (t->op == SpvOpBitReverse)
+            t->result[i] = ir_with_constant(t->b, IR_SHR, t->result[i], 32U - t->type->width);
+        else if (t->must_flush && t->op == SpvOpFNegate)
+            t->result[i] = ir_with_float(t->b, IR_FMUL, t->result[i], 1);
     }
 }
 
@@ -192,36 +218,16 @@ static void any_or_all(Translator *t)
         t->result[0] = ir_binary(t->b, t->op == SpvOpAny ? IR_OR : IR_AND, t->result[0], vector.scalars[i]);
 }
 
-/* The result is a struct of the low parts and the high parts. */
-static void extended_arithmetic(Translator *t)
-{
-    Builder *b = t->b;
-    uint32_t count = t->type->scalars / 2;
-    if (t->type->kind != TYPE_STRUCT || t->type->has_bool || t->type->scalars % 2)
-        spirv_invalid(t, "the result is not a struct of two equal members");
-    const Value *x = spirv_vector(t, 3, TYPE_INT, count), *y = spirv_vector(t, 4, TYPE_INT, count);
-
-    for (uint32_t i = 0; i < count; i++) {
-        Value *low = &t->result[i], *high = &t->result[count + i];
-        if (t->op == SpvOpIAddCarry) {
-            *low = ir_binary(b, IR_ADD, x[i], y[i]);
-            *high = ir_bool_to_bits(b, ir_compare(b, IR_UCMP, REL_LT, *low, x[i]));
-        } else if (t->op == SpvOpISubBorrow) {
-            *low = ir_binary(b, IR_SUB, x[i], y[i]);
-            *high = ir_bool_to_bits(b, ir_compare(b, IR_UCMP, REL_LT, x[i], y[i]));
-        } else {
-            *low = ir_binary(b, IR_MUL, x[i], y[i]);
-            *high = ir_binary(b, t->op == SpvOpUMulExtended ? IR_UMULH : IR_SMULH, x[i], y[i]);
-        }
-    }
-}
-
 /* The hardware reads five bits of a field's width, and SPIR-V allows 32. */
 static void bit_field(Translator *t)
 {
     Builder *b = t->b;
     bool inserts = t->op == SpvOpBitFieldInsert;
     uint32_t count = spirv_expect_result(t, TYPE_INT, 0);
+    if (t->type->width == 64) {
+        spirv_long_bit_field(t, count);
+        return;
+    }
     const Value *base = spirv_vector(t, 3, TYPE_INT, count),
                 *source = inserts ? spirv_vector(t, 4, TYPE_INT, count) : base;
     Value offset = spirv_scalar(t, 4 + inserts, TYPE_INT), width = spirv_scalar(t, 5 + inserts, TYPE_INT);
@@ -245,13 +251,15 @@ static void (*special_of(SpvOp op))(Translator *)
     if (op == SpvOpAny || op == SpvOpAll)
         return any_or_all;
     if (op >= SpvOpIAddCarry && op <= SpvOpSMulExtended)
-        return extended_arithmetic;
+        return spirv_extended_arithmetic;
+    if (op >= SpvOpSDot && op <= SpvOpSUDotAccSat)
+        return spirv_integer_dot;
     return op >= SpvOpBitFieldInsert && op <= SpvOpBitFieldUExtract ? bit_field : NULL;
 }
 
 bool spirv_alu(Translator *t)
 {
-    const Rule *rule = rule_of(t->op);
+    const AluRule *rule = rule_of(t->op);
     if (!rule && !special_of(t->op))
         return false;
     spirv_begin_result(t);

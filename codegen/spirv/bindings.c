@@ -38,6 +38,10 @@ static void find_needs(Translator *t, Variable *variable)
     Binding needs = {.set = set ? set->operand : 0, .binding = number ? number->operand : 0, .count = 1};
 
     const Type *type = variable->type;
+    if (type->kind == TYPE_RUNTIME_ARRAY) {
+        needs.count = t->interface->state->has_layout ? 1 : ABI_UNSIZED_COUNT;
+        type = type->element;
+    }
     for (; type->kind == TYPE_ARRAY; type = type->element)
         needs.count = saturate_u32((uint64_t)needs.count * type->length);
     if (number && needs.set < ABI_SET_COUNT && binding_type_of(variable, type, &needs.type))
@@ -104,7 +108,7 @@ static Claim *gather_claims(Translator *translators, size_t stage_count, uint32_
             Claim claim = {.variable = variable,
                            .order = claims.count,
                            .decides = t->hints->of_id[variable->id] & HINT_DECIDES_BINDING,
-                           .is_written = t->ids[variable->id].write_count > 0};
+                           .is_written = t->ids[variable->id].write_count > 0 || t->has_variable_pointers};
             if (variable->needs.count)
                 LIST_PUSH(t->context, claims, claim);
         }
@@ -145,8 +149,7 @@ static _Noreturn void fail_unbound(Translator *t, const Variable *variable)
     const Decoration *set = spirv_decoration(t, variable->id, SpvDecorationDescriptorSet);
     if (set && set->operand >= ABI_SET_COUNT)
         spirv_fail(t, CODEGEN_LIMIT, "descriptor set %u is past the limit of %d sets", set->operand, ABI_SET_COUNT);
-    if (variable->type->kind == TYPE_RUNTIME_ARRAY)
-        spirv_unsupported(t, "unsized descriptor arrays (RuntimeDescriptorArray) are not supported");
+
     spirv_invalid(t, "variable %u has no binding, or a type that no descriptor has", variable->id);
 }
 
@@ -219,12 +222,13 @@ static uint32_t place_samplers(Translator *t, const Binding *binding)
     return *place - 1;
 }
 
-Value spirv_descriptor(Translator *t, Handle handle, bool wants_sampler)
+Value spirv_descriptor(Translator *t, Handle handle, DescriptorPart part)
 {
     Builder *b = t->b;
+    bool wants_sampler = part == DESCRIPTOR_SAMPLER;
     const Binding *binding = binding_of(t, handle.variable);
     uint32_t stride = binding_stride(binding->type), small = binding_stride(CODEGEN_SAMPLER);
-    Node node = {.type = wants_sampler || stride == small ? IR_B128 : IR_B256};
+    Node node = {.type = part == DESCRIPTOR_ADDRESS ? IR_B64 : wants_sampler || stride == small ? IR_B128 : IR_B256};
 
     /* A table has no bounds check of its own. */
     Value index = handle.element;

@@ -18,13 +18,14 @@ static void bind_parameters(Translator *t, const Function *function, uint32_t ar
         spirv_seek(t, call);
         uint32_t index = 4 + bound++;
         parameter->block = t->b->block;
-        if (type->is_data) {
+        if (type->is_data && spirv_id(t, t->instruction[index])->kind != ID_POINTER) {
             parameter->scalars = spirv_data_of(t, index, type);
             parameter->kind = ID_VALUE;
             parameter->type = type;
         } else if (type->kind == TYPE_POINTER) {
             parameter->pointer = spirv_operand(t, index, ID_POINTER)->pointer;
-            if (parameter->pointer->type->kind != type->element->kind)
+            if (parameter->pointer->type->kind != type->element->kind ||
+                parameter->pointer->handle.variable->storage != type->storage)
                 spirv_invalid(t, "id %u has the wrong type", t->instruction[index]);
             parameter->kind = ID_POINTER;
             parameter->type = type;

@@ -1,4 +1,7 @@
-/* The capabilities that a module may declare. */
+/*
+ * The capabilities that we have; docs/capabilities.md lists them. Declaring another is no fault. But once something in
+ * the entry point cannot be translated, the error is taken to be that capability's.
+ */
 #include "codegen/spirv/translator.h"
 
 /* Those that only other stages use are here too, since a module may hold several stages. */
@@ -41,13 +44,63 @@ static const SpvCapability capabilities[] = {
     SpvCapabilityDrawParameters,
     SpvCapabilityStencilExportEXT,
     SpvCapabilityDemoteToHelperInvocation,
+    SpvCapabilityFloat16,
+    SpvCapabilityFloat64,
+    SpvCapabilityInt8,
+    SpvCapabilityInt16,
+    SpvCapabilityInt64,
+    SpvCapabilityInt64Atomics,
+    SpvCapabilityStorageBuffer16BitAccess,
+    SpvCapabilityUniformAndStorageBuffer16BitAccess,
+    SpvCapabilityStoragePushConstant16,
+    SpvCapabilityStorageInputOutput16,
+    SpvCapabilityStorageBuffer8BitAccess,
+    SpvCapabilityUniformAndStorageBuffer8BitAccess,
+    SpvCapabilityStoragePushConstant8,
+    SpvCapabilityAtomicFloat32AddEXT,
+    SpvCapabilityAtomicFloat64AddEXT,
+    SpvCapabilityAtomicFloat32MinMaxEXT,
+    SpvCapabilityAtomicFloat64MinMaxEXT,
+    SpvCapabilityDotProduct,
+    SpvCapabilityDotProductInputAll,
+    SpvCapabilityDotProductInput4x8Bit,
+    SpvCapabilityDotProductInput4x8BitPacked,
+    SpvCapabilityDenormPreserve,
+    SpvCapabilityDenormFlushToZero,
+    SpvCapabilitySignedZeroInfNanPreserve,
+    SpvCapabilityRoundingModeRTE,
+    SpvCapabilityRoundingModeRTZ,
+    SpvCapabilityPhysicalStorageBufferAddresses,
+    SpvCapabilityVariablePointersStorageBuffer,
+    SpvCapabilityVariablePointers,
+    SpvCapabilityVulkanMemoryModel,
+    SpvCapabilityVulkanMemoryModelDeviceScope,
+    SpvCapabilityShaderNonUniform,
+    SpvCapabilityRuntimeDescriptorArray,
+    SpvCapabilityInputAttachmentArrayDynamicIndexing,
+    SpvCapabilityUniformTexelBufferArrayDynamicIndexing,
+    SpvCapabilityStorageTexelBufferArrayDynamicIndexing,
+    SpvCapabilityUniformBufferArrayNonUniformIndexing,
+    SpvCapabilitySampledImageArrayNonUniformIndexing,
+    SpvCapabilityStorageBufferArrayNonUniformIndexing,
+    SpvCapabilityStorageImageArrayNonUniformIndexing,
+    SpvCapabilityInputAttachmentArrayNonUniformIndexing,
+    SpvCapabilityUniformTexelBufferArrayNonUniformIndexing,
+    SpvCapabilityStorageTexelBufferArrayNonUniformIndexing,
+    SpvCapabilitySubgroupBallotKHR,
+    SpvCapabilitySubgroupVoteKHR,
+    SpvCapabilityGroupNonUniformRotateKHR,
+    SpvCapabilitySampledRect,
+    SpvCapabilityImageRect,
 };
 
-void spirv_check_capability(const Translator *t)
+void spirv_note_capability(Translator *t)
 {
     uint32_t capability = spirv_word(t, 1);
+    t->has_variable_pointers |=
+        capability == SpvCapabilityVariablePointers || capability == SpvCapabilityVariablePointersStorageBuffer;
     for (size_t i = 0; i < COUNT_OF(capabilities); i++)
         if (capabilities[i] == capability)
             return;
-    spirv_unsupported_name(t, "the capability", NAMES_CAPABILITY, capability);
+    LIST_PUSH(t->context, t->lacking, capability);
 }

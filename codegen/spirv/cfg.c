@@ -10,13 +10,26 @@
 /* Of walks within walks, calls included. It bounds the compiler's own stack. */
 enum { MAX_WALK_DEPTH = 4096 };
 
+/* The selector may not have been walked yet, so this looks at its definition. */
+uint32_t cfg_literal_words(const Translator *t)
+{
+    uint32_t at = spirv_id(t, spirv_word(t, 1))->at;
+    if (!t->has_wide_types || !at || t->words[at] >> SpvWordCountShift < 3)
+        return 1;
+    const Id *type = spirv_id(t, t->words[at + 1]);
+    return type->kind == ID_TYPE ? type_dwords(type->type) : 1;
+}
+
 Label *cfg_successor(Translator *t, const Label *label, uint32_t index)
 {
     spirv_seek(t, label->terminator);
     switch (t->op) {
     case SpvOpBranch: return index < 1 ? spirv_label(t, 1) : NULL;
     case SpvOpBranchConditional: return index < 2 ? spirv_label(t, 2 + index) : NULL;
-    case SpvOpSwitch: return index == 0 || 1 + 2 * index < t->length ? spirv_label(t, 2 + 2 * index) : NULL;
+    case SpvOpSwitch: {
+        uint32_t word = 2 + (1 + cfg_literal_words(t)) * index;
+        return index == 0 || word < t->length ? spirv_label(t, word) : NULL;
+    }
     default: return NULL;
     }
 }
@@ -41,7 +54,7 @@ void cfg_prepare_phis(Translator *t, Label *label)
     label->phi_slots = t->b->slots.count;
     for (uint32_t at = label->start; next_phi(t, label, &at);) {
         if (!spirv_type(t, 1)->is_data)
-            spirv_unsupported(t, "a phi of pointers or images needs variable pointers, which are not supported");
+            spirv_unsupported(t, "a phi of images, or of pointers that are not variable, is not supported");
         spirv_begin_result(t);
         spirv_fill(t, t->type, t->result, IR_UNDEF);
         for (uint32_t i = 0; i < t->type->scalars; i++)
@@ -192,7 +205,10 @@ static Label *walk_terminator(Translator *t, const Label *label, Label *stop)
     case SpvOpSwitch: spirv_invalid(t, "it has no OpSelectionMerge");
     case SpvOpKill:
     case SpvOpTerminateInvocation: spirv_terminate(t); return NULL;
-    default: spirv_return(t); return NULL;
+    case SpvOpReturn:
+    case SpvOpReturnValue:
+    case SpvOpUnreachable: spirv_return(t); return NULL;
+    default: spirv_misplaced(t);
     }
 }
 

@@ -1,7 +1,7 @@
 /* Constants. Specialization makes the others plain constants too. */
 #include "codegen/spirv/translator.h"
 
-static uint32_t specialized(Translator *t, uint32_t default_bits)
+static uint64_t specialized(Translator *t, uint64_t default_bits)
 {
     const Decoration *spec_id = spirv_decoration(t, t->instruction[2], SpvDecorationSpecId);
     if (!spec_id)
@@ -12,10 +12,10 @@ static uint32_t specialized(Translator *t, uint32_t default_bits)
         const CodegenSpec *spec = &t->request->specs[i];
         if (spec->id != spec_id->operand)
             continue;
-        if (spec->size != sizeof(uint32_t))
-            context_fail(t->context, CODEGEN_INVALID_REQUEST, "specialization constant %u takes 4 bytes, not %u",
-                         spec->id, spec->size);
-        return (uint32_t)spec->bits;
+        if (spec->size != t->type->size)
+            context_fail(t->context, CODEGEN_INVALID_REQUEST, "specialization constant %u takes %u bytes, not %u",
+                         spec->id, t->type->size, spec->size);
+        return spec->size < sizeof spec->bits ? spec->bits & low_mask(8 * spec->size) : spec->bits;
     }
     return default_bits;
 }
@@ -26,12 +26,16 @@ static void declare_bool(Translator *t, bool value)
     t->result[0] = ir_bool(t->b, value);
 }
 
-static void declare_number(Translator *t, uint32_t bits)
+static void declare_number(Translator *t)
 {
     if (t->type->kind != TYPE_INT && t->type->kind != TYPE_FLOAT)
         spirv_invalid(t, "the type is not a number's");
-    spirv_expect_end(t, 4);
-    t->result[0] = ir_constant(t->b, bits);
+    spirv_expect_end(t, 3 + t->type->scalars);
+    uint64_t bits = spirv_word(t, 3) | (t->type->width == 64 ? (uint64_t)spirv_word(t, 4) << 32 : 0);
+    if (t->op == SpvOpSpecConstant)
+        bits = specialized(t, bits);
+    for (uint32_t i = 0; i < t->type->scalars; i++)
+        t->result[i] = ir_constant(t->b, (uint32_t)(bits >> 32 * i));
 }
 
 /* Runs the wrapped instruction, whose operands are constants and so fold. */
@@ -62,8 +66,8 @@ static void declare_plain(Translator *t)
     case SpvOpConstantFalse: declare_bool(t, false); break;
     case SpvOpSpecConstantTrue: declare_bool(t, specialized(t, true)); break;
     case SpvOpSpecConstantFalse: declare_bool(t, specialized(t, false)); break;
-    case SpvOpConstant: declare_number(t, spirv_word(t, 3)); break;
-    case SpvOpSpecConstant: declare_number(t, specialized(t, spirv_word(t, 3))); break;
+    case SpvOpConstant:
+    case SpvOpSpecConstant: declare_number(t); break;
     default: spirv_fill(t, t->type, t->result, IR_CONST);
     }
     spirv_end_result(t);
@@ -87,6 +91,8 @@ bool spirv_declare_constant(Translator *t)
         spirv_composite(t);
         if (built_in && built_in->operand == SpvBuiltInWorkgroupSize) {
             spirv_expect_result(t, TYPE_INT, 3);
+            if (t->type->width != 32)
+                spirv_invalid(t, "the workgroup size has 32 bits");
             LIST_PUSH(t->context, t->group_size_ids, t->instruction[2]);
         }
         return true;

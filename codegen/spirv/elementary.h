@@ -8,6 +8,7 @@ typedef struct {
     uint8_t argument_count;
     uint8_t leaf; /* a TypeKind */
     uint8_t op;   /* if one operation does it */
+    bool is_signed;
     Value (*expand)(Builder *b, const Value *x);
 } Elementary;
 

@@ -110,6 +110,33 @@ static bool read_fragment_mode(FragmentInterface *fragment, uint32_t mode)
     }
 }
 
+/* The two widths that share a mode must agree on it. `said` has a bit for each such choice that has been made. */
+static bool read_float_mode(Translator *t, uint32_t mode, unsigned *said)
+{
+    if (mode < SpvExecutionModeDenormPreserve || mode > SpvExecutionModeRoundingModeRTZ)
+        return false;
+    FloatMode *floats = &t->interface->float_mode;
+    FloatGroup group = spirv_word(t, 3) == 32 ? FLOATS_32 : FLOATS_16_AND_64;
+    t->b->is_steady = true;
+    if (mode == SpvExecutionModeSignedZeroInfNanPreserve)
+        return true;
+
+    bool is_rounding = mode >= SpvExecutionModeRoundingModeRTE;
+    bool *choice = is_rounding          ? &floats->truncates[group]
+                   : group == FLOATS_32 ? &floats->keeps_32_bit_denormals
+                                        : &floats->flushes_other_denormals;
+    bool value = is_rounding ? mode == SpvExecutionModeRoundingModeRTZ
+                             : (mode == SpvExecutionModeDenormPreserve) == (group == FLOATS_32);
+    unsigned bit = 1U << (2 * group + is_rounding);
+    if (*said & bit && *choice != value)
+        spirv_unsupported(t, "differing float controls for 16- and 64-bit floats, or for one width, are not supported");
+    *said |= bit;
+    *choice = value;
+    t->b->has_own_float_mode |= value;
+    t->must_flush |= mode == SpvExecutionModeDenormFlushToZero;
+    return true;
+}
+
 /* `source` is the instruction to blame. */
 static void settle_group_size(Translator *t, uint32_t source)
 {
@@ -137,6 +164,7 @@ void spirv_read_modes(Translator *t)
 {
     Interface *interface = t->interface;
     uint32_t function = t->words[t->entry_point + 2], source = t->ids[function].at;
+    unsigned float_choices = 0;
     for (uint32_t i = 0; i < t->execution_modes.count; i++) {
         spirv_seek(t, t->execution_modes.items[i]);
         uint32_t mode = spirv_word(t, 2);
@@ -144,7 +172,7 @@ void spirv_read_modes(Translator *t)
             continue;
         if (read_compute_mode(t, mode))
             source = t->at;
-        else if (!read_fragment_mode(&interface->fragment, mode))
+        else if (!read_fragment_mode(&interface->fragment, mode) && !read_float_mode(t, mode, &float_choices))
             spirv_unsupported_name(t, "the execution mode", NAMES_EXECUTION_MODE, mode);
     }
 

@@ -30,8 +30,27 @@ const char *spirv_name(NameSet set, uint32_t number)
     return NULL;
 }
 
+static _Noreturn void fail_for_capabilities(const Translator *t, const char *op, const char *cause)
+{
+    enum { MOST_LISTED = 3 };
+    Text list = {.context = t->context};
+    for (uint32_t i = 0; i < min_u32(t->lacking.count, MOST_LISTED); i++) {
+        const char *name = spirv_name(NAMES_CAPABILITY, t->lacking.items[i]);
+        if (name)
+            text_print(&list, "%s%s", i ? " or " : "", name);
+        else
+            text_print(&list, "%s%u", i ? " or " : "", t->lacking.items[i]);
+    }
+    context_fail(t->context, CODEGEN_UNSUPPORTED, "the capability %.*s is not supported; Op%s at word %u: %s",
+                 (int)list.bytes.count, (const char *)list.bytes.items, op ? op : "code", t->at, cause);
+}
+
 void spirv_fail(const Translator *t, CodegenStatus status, const char *format, ...)
 {
+    bool may_lack = t->lacking.count && (status == CODEGEN_INVALID_SPIRV || status == CODEGEN_UNSUPPORTED);
+    if (may_lack && t->skip)
+        longjmp(*t->skip, 1);
+
     char cause[CODEGEN_MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
@@ -39,6 +58,8 @@ void spirv_fail(const Translator *t, CodegenStatus status, const char *format, .
     va_end(arguments);
 
     const char *name = spirv_name(NAMES_OP, t->op);
+    if (may_lack)
+        fail_for_capabilities(t, name, cause);
     if (name)
         context_fail(t->context, status, "Op%s at word %u: %s", name, t->at, cause);
     context_fail(t->context, status, "opcode %u at word %u: %s", t->op, t->at, cause);

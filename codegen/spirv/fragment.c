@@ -58,6 +58,7 @@ void spirv_interpolate_at(Translator *t)
     spirv_expect_fragment(t);
     const Pointer *pointer = spirv_pointer(t, INTERPOLANT);
     spirv_expect_result(t, TYPE_FLOAT, 0);
+    t->result_is_at_work = t->takes_doubles = false;
     if (pointer->handle.variable->home != HOME_INPUT || !spirv_same_shape(t, t->type, pointer->type))
         spirv_invalid(t, "it needs a pointer to an input of the result's type");
 

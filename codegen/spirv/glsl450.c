@@ -12,8 +12,20 @@ static const Value *floats(Translator *t, uint32_t argument, uint32_t count)
 
 static void apply_elementary(Translator *t, const Elementary *function)
 {
+    /* These promise what becomes of a NaN. */
+    t->b->exact |= t->instruction[4] >= GLSLstd450NMin;
+    if (t->has_wide_types && spirv_half_arithmetic(t))
+        return;
+
     uint32_t count = spirv_expect_result(t, function->leaf, 0);
     spirv_expect_end(t, FIRST_ARGUMENT + function->argument_count);
+    t->extension = function->is_signed ? EXTEND_SIGNED : EXTEND_UNSIGNED;
+    if (t->has_wide_types && function->leaf == TYPE_INT &&
+        (t->type->width == 64 || spirv_data(t, FIRST_ARGUMENT).type->width == 64)) {
+        spirv_long_function(t, function->op, function->argument_count, count);
+        return;
+    }
+
     Value arguments[MAX_COMPONENTS][3] = {{NO_VALUE}};
     for (uint32_t k = 0; k < function->argument_count; k++) {
         const Value *argument = spirv_vector(t, FIRST_ARGUMENT + k, function->leaf, count);
@@ -21,17 +33,18 @@ static void apply_elementary(Translator *t, const Elementary *function)
             arguments[i][k] = argument[i];
     }
 
-    /* These promise what becomes of a NaN. */
-    t->b->exact |= t->instruction[4] >= GLSLstd450NMin;
     for (uint32_t i = 0; i < count; i++) {
         const Value *x = arguments[i];
         t->result[i] = function->expand ? function->expand(t->b, x) : ir_ternary(t->b, function->op, x[0], x[1], x[2]);
+        if (t->must_flush && function->op == IR_FABS)
+            t->result[i] = ir_with_float(t->b, IR_FMUL, t->result[i], 1);
     }
 }
 
 static void load_exponent(Translator *t)
 {
     uint32_t count = spirv_expect_result(t, TYPE_FLOAT, 0);
+    t->extension = EXTEND_SIGNED;
     const Value *x = floats(t, 0, count), *exponent = spirv_vector(t, FIRST_ARGUMENT + 1, TYPE_INT, count);
     for (uint32_t i = 0; i < count; i++)
         t->result[i] = ir_binary(t->b, IR_LDEXP, x[i], exponent[i]);
@@ -42,19 +55,34 @@ static void split_float(Translator *t, bool is_frexp, bool is_struct)
 {
     Builder *b = t->b;
     Data x = spirv_numbers(t, FIRST_ARGUMENT, TYPE_FLOAT);
-    uint32_t count = x.type->scalars;
+    uint32_t count = x.type->components;
     const Pointer *pointer = is_struct ? NULL : spirv_pointer(t, FIRST_ARGUMENT + 1);
-    if (t->type->has_bool || t->type->scalars != (is_struct ? 2 * count : count) ||
-        (pointer && (pointer->type->has_bool || pointer->type->scalars != count)))
+    if (is_struct && (t->type->kind != TYPE_STRUCT || t->type->length != 2))
+        spirv_invalid(t, "the result is not a struct of two members");
+    const Type *first = is_struct ? t->type->members[0].type : t->type,
+               *second = is_struct ? t->type->members[1].type : pointer->type;
+    if (first->leaf != TYPE_FLOAT || first->components != count || second->leaf != (is_frexp ? TYPE_INT : TYPE_FLOAT) ||
+        second->components != count)
         spirv_invalid(t, "the results do not match the argument");
 
-    Value *second = is_struct ? t->result + count : NEW(t->context, Value, count);
+    Value *others = is_struct ? t->result + first->scalars : NEW(t->context, Value, second->scalars);
     for (uint32_t i = 0; i < count; i++) {
-        second[i] = ir_unary(b, is_frexp ? IR_FREXP_EXP : IR_TRUNC, x.scalars[i]);
-        t->result[i] = is_frexp ? ir_unary(b, IR_FREXP_MANT, x.scalars[i]) : ir_fsub(b, x.scalars[i], second[i]);
+        others[i] = ir_unary(b, is_frexp ? IR_FREXP_EXP : IR_TRUNC, x.scalars[i]);
+        t->result[i] = is_frexp ? ir_unary(b, IR_FREXP_MANT, x.scalars[i]) : ir_fsub(b, x.scalars[i], others[i]);
     }
+    spirv_to_rest(t, first, t->result, t->result);
+    spirv_to_rest(t, second, others, others);
     if (pointer)
-        spirv_store(t, pointer, second);
+        spirv_store(t, pointer, others);
+}
+
+/* PackDouble2x32 and its inverse. */
+static void reinterpret(Translator *t)
+{
+    Data data = spirv_data(t, FIRST_ARGUMENT);
+    if (data.type->has_bool || t->type->has_bool || data.type->scalars != 2 || t->type->scalars != 2)
+        spirv_invalid(t, "it needs a double and two integers");
+    memcpy(t->result, data.scalars, 2 * sizeof(Value));
 }
 
 static void pack_normalised(Translator *t, uint32_t count, bool is_signed)
@@ -106,7 +134,7 @@ static void unpack_halves(Translator *t)
 static void length(Translator *t, bool is_distance)
 {
     Builder *b = t->b;
-    uint32_t count = spirv_numbers(t, FIRST_ARGUMENT, TYPE_FLOAT).type->scalars;
+    uint32_t count = spirv_numbers(t, FIRST_ARGUMENT, TYPE_FLOAT).type->components;
     const Value *x = floats(t, 0, count), *y = is_distance ? floats(t, 1, count) : NULL;
     Value vector[MAX_COMPONENTS] = {NO_VALUE};
     for (uint32_t i = 0; i < count; i++)
@@ -179,10 +207,12 @@ static void square_matrix(Translator *t, bool inverts)
     if (x.type->kind != TYPE_MATRIX || x.type->element->length != size)
         spirv_invalid(t, "it needs a square matrix");
     if (inverts) {
-        spirv_invert(t->b, spirv_data_of(t, FIRST_ARGUMENT, t->type), size, t->result);
+        spirv_data_of(t, FIRST_ARGUMENT, t->type);
+        spirv_invert(t->b, spirv_at_work(t, x), size, t->result);
+        t->result_is_at_work = true;
     } else {
         spirv_expect_result(t, TYPE_FLOAT, 1);
-        t->result[0] = spirv_determinant(t->b, x.scalars, size);
+        t->result[0] = spirv_determinant(t->b, spirv_at_work(t, x), size);
     }
 }
 
@@ -206,6 +236,8 @@ static void apply_other(Translator *t, uint32_t instruction)
     case GLSLstd450UnpackHalf2x16: unpack_halves(t); break;
     case GLSLstd450UnpackSnorm4x8: unpack_normalised(t, 4, true); break;
     case GLSLstd450UnpackUnorm4x8: unpack_normalised(t, 4, false); break;
+    case GLSLstd450PackDouble2x32:
+    case GLSLstd450UnpackDouble2x32: reinterpret(t); break;
     case GLSLstd450Length: length(t, false); break;
     case GLSLstd450Distance: length(t, true); break;
     case GLSLstd450Cross: cross(t); break;
@@ -216,7 +248,7 @@ static void apply_other(Translator *t, uint32_t instruction)
     case GLSLstd450InterpolateAtCentroid:
     case GLSLstd450InterpolateAtSample:
     case GLSLstd450InterpolateAtOffset: spirv_interpolate_at(t); break;
-    default: spirv_invalid(t, "GLSL.std.450 has no instruction %u for 32-bit types", instruction);
+    default: spirv_invalid(t, "GLSL.std.450 has no instruction %u", instruction);
     }
 }
 
@@ -224,6 +256,7 @@ void spirv_glsl450(Translator *t)
 {
     const Elementary *function = elementary_function(spirv_word(t, 4));
     spirv_begin_result(t);
+    t->takes_doubles = true;
     if (function)
         apply_elementary(t, function);
     else

@@ -69,7 +69,10 @@ Label *spirv_label(Translator *t, uint32_t index)
 
 Data spirv_data(Translator *t, uint32_t index)
 {
-    const Id *id = operand(t, index, ID_VALUE);
+    const Id *id = spirv_id(t, spirv_word(t, index));
+    if (id->kind == ID_POINTER && id->type->is_data)
+        return (Data){id->type, pointer_to_data(t, operand(t, index, ID_POINTER)->pointer, id->type)};
+    id = operand(t, index, ID_VALUE);
     return (Data){id->type, id->scalars};
 }
 
@@ -81,7 +84,7 @@ const Value *spirv_data_of(Translator *t, uint32_t index, const Type *type)
     return data.scalars;
 }
 
-Data spirv_numbers(Translator *t, uint32_t index, TypeKind leaf)
+Data spirv_numbers_at_rest(Translator *t, uint32_t index, TypeKind leaf)
 {
     Data data = spirv_data(t, index);
     if (!type_is_numbers(data.type) || data.type->leaf != leaf)
@@ -89,11 +92,19 @@ Data spirv_numbers(Translator *t, uint32_t index, TypeKind leaf)
     return data;
 }
 
+Data spirv_numbers(Translator *t, uint32_t index, TypeKind leaf)
+{
+    Data data = spirv_numbers_at_rest(t, index, leaf);
+    if (data.type->width != 32)
+        data.scalars = spirv_at_work(t, data);
+    return data;
+}
+
 const Value *spirv_vector(Translator *t, uint32_t index, TypeKind leaf, uint32_t count)
 {
     Data data = spirv_numbers(t, index, leaf);
-    if (data.type->scalars != count)
-        spirv_invalid(t, "id %u has %u components, not %u", t->instruction[index], data.type->scalars, count);
+    if (data.type->components != count)
+        spirv_invalid(t, "id %u has %u components, not %u", t->instruction[index], data.type->components, count);
     return data.scalars;
 }
 
@@ -110,13 +121,14 @@ uint32_t spirv_constant(Translator *t, uint32_t index)
     return node->imm;
 }
 
-uint32_t spirv_expect_result(const Translator *t, TypeKind leaf, uint32_t count)
+uint32_t spirv_expect_result(Translator *t, TypeKind leaf, uint32_t count)
 {
     if (!type_is_numbers(t->type) || t->type->leaf != leaf)
         spirv_invalid(t, "the result is not a scalar or vector of %s type", leaf_names[leaf]);
-    if (count && t->type->scalars != count)
-        spirv_invalid(t, "the result has %u components, not %u", t->type->scalars, count);
-    return t->type->scalars;
+    if (count && t->type->components != count)
+        spirv_invalid(t, "the result has %u components, not %u", t->type->components, count);
+    t->result_is_at_work = t->has_wide_types;
+    return t->type->components;
 }
 
 static _Noreturn void fail_result_type(const Translator *t)
@@ -136,6 +148,7 @@ void spirv_begin_result(Translator *t)
         fail_result_type(t);
     context_spend(t->context, t->type->scalars);
     t->result = NEW(t->context, Value, t->type->scalars);
+    t->result_is_at_work = false;
     t->b->exact =
         t->ids[t->instruction[2]].decorations && spirv_decoration(t, t->instruction[2], SpvDecorationNoContraction);
 }
@@ -152,6 +165,10 @@ Id *spirv_define(Translator *t, IdKind kind, const Type *type)
 
 void spirv_end_result(Translator *t)
 {
+    if (t->result_is_at_work)
+        spirv_to_rest(t, t->type, t->result, t->result);
+    t->takes_doubles = false;
+    t->extension = EXTEND_BY_TYPE;
     spirv_define(t, ID_VALUE, t->type)->scalars = t->result;
 }
 
@@ -164,6 +181,11 @@ const Decoration *spirv_decoration(Translator *t, uint32_t id, SpvDecoration kin
         context_spend(t->context, 1);
     }
     return NULL;
+}
+
+bool spirv_is_non_uniform(Translator *t, uint32_t index)
+{
+    return t->has_non_uniform && spirv_decoration(t, t->instruction[index], SpvDecorationNonUniform);
 }
 
 uint8_t spirv_access_bits(uint32_t decoration)

@@ -11,7 +11,7 @@ typedef struct {
     Texture texture;
     uint32_t axes; /* coordinates, without the layer */
     ImageAccess access;
-    bool is_atomic;
+    bool is_coherent;
     Value words[IMAGE_MAX_OPERANDS];
     uint32_t word_count;
 } Access;
@@ -42,11 +42,14 @@ static Access start_access(Translator *t, const Type *type, Texture texture)
         [SpvDim2D] = {2, DIM_2D, DIM_2D_ARRAY},
         [SpvDim3D] = {3, DIM_3D, DIM_3D},
         [SpvDimCube] = {3, DIM_CUBE, DIM_CUBE},
+        [SpvDimRect] = {2, DIM_2D, DIM_2D_ARRAY},
         [SpvDimBuffer] = {1, DIM_BUFFER, DIM_BUFFER},
         [SpvDimSubpassData] = {2, DIM_2D_ARRAY, DIM_2D_ARRAY},
     };
     if ((unsigned)dim >= COUNT_OF(shapes) || !shapes[dim].axes)
         spirv_unsupported(t, "images of dimensionality %u are not supported", dim);
+    if (a.type->element->width == 64)
+        spirv_unsupported(t, "images of 64-bit numbers are not supported");
     a.axes = shapes[dim].axes;
     a.access.dim = arrayed ? shapes[dim].arrayed : shapes[dim].plain;
     if (multisampled)
@@ -67,52 +70,81 @@ static void add_word(Access *a, Value word)
     a->words[a->word_count++] = word;
 }
 
-static Value finish_access(Translator *t, const Access *a, ImageKind kind)
+static Waterfall choose_descriptors(Translator *t, Texture *texture, uint32_t result_count, bool by_quads)
 {
-    Value operands[IMAGE_OPERAND_DATA + IMAGE_MAX_OPERANDS] = {spirv_descriptor(t, a->texture.image, false)};
+    Value *keys[2];
+    uint32_t count = 0;
+    if (texture->is_non_uniform && texture->image.element)
+        keys[count++] = &texture->image.element;
+    if (texture->is_non_uniform && texture->sampler.element)
+        keys[count++] = &texture->sampler.element;
+    return count ? waterfall_open(t, keys, count, result_count, by_quads) : (Waterfall){0};
+}
+
+/* Gives the first `count` channels, or an atomic's old value. */
+static void finish_access(Translator *t, const Access *a, ImageKind kind, Value *results, uint32_t count)
+{
+    Texture texture = a->texture;
+    Waterfall waterfall =
+        choose_descriptors(t, &texture, count, kind >= TEXEL_LEVEL_OF_DETAIL && kind <= TEXEL_SAMPLE_BIASED);
+    Value operands[IMAGE_OPERAND_DATA + IMAGE_MAX_OPERANDS] = {spirv_descriptor(t, texture.image, DESCRIPTOR_WHOLE)};
     if (kind >= TEXEL_LEVEL_OF_DETAIL && kind <= TEXEL_GATHER)
-        operands[IMAGE_OPERAND_SAMPLER] = spirv_descriptor(t, a->texture.sampler, true);
+        operands[IMAGE_OPERAND_SAMPLER] = spirv_descriptor(t, texture.sampler, DESCRIPTOR_SAMPLER);
     memcpy(operands + IMAGE_OPERAND_DATA, a->words, a->word_count * sizeof(Value));
 
     Shader *shader = t->b->shader;
     Node node = {.op = kind < TEXEL_STORE ? IR_IMAGE_READ : IR_IMAGE_WRITE, .imm = shader->images.count};
     node.type = kind < TEXEL_STORE ? IR_B128 : kind == TEXEL_ATOMIC ? IR_B32 : IR_VOID;
-    node.flags = a->texture.image.variable->access & ACCESS_COHERENT || a->is_atomic ? NODE_COHERENT : 0;
+    node.flags = texture.image.variable->access & ACCESS_COHERENT || a->is_coherent ? NODE_COHERENT : 0;
     LIST_PUSH(t->context, shader->images, a->access);
     LIST_LAST(shader->images).kind = kind;
-    return ir_listed(t->b, node, operands, IMAGE_OPERAND_DATA + a->word_count);
+    Value texel = ir_listed(t->b, node, operands, IMAGE_OPERAND_DATA + a->word_count);
+    for (uint32_t i = 0; i < count; i++)
+        results[i] = kind == TEXEL_ATOMIC ? texel : ir_extract(t->b, texel, i);
+    waterfall_close(t, &waterfall, results);
 }
 
-static void take_channels(Translator *t, Value texel)
+static void finish_read(Translator *t, const Access *a, ImageKind kind)
 {
     if (!type_is_numbers(t->type) || t->type->leaf == TYPE_BOOL)
         spirv_invalid(t, "the result is not a scalar or vector of numbers");
-    for (uint32_t i = 0; i < t->type->scalars; i++)
-        t->result[i] = ir_extract(t->b, texel, i);
+    finish_access(t, a, kind, t->result, spirv_expect_result(t, t->type->leaf, 0));
+}
+
+static Value descriptor_word(Translator *t, Texture texture, uint32_t dword)
+{
+    Waterfall waterfall = choose_descriptors(t, &texture, 1, false);
+    Value word = ir_extract(t->b, spirv_descriptor(t, texture.image, DESCRIPTOR_WHOLE), dword);
+    waterfall_close(t, &waterfall, &word);
+    return word;
 }
 
 /* Operands may have more components than they need. */
 static const Value *at_least(Translator *t, uint32_t index, TypeKind leaf, uint32_t count)
 {
     Data data = spirv_numbers(t, index, leaf);
-    if (data.type->scalars < count)
+    if (data.type->components < count)
         spirv_invalid(t, "id %u has fewer than %u components", t->instruction[index], count);
     return data.scalars;
 }
 
-static Options read_options(Translator *t, const Access *a, uint32_t index, TypeKind level_kind)
+static Options read_options(Translator *t, Access *a, uint32_t index, TypeKind level_kind)
 {
     enum {
         OFFSET = SpvImageOperandsConstOffsetMask | SpvImageOperandsOffsetMask,
-        HINTS = SpvImageOperandsSignExtendMask | SpvImageOperandsZeroExtendMask | SpvImageOperandsNontemporalMask,
+        HINTS = SpvImageOperandsSignExtendMask | SpvImageOperandsZeroExtendMask | SpvImageOperandsNontemporalMask |
+                SpvImageOperandsNonPrivateTexelMask,
+        COHERENT = SpvImageOperandsMakeTexelAvailableMask | SpvImageOperandsMakeTexelVisibleMask |
+                   SpvImageOperandsVolatileTexelMask,
         KNOWN = SpvImageOperandsBiasMask | SpvImageOperandsLodMask | SpvImageOperandsGradMask | OFFSET |
-                SpvImageOperandsConstOffsetsMask | SpvImageOperandsSampleMask | HINTS,
+                SpvImageOperandsConstOffsetsMask | SpvImageOperandsSampleMask | HINTS | COHERENT,
     };
     Options options = {0};
     uint32_t mask = index < t->length ? t->instruction[index++] : 0;
     if (mask & ~KNOWN)
         spirv_unsupported(t, "the image operands 0x%x are not supported", mask & ~KNOWN);
 
+    a->is_coherent = mask & COHERENT;
     if (mask & SpvImageOperandsBiasMask)
         options.bias = spirv_scalar(t, index++, TYPE_FLOAT);
     if (mask & SpvImageOperandsLodMask)
@@ -161,7 +193,7 @@ static void fetch(Translator *t)
     bool has_level = options.level && a.access.dim < DIM_2D_SAMPLES && !ir_is_constant(t->b->shader, options.level, 0);
     if (has_level)
         add_word(&a, options.level);
-    take_channels(t, finish_access(t, &a, has_level ? TEXEL_LOAD_LEVEL : TEXEL_LOAD));
+    finish_read(t, &a, has_level ? TEXEL_LOAD_LEVEL : TEXEL_LOAD);
 }
 
 static void write_texel(Translator *t)
@@ -170,11 +202,12 @@ static void write_texel(Translator *t)
     Data texel = spirv_data(t, 3);
     if (!type_is_numbers(texel.type) || texel.type->leaf == TYPE_BOOL || !a.type->image.is_storage)
         spirv_invalid(t, "it needs a storage image and a texel of numbers");
-    a.access.data_count = (uint8_t)texel.type->scalars;
+    a.access.data_count = texel.type->components;
+    texel.scalars = spirv_at_work(t, texel);
     for (uint32_t i = 0; i < a.access.data_count; i++)
         add_word(&a, texel.scalars[i]);
     add_texel_address(t, &a, 2, read_options(t, &a, 4, TYPE_INT));
-    finish_access(t, &a, TEXEL_STORE);
+    finish_access(t, &a, TEXEL_STORE, NULL, 0);
 }
 
 static void point_to_texel(Translator *t)
@@ -187,6 +220,7 @@ static void point_to_texel(Translator *t)
     Access a = start_access(t, pointer->type, (Texture){0});
     add_texel_address(t, &a, 4, (Options){.sample = spirv_scalar(t, 5, TYPE_INT)});
 
+    pointer->handle.is_non_uniform |= spirv_is_non_uniform(t, 2);
     pointer->image_type = pointer->type;
     pointer->type = type->element;
     pointer->texel = memcpy(NEW(t->context, Value, a.word_count), a.words, a.word_count * sizeof(Value));
@@ -196,14 +230,17 @@ static void point_to_texel(Translator *t)
 
 static Value access_texel(Translator *t, const Pointer *pointer, ImageKind kind, AtomicOp op, const Value data[2])
 {
-    Access a = start_access(t, pointer->image_type, (Texture){.image = pointer->handle});
-    a.is_atomic = true;
+    Access a = start_access(t, pointer->image_type,
+                            (Texture){.image = pointer->handle, .is_non_uniform = pointer->handle.is_non_uniform});
+    a.is_coherent = true;
     a.access.atomic = op;
     for (; a.access.data_count < 2 && data[a.access.data_count]; a.access.data_count++)
         add_word(&a, data[a.access.data_count]);
     for (uint32_t i = 0; i < pointer->texel_words; i++)
         add_word(&a, pointer->texel[i]);
-    return finish_access(t, &a, kind);
+    Value result;
+    finish_access(t, &a, kind, &result, 1);
+    return result;
 }
 
 Value spirv_image_atomic(Translator *t, const Pointer *pointer, AtomicOp op, Value data, Value comparand)
@@ -213,7 +250,7 @@ Value spirv_image_atomic(Translator *t, const Pointer *pointer, AtomicOp op, Val
 
 Value spirv_texel_load(Translator *t, const Pointer *pointer)
 {
-    return ir_extract(t->b, access_texel(t, pointer, TEXEL_LOAD, 0, (Value[2]){NO_VALUE}), 0);
+    return access_texel(t, pointer, TEXEL_LOAD, 0, (Value[2]){NO_VALUE});
 }
 
 /* A direction on its face: s and t run from -0.5 to 0.5. */
@@ -343,7 +380,7 @@ static void sample(Translator *t)
     add_sample_address(t, &a, &options, compares ? spirv_scalar(t, 5, TYPE_FLOAT) : NO_VALUE, projects);
     if (kind == TEXEL_SAMPLE_LEVEL)
         add_word(&a, options.level);
-    take_channels(t, finish_access(t, &a, kind));
+    finish_read(t, &a, kind);
 }
 
 static void query_level_of_detail(Translator *t)
@@ -352,7 +389,7 @@ static void query_level_of_detail(Translator *t)
     spirv_expect_result(t, TYPE_FLOAT, 2);
     Access a = access_of(t, 3);
     add_sample_address(t, &a, &(Options){0}, NO_VALUE, false);
-    take_channels(t, finish_access(t, &a, TEXEL_LEVEL_OF_DETAIL));
+    finish_read(t, &a, TEXEL_LEVEL_OF_DETAIL);
 
     /* Where a quad's coordinates are all the same, Vulkan wants a level far below 0. The hardware gives none. */
     Builder *b = t->b;
@@ -364,11 +401,11 @@ static void query_level_of_detail(Translator *t)
     t->result[1] = ir_select(b, is_point, ir_float(b, -FLT_MAX), t->result[1]);
 }
 
-static Value gather_once(Translator *t, Access a, const Options *options, bool compares)
+static void gather_once(Translator *t, Access a, const Options *options, bool compares, Value *texels)
 {
     add_sample_address(t, &a, options, compares ? spirv_scalar(t, 5, TYPE_FLOAT) : NO_VALUE, false);
     a.access.channel = compares ? 0 : spirv_constant(t, 5) % CHANNELS;
-    return finish_access(t, &a, TEXEL_GATHER);
+    finish_access(t, &a, TEXEL_GATHER, texels, CHANNELS);
 }
 
 static void gather(Translator *t, bool compares)
@@ -377,15 +414,18 @@ static void gather(Translator *t, bool compares)
     Access a = access_of(t, 3);
     Options options = read_options(t, &a, 6, TYPE_FLOAT);
     if (options.bias || options.level || options.gradients[0] || (a.axes != 2 && a.access.dim != DIM_CUBE) ||
-        t->type->scalars != CHANNELS || t->type->has_bool)
+        t->type->kind != TYPE_VECTOR || t->type->components != CHANNELS || t->type->has_bool)
         spirv_invalid(t, "it gives four numbers from level 0 of a 2D or cube image");
+    spirv_expect_result(t, t->type->leaf, CHANNELS);
     if (!options.gather_offsets) {
-        take_channels(t, gather_once(t, a, &options, compares));
+        gather_once(t, a, &options, compares, t->result);
         return;
     }
     for (size_t i = 0; i < CHANNELS; i++) {
         options.offset = options.gather_offsets + 2 * i;
-        t->result[i] = ir_extract(t->b, gather_once(t, a, &options, compares), FIRST_TEXEL);
+        Value texels[CHANNELS];
+        gather_once(t, a, &options, compares, texels);
+        t->result[i] = texels[FIRST_TEXEL];
     }
 }
 
@@ -399,17 +439,19 @@ static void query(Translator *t)
     spirv_expect_result(t, TYPE_INT, is_size ? a.axes - is_cube + a.type->image.arrayed : 1);
 
     if (a.access.dim == DIM_BUFFER) {
-        t->result[0] = ir_extract(b, spirv_descriptor(t, a.texture.image, false), ABI_BUFFER_SIZE_DWORD);
+        t->result[0] = descriptor_word(t, a.texture, ABI_BUFFER_SIZE_DWORD);
     } else if (t->op == SpvOpImageQuerySamples) {
-        Value word = ir_extract(b, spirv_descriptor(t, a.texture.image, false), LEVELS_DWORD);
+        Value word = descriptor_word(t, a.texture, LEVELS_DWORD);
         Value log2 = ir_field(b, IR_UBFE, word, LAST_LEVEL_SHIFT, LAST_LEVEL_BITS);
-        t->result[0] = ir_binary(b, IR_SHL, ir_constant(b, 1), log2);
+        /* A null descriptor has no type, and no samples. */
+        t->result[0] = ir_binary(b, IR_SHL, ir_with_constant(b, IR_SHR, word, 31), log2);
     } else {
         add_word(&a, t->op == SpvOpImageQuerySizeLod ? spirv_scalar(t, 4, TYPE_INT) : ir_constant(b, 0));
-        Value info = finish_access(t, &a, TEXEL_COUNTS);
-        for (uint32_t i = 0; i < t->type->scalars; i++)
-            t->result[i] = ir_extract(b, info, is_size ? i : LEVELS_CHANNEL);
-        if (is_cube && t->type->scalars == 3)
+        Value counts[CHANNELS];
+        finish_access(t, &a, TEXEL_COUNTS, counts, CHANNELS);
+        for (uint32_t i = 0; i < t->type->components; i++)
+            t->result[i] = counts[is_size ? i : LEVELS_CHANNEL];
+        if (is_cube && t->type->components == 3)
             t->result[2] = ir_udiv(b, t->result[2], ir_constant(b, CUBE_FACES));
     }
 }
@@ -419,9 +461,13 @@ static void combine(Translator *t)
 {
     Access a = access_of(t, 3);
     Texture *texture = NEW(t->context, Texture, 1);
-    *texture = (Texture){.image = a.texture.image};
-    if (t->op == SpvOpSampledImage)
-        texture->sampler = spirv_operand(t, 4, ID_TEXTURE)->texture->sampler;
+    *texture =
+        (Texture){.image = a.texture.image, .is_non_uniform = a.texture.is_non_uniform || spirv_is_non_uniform(t, 2)};
+    if (t->op == SpvOpSampledImage) {
+        const Texture *other = spirv_operand(t, 4, ID_TEXTURE)->texture;
+        texture->sampler = other->sampler;
+        texture->is_non_uniform |= other->is_non_uniform;
+    }
     spirv_define(t, ID_TEXTURE, a.type)->texture = texture;
 }
 

@@ -67,14 +67,16 @@ static void decorate(Translator *t, uint32_t target, Decoration decoration)
 /* Of the decorations that we read. */
 static bool has_operand(uint32_t kind)
 {
-    return kind == SpvDecorationSpecId || kind == SpvDecorationArrayStride || kind == SpvDecorationMatrixStride ||
-           kind == SpvDecorationBuiltIn || (kind >= SpvDecorationLocation && kind <= SpvDecorationOffset);
+    return kind == SpvDecorationSpecId || kind == SpvDecorationFPRoundingMode || kind == SpvDecorationArrayStride ||
+           kind == SpvDecorationMatrixStride || kind == SpvDecorationBuiltIn ||
+           (kind >= SpvDecorationLocation && kind <= SpvDecorationOffset);
 }
 
 static void read_decoration(Translator *t, uint32_t member, uint32_t index)
 {
     Decoration decoration = {.kind = spirv_word(t, index), .member = member};
     decoration.operand = has_operand(decoration.kind) ? spirv_word(t, index + 1) : 0;
+    t->has_non_uniform |= decoration.kind == SpvDecorationNonUniform;
     decorate(t, t->instruction[1], decoration);
 }
 
@@ -104,15 +106,17 @@ static void index_declaration(Translator *t, Position *position)
 {
     switch (t->op) {
     case SpvOpCapability:
-        spirv_check_capability(t);
+        spirv_note_capability(t);
         position->has_capability = true;
         break;
     case SpvOpExtInstImport: t->ids[t->instruction[1]].kind = instruction_set(spirv_string(t, 2)); break;
     case SpvOpMemoryModel:
         if (position->has_memory_model || !position->has_capability)
             spirv_invalid(t, "a module has just one, and OpCapability Shader comes before it");
-        if (spirv_word(t, 1) != SpvAddressingModelLogical || spirv_word(t, 2) > SpvMemoryModelGLSL450)
-            spirv_unsupported(t, "only logical addressing and the GLSL450 memory model are supported");
+        if ((spirv_word(t, 1) != SpvAddressingModelLogical &&
+             t->instruction[1] != SpvAddressingModelPhysicalStorageBuffer64) ||
+            (spirv_word(t, 2) > SpvMemoryModelGLSL450 && t->instruction[2] != SpvMemoryModelVulkan))
+            spirv_unsupported(t, "only Vulkan's addressing and memory models are supported");
         position->has_memory_model = true;
         break;
     case SpvOpEntryPoint: LIST_PUSH(t->context, t->entry_points, t->at); break;
@@ -208,8 +212,8 @@ static uint32_t note_effects(Translator *t)
     case SpvOpCompositeConstruct:
     case SpvOpVectorShuffle: return 0;
     default:
-        t->has_atomics |= t->op >= SpvOpAtomicLoad && t->op <= SpvOpAtomicXor;
-        if (t->op >= SpvOpAtomicExchange && t->op <= SpvOpAtomicXor)
+        t->has_atomics |= spirv_is_atomic(t->op);
+        if (spirv_is_atomic(t->op) && t->op != SpvOpAtomicLoad)
             note_write(t, 3, 0);
         return 1;
     }
@@ -244,7 +248,7 @@ static bool may_lack_result(const Translator *t)
     case SpvOpEmitVertex:
     case SpvOpEndPrimitive:
     case SpvOpDemoteToHelperInvocation: return true;
-    default: return is_debug(t);
+    default: return is_debug(t) || t->lacking.count;
     }
 }
 
@@ -269,6 +273,9 @@ static void index_in_block(Translator *t, Position *position, bool has_result)
     case SpvOpReturnValue:
     case SpvOpUnreachable:
     case SpvOpKill:
+    case SpvOpTerminateRayKHR:
+    case SpvOpIgnoreIntersectionKHR:
+    case SpvOpEmitMeshTasksEXT:
     case SpvOpTerminateInvocation: end_block(t, position); break;
     case SpvOpSelectionMerge:
     case SpvOpLoopMerge: label->merge = t->at; break;

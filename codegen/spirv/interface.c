@@ -42,7 +42,8 @@ static void describe_built_in(const Type *type, const Place *place, Leaf *leaves
         leaves[i] = (Leaf){.built_in = place->built_in,
                            .index = (uint8_t)i,
                            .count = (uint8_t)type->scalars,
-                           .kind = element->leaf,
+                           .kind = element->width == 32 ? element->leaf : TYPE_VOID,
+                           .type = element,
                            .qualifiers = place->qualifiers};
 }
 
@@ -52,18 +53,21 @@ static void describe_location(Translator *t, const Variable *variable, const Typ
     uint32_t limit = !is_target ? LOCATION_COUNT : place->qualifiers & LEAF_SECOND_SOURCE ? 1 : TARGET_COUNT;
     if (place->location == NO_LOCATION || type->has_bool)
         spirv_invalid(t, "variable %u needs a BuiltIn, or a Location and a type without booleans", variable->id);
-    if (place->location >= limit)
-        spirv_fail(t, CODEGEN_LIMIT, "location %u is past the limit of %u", place->location, limit);
-    if (place->component + type->scalars > CHANNELS)
+    uint32_t last = place->location + (type->scalars > CHANNELS);
+    if (last >= limit)
+        spirv_fail(t, CODEGEN_LIMIT, "location %u is past the limit of %u", last, limit);
+    if (place->component && place->component + type->scalars > CHANNELS)
         spirv_invalid(t, "the components of variable %u do not fit location %u", variable->id, place->location);
 
     uint32_t first = is_target && limit == 1 ? PORT_SECOND_SOURCE : place->location * CHANNELS;
     for (uint32_t i = 0; i < type->scalars; i++)
         leaves[i] = (Leaf){.built_in = NO_BUILT_IN,
                            .index = (uint8_t)(first + place->component + i),
-                           .kind = type->leaf,
+                           .kind = type->width == 64 ? TYPE_INT : type->leaf,
+                           .type = type,
+                           .is_upper = i >= CHANNELS,
                            .qualifiers = place->qualifiers};
-    place->location++;
+    place->location = last + 1;
 }
 
 static void describe(Translator *t, const Variable *variable, const Type *type, Place *place, Leaf *leaves)
@@ -73,6 +77,8 @@ static void describe(Translator *t, const Variable *variable, const Type *type, 
         describe_built_in(type, place, leaves);
     } else if (type_is_numbers(type)) {
         describe_location(t, variable, type, place, leaves);
+    } else if (type->kind == TYPE_POINTER) {
+        spirv_invalid(t, "variable %u is an input or output, but holds a pointer", variable->id);
     } else if (type->kind == TYPE_STRUCT) {
         for (uint32_t i = 0; i < type->length; i++) {
             Place inner = decorated(t, *place, type->decorations, i);
@@ -102,7 +108,7 @@ void spirv_describe_interface(Translator *t, Variable *variable)
 
 static Value read_attribute(Translator *t, const Leaf *leaf)
 {
-    uint32_t location = leaf->index / CHANNELS;
+    uint32_t location = leaf->index / CHANNELS - leaf->is_upper;
     const char *fault = attribute_fault(&t->interface->state->vertex, location, leaf->kind == TYPE_FLOAT);
     if (fault)
         context_fail(t->context, CODEGEN_INVALID_REQUEST, "the vertex shader reads location %u, but %s", location,
@@ -140,7 +146,8 @@ Value spirv_read_input(Translator *t, const Leaf *leaf)
         return spirv_built_in(t, leaf);
     if (t->interface->stage == CODEGEN_COMPUTE)
         spirv_invalid(t, "a compute shader has no inputs but built-ins");
-    return t->interface->stage == CODEGEN_VERTEX ? read_attribute(t, leaf) : read_varying(t, leaf);
+    Value value = t->interface->stage == CODEGEN_VERTEX ? read_attribute(t, leaf) : read_varying(t, leaf);
+    return leaf->kind == TYPE_FLOAT && leaf->type->width == 16 ? ir_unary(t->b, IR_TO_HALF, value) : value;
 }
 
 static void open_input(Translator *t, const Variable *variable)
@@ -148,15 +155,16 @@ static void open_input(Translator *t, const Variable *variable)
     uint32_t fetched = NO_LOCATION;
     Value components[CHANNELS];
     for (Leaf *leaf = variable->leaves; leaf < variable->leaves + variable->type->scalars; leaf++) {
-        uint32_t location = leaf->index / CHANNELS;
+        uint32_t location = leaf->index / CHANNELS - leaf->is_upper;
         t->interface->fragment.runs_per_sample |= leaf->qualifiers & LEAF_SAMPLE ||
                                                   leaf->built_in == SpvBuiltInSampleId ||
                                                   leaf->built_in == SpvBuiltInSamplePosition;
         if (t->interface->stage != CODEGEN_VERTEX || leaf->built_in != NO_BUILT_IN ||
             attribute_fault(&t->interface->state->vertex, location, leaf->kind == TYPE_FLOAT))
             continue;
-        if (location != fetched)
-            attribute_fetch(t->b, fetched = location, components);
+        if (location + leaf->is_upper != fetched)
+            attribute_fetch(t->b, location, leaf->is_upper, components);
+        fetched = location + leaf->is_upper;
         leaf->value = components[leaf->index % CHANNELS];
     }
 }
@@ -193,6 +201,13 @@ void spirv_open_interface(Translator *t)
     t->output_slots = t->b->slots.count;
 }
 
+/* Narrow numbers travel as 32-bit ones. */
+static Value widened(Translator *t, const Leaf *leaf, Value value)
+{
+    const Type *number = leaf->type->kind == TYPE_VECTOR ? leaf->type->element : leaf->type;
+    return number->width < 32 ? *spirv_at_work(t, (Data){number, &value}) : ir_visible(t->b, value);
+}
+
 void spirv_close_interface(Translator *t)
 {
     spirv_seek(t, t->entry_point);
@@ -205,7 +220,7 @@ void spirv_close_interface(Translator *t)
             if (!leaf->is_written)
                 continue;
             Port port = leaf->built_in == NO_BUILT_IN ? leaf->index : spirv_built_in_port(t, leaf);
-            t->stage->outputs[port] = (Output){.value = ir_visible(t->b, ir_read_slot(t->b, variable->base + k)),
+            t->stage->outputs[port] = (Output){.value = widened(t, leaf, ir_read_slot(t->b, variable->base + k)),
                                                .is_float = leaf->kind == TYPE_FLOAT,
                                                .is_invariant = leaf->qualifiers & LEAF_INVARIANT};
         }

@@ -47,22 +47,22 @@ void spirv_invert(Builder *b, const Value *matrix, uint32_t size, Value *inverse
 }
 
 /* A vector is one column, or one row. */
-static Matrix shape_of(const Translator *t, Data data, bool is_row)
+static Matrix shape_of(Translator *t, Data data, bool is_row)
 {
     const Type *type = data.type;
     if (type->leaf != TYPE_FLOAT)
         spirv_invalid(t, "it needs floats");
     if (type->kind == TYPE_MATRIX)
-        return (Matrix){data.scalars, type->element->length, type->length};
-    return (Matrix){data.scalars, is_row ? 1 : type->scalars, is_row ? type->scalars : 1};
+        return (Matrix){spirv_at_work(t, data), type->element->length, type->length};
+    return (Matrix){spirv_at_work(t, data), is_row ? 1 : type->components, is_row ? type->components : 1};
 }
 
 static void multiply(Translator *t, bool left_is_row, bool right_is_row)
 {
     Matrix x = shape_of(t, spirv_data(t, 3), left_is_row), y = shape_of(t, spirv_data(t, 4), right_is_row);
-    if (x.columns != y.rows || x.rows * y.columns != t->type->scalars)
+    if (x.columns != y.rows || x.rows * y.columns != t->type->components)
         spirv_invalid(t, "the sizes of the operands and the result do not fit");
-    for (uint32_t i = 0; i < t->type->scalars; i++) {
+    for (uint32_t i = 0; i < t->type->components; i++) {
         Value row[MAX_SIZE] = {NO_VALUE};
         for (uint32_t k = 0; k < x.columns; k++)
             row[k] = x.scalars[k * x.rows + i % x.rows];
@@ -72,18 +72,22 @@ static void multiply(Translator *t, bool left_is_row, bool right_is_row)
 
 static void scale(Translator *t)
 {
-    const Value *x = spirv_data_of(t, 3, t->type);
+    if (t->has_wide_types && spirv_half_arithmetic(t)) {
+        t->result_is_at_work = false;
+        return;
+    }
+    const Value *x = spirv_at_work(t, (Data){t->type, spirv_data_of(t, 3, t->type)});
     Value factor = spirv_scalar(t, 4, TYPE_FLOAT);
-    for (uint32_t i = 0; i < t->type->scalars; i++)
+    for (uint32_t i = 0; i < t->type->components; i++)
         t->result[i] = ir_binary(t->b, IR_FMUL, x[i], factor);
 }
 
 static void transpose(Translator *t)
 {
     Matrix x = shape_of(t, spirv_data(t, 3), false);
-    if (t->type->length != x.rows || t->type->scalars != x.rows * x.columns)
+    if (t->type->length != x.rows || t->type->components != x.rows * x.columns)
         spirv_invalid(t, "the sizes of the operand and the result do not fit");
-    for (uint32_t i = 0; i < t->type->scalars; i++)
+    for (uint32_t i = 0; i < t->type->components; i++)
         t->result[i] = x.scalars[i % x.columns * x.rows + i / x.columns];
 }
 
@@ -94,6 +98,8 @@ bool spirv_matrix(Translator *t)
     spirv_begin_result(t);
     if (t->type->leaf != TYPE_FLOAT)
         spirv_invalid(t, "the result is not of floats");
+    t->takes_doubles = true;
+    t->result_is_at_work = t->has_wide_types;
     switch (t->op) {
     case SpvOpTranspose: transpose(t); break;
     case SpvOpVectorTimesScalar:

@@ -31,7 +31,7 @@ typedef struct Type Type;
 
 typedef struct {
     const Type *type;
-    uint32_t first_scalar;
+    uint32_t first_scalar, packed_offset;
     uint32_t offset, matrix_stride;
     bool has_offset, row_major;
     uint8_t access;
@@ -39,16 +39,21 @@ typedef struct {
 
 struct Type {
     TypeKind kind;
-    TypeKind leaf;       /* of a scalar, vector or matrix: the scalar's kind */
-    uint32_t scalars;    /* saturates */
+    TypeKind leaf; /* of a scalar, vector or matrix: the scalar's kind */
+    uint8_t width; /* and its bits; 32 for a boolean */
+    bool is_signed;
+    uint8_t components; /* of the same three */
+    uint8_t alignment;
+    uint32_t size;       /* in shared memory, where numbers are packed; saturates */
+    uint32_t scalars;    /* the dwords that hold it at rest (numbers.c); saturates */
     uint32_t length;     /* components, columns, elements, members or parameters */
-    uint32_t stride;     /* of an array in a buffer */
+    uint32_t stride;     /* of an array in a buffer, or of a pointer's elements */
     uint32_t depth;      /* of nesting */
     const Type *element; /* also what a pointer points to, and the image of a sampled image */
     Member *members;
     uint32_t decorations;    /* of a struct: the head of its list */
     SpvStorageClass storage; /* of a pointer */
-    bool is_data;            /* has a size, and holds only numbers and booleans */
+    bool is_data;            /* has a size, and holds only numbers, booleans and variable pointers */
     bool has_bool;
     bool is_buffer_block;
     struct {
@@ -60,12 +65,14 @@ struct Type {
 /* Variables and pointers */
 
 typedef enum {
-    HOME_NONE,     /* not for this stage */
-    HOME_SLOTS,    /* at slot `base` */
-    HOME_CONSTANT, /* never changes from `values` */
-    HOME_INPUT,    /* as its leaves say */
-    HOME_MEMORY,   /* in `space`, at byte `base` */
-    HOME_BUFFER,   /* behind a descriptor of binding `base`, like the next */
+    HOME_NONE,      /* not for this stage */
+    HOME_SLOTS,     /* at slot `base` */
+    HOME_CONSTANT,  /* never changes from `values` */
+    HOME_INPUT,     /* as its leaves say */
+    HOME_MEMORY,    /* in `space`, at byte `base` */
+    HOME_ADDRESS,   /* at the pointer's `base`, a device address */
+    HOME_DESCRIBED, /* in the buffer that the pointer's `base` describes */
+    HOME_BUFFER,    /* behind a descriptor of binding `base`, like the next */
     HOME_HANDLE,
 } Home;
 
@@ -84,7 +91,10 @@ typedef enum {
 typedef struct {
     uint32_t built_in;
     uint8_t index, count; /* among the built-in's scalars; without one, `index` is the port */
-    uint8_t kind, qualifiers;
+    uint8_t qualifiers;
+    uint8_t kind;     /* as it travels: each dword of a 64-bit number is an integer */
+    const Type *type; /* the scalar or vector that it is part of */
+    bool is_upper;    /* in the second location of a 64-bit vector */
     bool is_written;
     Value value; /* of an attribute */
 } Leaf;
@@ -109,13 +119,15 @@ typedef struct {
 typedef struct {
     Variable *variable;
     Value element; /* of a descriptor array, or none */
+    bool is_non_uniform;
 } Handle;
 
 typedef struct {
     Handle image, sampler;
+    bool is_non_uniform;
 } Texture;
 
-/* Points `offset + index * scale` bytes into a variable. Without an explicit layout, a scalar takes four bytes. */
+/* Points `offset + index * scale` bytes into a variable. In private memory, each dword takes four bytes. */
 typedef struct {
     Handle handle;
     const Type *type;
@@ -128,6 +140,8 @@ typedef struct {
     uint32_t matrix_stride;
     bool row_major;
     uint8_t access;
+    uint8_t alignment; /* that an access has promised */
+    Value base[3];
     const Type *image_type; /* of OpImageTexelPointer, like the address words below */
     const Value *texel;
     uint32_t texel_words;

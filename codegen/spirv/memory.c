@@ -1,71 +1,10 @@
-/* Loads and stores, one scalar at a time. Selection merges those that lie side by side. */
+/* Loads and stores, of variables in registers and in memory alike. */
 #include "codegen/spirv/translator.h"
 
 enum {
     MAX_SELECTED_ELEMENTS = 16, /* a dynamic index among more needs scratch memory */
     MAX_SELECTED_CONSTANTS = 4, /* and among more constants, a table */
 };
-
-Value spirv_load_kernarg(Translator *t, uint32_t offset)
-{
-    if (t->interface->kernarg_size > MAX_PRELOADED_KERNARG) {
-        Value segment = ir_global(t->b, (Node){.op = IR_ADDRESS, .aux = SPACE_KERNARG});
-        return ir_build(t->b, (Node){.op = IR_LOAD, .type = IR_B32, .imm = offset, .args = {segment}});
-    }
-    Value *preloaded = &t->preloaded[offset / SCALAR_SIZE];
-    return *preloaded ? *preloaded : (*preloaded = ir_argument(t->b, offset));
-}
-
-typedef struct {
-    Value address; /* none for a fixed place in the kernarg segment */
-    uint32_t bias; /* from a pointer's offset to the instruction's */
-    uint8_t flags;
-    Value *loaded;
-    const Value *stored;
-} Transfer;
-
-static void transfer_scalars(Translator *t, Transfer *transfer, const Pointer *pointer)
-{
-    Builder *b = t->b;
-    const Type *type = pointer->type;
-    context_spend(t->context, 1);
-    if (type->kind > TYPE_FLOAT) {
-        for (uint32_t i = 0; i < type->length && type->scalars; i++) {
-            Pointer part = *pointer;
-            pointer_step(t, &part, i);
-            transfer_scalars(t, transfer, &part);
-        }
-        return;
-    }
-
-    uint32_t offset = pointer->offset + transfer->bias;
-    uint8_t flags = pointer->access & ACCESS_COHERENT ? transfer->flags : 0;
-    if (transfer->loaded) {
-        Node load = {.op = IR_LOAD, .type = IR_B32, .flags = flags, .imm = offset, .args = {transfer->address}};
-        Value bits = transfer->address ? ir_build(b, load) : spirv_load_kernarg(t, offset);
-        *transfer->loaded++ = type->kind == TYPE_BOOL ? ir_test(b, IR_UCMP, REL_NE, bits, 0) : bits;
-    } else if (transfer->stored) {
-        Value value = *transfer->stored++;
-        Value bits = type->kind == TYPE_BOOL ? ir_bool_to_bits(b, value) : value;
-        ir_build(b, (Node){.op = IR_STORE, .flags = flags, .imm = offset, .args = {transfer->address, bits}});
-    }
-}
-
-static void transfer_memory(Translator *t, const Pointer *pointer, Transfer transfer)
-{
-    const Variable *variable = pointer->handle.variable;
-    if (variable->storage == SpvStorageClassPushConstant && !pointer->index && transfer.loaded) {
-        transfer_scalars(t, &(Transfer){.bias = variable->base, .loaded = transfer.loaded}, pointer);
-        return;
-    }
-    transfer.address = pointer_address(t, pointer, &transfer.bias);
-    transfer.bias -= pointer->offset;
-    Space space = ir_node(t->b->shader, transfer.address)->aux;
-    if (transfer.stored && space_is_constant(space) && !t->must_retry)
-        spirv_invalid(t, "the memory is read-only");
-    transfer.flags = space_is_constant(space) ? 0 : NODE_COHERENT;
-    transfer_scalars(t, &transfer, pointer);
-}
 
 /* Variables with the same initializer share a table. */
 static void place_table(Translator *t, Variable *variable)
@@ -129,7 +68,7 @@ static void load_from_registers(Translator *t, const Pointer *pointer, Value *va
             if (is_other_member(t, candidates[k], candidates[0]))
                 candidates[k] = candidates[0];
         }
-        values[i] = spirv_pick(t->b, candidates, count, pointer->index);
+        values[i] = spirv_pick(t->b, candidates, count, 1, pointer->index);
     }
 }
 
@@ -168,7 +107,7 @@ void spirv_load(Translator *t, const Pointer *pointer, Value *values)
     if (needs_table && variable->base == UNPLACED)
         place_table(t, variable);
     if (needs_table || variable->home >= HOME_MEMORY)
-        transfer_memory(t, pointer, (Transfer){.loaded = values});
+        spirv_transfer(t, pointer, values, NULL);
     else
         load_from_registers(t, pointer, values);
 }
@@ -180,7 +119,7 @@ void spirv_store(Translator *t, const Pointer *pointer, const Value *values)
     if (pointer->is_clamped)
         return;
     if (variable->home >= HOME_MEMORY)
-        transfer_memory(t, pointer, (Transfer){.stored = values});
+        spirv_transfer(t, pointer, NULL, values);
     else if (variable->home == HOME_SLOTS)
         store_to_slots(t, pointer, values);
     else if (variable->home != HOME_CONSTANT || values != variable->values)
@@ -194,21 +133,32 @@ static const Pointer *accessed_pointer(Translator *t, uint32_t index, uint32_t o
     if (operands >= t->length)
         return pointer;
 
-    uint32_t mask = t->instruction[operands];
-    if (mask & ~(SpvMemoryAccessVolatileMask | SpvMemoryAccessAlignedMask | SpvMemoryAccessNontemporalMask))
-        spirv_invalid(t, "the memory operands 0x%x do not belong to the GLSL450 memory model", mask);
-    if (t->op != SpvOpCopyMemory) /* which may have a second mask */
-        spirv_expect_end(t, operands + (mask & SpvMemoryAccessAlignedMask ? 2 : 1));
-    if (!(mask & SpvMemoryAccessVolatileMask))
-        return pointer;
+    enum {
+        PUBLISHES = SpvMemoryAccessMakePointerAvailableMask | SpvMemoryAccessMakePointerVisibleMask,
+        WITH_OPERAND = SpvMemoryAccessAlignedMask | PUBLISHES,
+        KNOWN = WITH_OPERAND | SpvMemoryAccessVolatileMask | SpvMemoryAccessNontemporalMask |
+                SpvMemoryAccessNonPrivatePointerMask,
+    };
+    uint32_t mask = t->instruction[operands], end = operands + 1 + (uint32_t)__builtin_popcount(mask & WITH_OPERAND);
+    if (mask & ~KNOWN)
+        spirv_invalid(t, "the memory operands 0x%x do not belong to Vulkan", mask);
+    if (t->op != SpvOpCopyMemory)
+        spirv_expect_end(t, end);
+    else if (index == 2 && operands == 3 && end < t->length)
+        return accessed_pointer(t, index, end); /* the source has operands of its own */
+
     Pointer *copy = memcpy(NEW(t->context, Pointer, 1), pointer, sizeof *pointer);
-    copy->access |= ACCESS_COHERENT;
+    if (mask & (SpvMemoryAccessVolatileMask | PUBLISHES))
+        copy->access |= ACCESS_COHERENT;
+    if (mask & SpvMemoryAccessAlignedMask)
+        copy->alignment = (uint8_t)min_u32(spirv_word(t, operands + 1), SCALAR_SIZE);
     return copy;
 }
 
 static void load_handle(Translator *t, const Pointer *pointer)
 {
     Texture *texture = NEW_ZEROED(t->context, Texture, 1);
+    texture->is_non_uniform = pointer->handle.is_non_uniform || spirv_is_non_uniform(t, 2);
     if (pointer->type->kind != TYPE_SAMPLER)
         texture->image = pointer->handle;
     if (pointer->type->kind != TYPE_IMAGE)

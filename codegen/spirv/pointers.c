@@ -4,31 +4,62 @@
 
 enum { MAX_FOLDED_BUFFER_OFFSET = 4080 };
 
+static bool is_in_buffer(const Variable *variable)
+{
+    return variable->home >= HOME_ADDRESS && variable->home <= HOME_BUFFER;
+}
+
 static bool has_explicit_layout(const Pointer *pointer)
 {
     const Variable *variable = pointer->handle.variable;
-    return variable->home == HOME_BUFFER || variable->storage == SpvStorageClassPushConstant;
+    return is_in_buffer(variable) || variable->storage == SpvStorageClassPushConstant;
+}
+
+static bool is_shared(const Pointer *pointer)
+{
+    return pointer->handle.variable->storage == SpvStorageClassWorkgroup;
 }
 
 const Pointer *spirv_pointer(Translator *t, uint32_t index)
 {
+    if (spirv_id(t, spirv_word(t, index))->kind == ID_VALUE && t->ids[t->instruction[index]].type->kind == TYPE_POINTER)
+        return pointer_from_data(t, spirv_data(t, index));
     const Pointer *pointer = spirv_operand(t, index, ID_POINTER)->pointer;
     spirv_check_usable(t, pointer->handle.variable);
     return pointer;
 }
 
-/* The bytes from one element of the pointee to the next. */
-static uint32_t element_stride(Translator *t, const Pointer *pointer)
+uint32_t pointer_size_of(const Pointer *pointer, const Type *type)
+{
+    return has_explicit_layout(pointer) || is_shared(pointer) ? type->size : type->scalars * SCALAR_SIZE;
+}
+
+/* Anything with a dword in it must keep that aligned. */
+static bool is_misaligned(uint32_t offset, const Type *type)
+{
+    return offset & (min_u32(max_u32(type->alignment, 1), SCALAR_SIZE) - 1);
+}
+
+uint32_t pointer_element_stride(Translator *t, const Pointer *pointer)
 {
     const Type *type = pointer->type;
     if (!has_explicit_layout(pointer))
-        return type->element->scalars * SCALAR_SIZE;
+        return pointer_size_of(pointer, type->element);
 
     uint32_t stride = type->stride;
     if (type->kind == TYPE_MATRIX || type->kind == TYPE_VECTOR)
-        stride = (type->kind == TYPE_VECTOR) == pointer->row_major ? pointer->matrix_stride : SCALAR_SIZE;
-    if (stride == 0 || stride % SCALAR_SIZE)
-        spirv_invalid(t, "an array or matrix in a buffer needs a stride that is a multiple of 4");
+        stride = (type->kind == TYPE_VECTOR) == pointer->row_major ? pointer->matrix_stride : type->width / 8U;
+    if (stride == 0 || is_misaligned(stride, type))
+        spirv_invalid(t, "an array or matrix in a buffer needs a stride that is a multiple of its numbers' size");
+    return stride;
+}
+
+uint32_t pointer_stride(const Translator *t, const Type *pointer_type)
+{
+    uint32_t stride =
+        pointer_type->storage == SpvStorageClassWorkgroup ? pointer_type->element->size : pointer_type->stride;
+    if (!pointer_type->is_data || stride == 0 || is_misaligned(stride, pointer_type->element))
+        spirv_invalid(t, "it needs a variable pointer whose type has an aligned ArrayStride");
     return stride;
 }
 
@@ -40,12 +71,12 @@ static void step_into_member(Translator *t, Pointer *pointer, uint32_t index)
     pointer->type = member->type;
     pointer->access |= member->access;
     if (!has_explicit_layout(pointer)) {
-        pointer->offset += member->first_scalar * SCALAR_SIZE;
+        pointer->offset += is_shared(pointer) ? member->packed_offset : member->first_scalar * SCALAR_SIZE;
         return;
     }
 
-    if (!member->has_offset || member->offset % SCALAR_SIZE)
-        spirv_invalid(t, "a member of a buffer needs an Offset that is a multiple of 4");
+    if (!member->has_offset || is_misaligned(member->offset, member->type))
+        spirv_invalid(t, "a member of a buffer needs an Offset that is a multiple of its numbers' size");
     const Type *innermost = member->type;
     context_spend(t->context, innermost->depth);
     while (innermost->kind == TYPE_ARRAY || innermost->kind == TYPE_RUNTIME_ARRAY)
@@ -58,8 +89,7 @@ static void step_into_member(Translator *t, Pointer *pointer, uint32_t index)
 /* Outside buffers and shared memory, nothing but this keeps an index that is out of range from doing harm. */
 static bool needs_clamp(const Pointer *pointer)
 {
-    const Variable *variable = pointer->handle.variable;
-    return variable->home != HOME_BUFFER && variable->storage != SpvStorageClassWorkgroup;
+    return !is_in_buffer(pointer->handle.variable) && !is_shared(pointer);
 }
 
 void pointer_step(Translator *t, Pointer *pointer, uint32_t index)
@@ -72,7 +102,7 @@ void pointer_step(Translator *t, Pointer *pointer, uint32_t index)
         index = pointer->type->length - 1;
         pointer->is_clamped = true;
     }
-    pointer->offset += index * element_stride(t, pointer);
+    pointer->offset += index * pointer_element_stride(t, pointer);
     pointer->type = pointer->type->element;
 }
 
@@ -93,18 +123,16 @@ static bool split_sum(const Shader *shader, Value value, Value *rest, uint32_t *
     return node->op == IR_ADD || (ir_facts(shader, *rest)->zeros & *constant) == *constant;
 }
 
-static void step_by_value(Translator *t, Pointer *pointer, Value index)
+static void add_index(Translator *t, Pointer *pointer, Value index, uint32_t stride, uint32_t last)
 {
     Builder *b = t->b;
-    uint32_t stride = element_stride(t, pointer), last = pointer->type->length - 1, constant;
+    uint32_t constant;
     Value rest;
-    pointer->type = pointer->type->element;
     if (stride == 0)
         return;
 
     /* Addresses of shared memory wrap as integers do, so any constant may move to the instruction. */
-    if (pointer->handle.variable->storage == SpvStorageClassWorkgroup &&
-        split_sum(b->shader, index, &rest, &constant)) {
+    if (is_shared(pointer) && split_sum(b->shader, index, &rest, &constant)) {
         pointer->offset += constant * stride;
         index = rest;
     }
@@ -120,6 +148,37 @@ static void step_by_value(Translator *t, Pointer *pointer, Value index)
     pointer->index = ir_binary(b, IR_ADD, outer, ir_with_constant(b, IR_MUL, index, stride / scale));
     pointer->max_index = pointer->max_index * (pointer->scale / scale) + last * (stride / scale);
     pointer->scale = scale;
+}
+
+/* Behind a device address, only an array without an end can reach past what a 32-bit offset holds. */
+static void step_into_array(Translator *t, Pointer *pointer, uint32_t word, Value index)
+{
+    Node node = *ir_node(t->b->shader, index);
+    bool is_far = pointer->handle.variable->home == HOME_ADDRESS && pointer->type->kind == TYPE_RUNTIME_ARRAY;
+    if (!is_far && (node.op == IR_CONST || node.op == IR_UNDEF)) {
+        pointer_step(t, pointer, node.imm);
+        return;
+    }
+    uint32_t stride = pointer_element_stride(t, pointer);
+    if (is_far)
+        pointer_step_far(t, pointer, word, stride);
+    else
+        add_index(t, pointer, index, stride, pointer->type->length - 1);
+    pointer->type = pointer->type->element;
+}
+
+/* OpPtrAccessChain's first index counts whole pointees, and may be negative. */
+static void step_to_neighbour(Translator *t, Pointer *pointer)
+{
+    uint32_t stride = pointer_stride(t, t->ids[t->instruction[3]].type);
+    if (pointer->handle.variable->home == HOME_ADDRESS) {
+        pointer_step_far(t, pointer, 4, stride);
+        return;
+    }
+    Value steps = spirv_scalar(t, 4, TYPE_INT), before = ir_constant(t->b, pointer->offset);
+    pointer->offset = 0;
+    add_index(t, pointer, steps, stride, 0);
+    add_index(t, pointer, before, 1, 0);
 }
 
 static void step_in_descriptor_array(Translator *t, Pointer *pointer, Value index)
@@ -138,20 +197,23 @@ static void access_chain(Translator *t)
     Pointer *pointer = NEW(t->context, Pointer, 1);
     *pointer = *spirv_pointer(t, 3);
 
-    for (uint32_t word = 4; word < t->length; word++) {
+    bool has_element = t->op == SpvOpPtrAccessChain || t->op == SpvOpInBoundsPtrAccessChain;
+    if (has_element)
+        step_to_neighbour(t, pointer);
+    pointer->handle.is_non_uniform |= spirv_is_non_uniform(t, 2);
+
+    for (uint32_t word = 4 + has_element; word < t->length; word++) {
         TypeKind kind = pointer->type->kind;
         Value index = spirv_scalar(t, word, TYPE_INT);
-        Node node = *ir_node(t->b->shader, index);
+        pointer->handle.is_non_uniform |= pointer->in_descriptor_array && spirv_is_non_uniform(t, word);
         if (kind < TYPE_VECTOR || kind > TYPE_STRUCT || pointer->texel)
             spirv_invalid(t, "there are more indices than the type has levels");
         if (pointer->in_descriptor_array)
             step_in_descriptor_array(t, pointer, index);
         else if (kind == TYPE_STRUCT)
             pointer_step(t, pointer, spirv_constant(t, word));
-        else if (node.op == IR_CONST || node.op == IR_UNDEF)
-            pointer_step(t, pointer, node.imm);
         else
-            step_by_value(t, pointer, index);
+            step_into_array(t, pointer, word, index);
     }
 
     if (result_type->kind != TYPE_POINTER || result_type->element->kind != pointer->type->kind ||
@@ -197,8 +259,17 @@ Value pointer_address(Translator *t, const Pointer *pointer, uint32_t *offset)
     *offset = pointer->offset;
 
     if (variable->home == HOME_BUFFER) {
-        address.args[0] = spirv_descriptor(t, pointer->handle, false);
+        address.args[0] = spirv_descriptor(
+            t, pointer->handle, t->interface->state->buffers_are_pointers ? DESCRIPTOR_ADDRESS : DESCRIPTOR_WHOLE);
         address.aux = buffer_space(pointer);
+    } else if (variable->home == HOME_DESCRIBED && !t->interface->state->buffers_are_pointers) {
+        address.args[0] = ir_build(
+            b,
+            (Node){.op = IR_BUFFER, .type = IR_B128, .args = {pointer->base[0], pointer->base[1], pointer->base[2]}});
+    } else if (is_in_buffer(variable)) {
+        address.args[0] = ir_pair(b, pointer->base[0], pointer->base[1]);
+    }
+    if (is_in_buffer(variable)) {
         address.args[1] = pointer->index ? buffer_offset(b, pointer, offset) : NO_VALUE;
         return ir_build(b, address);
     }
@@ -219,21 +290,24 @@ static void array_length(Translator *t)
     Pointer array = *spirv_pointer(t, 3);
     spirv_begin_result(t);
     spirv_expect_result(t, TYPE_INT, 1);
-    if (array.handle.variable->home == HOME_BUFFER && array.type->kind == TYPE_STRUCT)
+    bool has_size = array.handle.variable->home == HOME_BUFFER || array.handle.variable->home == HOME_DESCRIBED;
+    if (has_size && array.type->kind == TYPE_STRUCT)
         pointer_step(t, &array, spirv_word(t, 4));
-    if (array.handle.variable->home != HOME_BUFFER || array.type->kind != TYPE_RUNTIME_ARRAY ||
-        array.in_descriptor_array)
+    if (!has_size || array.type->kind != TYPE_RUNTIME_ARRAY || array.in_descriptor_array)
         spirv_invalid(t, "it needs a buffer's unsized last member");
 
-    Value size = ir_extract(b, spirv_descriptor(t, array.handle, false), ABI_BUFFER_SIZE_DWORD);
+    Value words[3];
+    pointer_buffer_words(t, &array, words);
+    Value size = words[ABI_BUFFER_SIZE_DWORD];
     Value bytes = ir_with_constant(b, IR_SUB, ir_with_constant(b, IR_UMAX, size, array.offset), array.offset);
-    t->result[0] = ir_udiv(b, bytes, ir_constant(b, element_stride(t, &array)));
+    t->result[0] = ir_udiv(b, bytes, ir_constant(b, pointer_element_stride(t, &array)));
     spirv_end_result(t);
 }
 
 bool spirv_pointer_op(Translator *t)
 {
-    if (t->op == SpvOpAccessChain || t->op == SpvOpInBoundsAccessChain)
+    if (t->op == SpvOpAccessChain || t->op == SpvOpInBoundsAccessChain || t->op == SpvOpPtrAccessChain ||
+        t->op == SpvOpInBoundsPtrAccessChain)
         access_chain(t);
     else if (t->op == SpvOpArrayLength)
         array_length(t);

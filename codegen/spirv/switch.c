@@ -13,8 +13,9 @@ typedef struct Case {
 
 typedef struct {
     Label *header;
-    Value selector;
-    const uint32_t *literals; /* every second word */
+    Value selector[2];
+    const uint32_t *literals; /* each with a label after it */
+    uint32_t literal_words;
     uint32_t literal_count;
     uint32_t *previous_literal;
     Case *cases; /* the default is first */
@@ -69,7 +70,10 @@ static void find_fall_through(Translator *t, Switch *s, Case *source)
 static Value matches_literals(Translator *t, const Switch *s, const Case *target, Value matches)
 {
     for (uint32_t literal = target->last_literal; literal; literal = s->previous_literal[literal]) {
-        Value is_equal = ir_test(t->b, IR_UCMP, REL_EQ, s->selector, s->literals[(size_t)2 * (literal - 1)]);
+        const uint32_t *words = s->literals + (size_t)(s->literal_words + 1) * (literal - 1);
+        Value is_equal = ir_test(t->b, IR_UCMP, REL_EQ, s->selector[0], words[0]);
+        if (s->literal_words == 2)
+            is_equal = ir_binary(t->b, IR_AND, is_equal, ir_test(t->b, IR_UCMP, REL_EQ, s->selector[1], words[1]));
         matches = ir_binary(t->b, IR_OR, matches, is_equal);
     }
     return matches;
@@ -133,8 +137,12 @@ static void walk_chain(Translator *t, const Switch *s, const Case *current, bool
 void cfg_walk_switch(Translator *t, Label *header, Label *merge)
 {
     spirv_seek(t, header->terminator);
-    Switch s = {.header = header, .selector = spirv_scalar(t, 1, TYPE_INT), .literals = t->instruction + 3};
-    s.literal_count = (t->length - 2) / 2;
+    Switch s = {.header = header, .selector = {spirv_scalar(t, 1, TYPE_INT)}, .literals = t->instruction + 3};
+    s.literal_words = cfg_literal_words(t);
+    s.selector[1] = spirv_data(t, 1).scalars[type_dwords(spirv_data(t, 1).type) - 1];
+    s.literal_count = (t->length - 3) / (s.literal_words + 1);
+    if (t->length < 3 || (t->length - 3) % (s.literal_words + 1))
+        spirv_invalid(t, "an operand is missing");
 
     Slot slots = t->b->slots.count;
     merge->exit = ir_open_block(t->b);

@@ -87,19 +87,35 @@ void spirv_run_instruction(Translator *t)
     else if (t->op == SpvOpFunctionCall)
         spirv_call(t);
     else if (t->op != SpvOpLine && t->op != SpvOpNoLine && t->op != SpvOpNop && !spirv_is_non_semantic(t) &&
-             !(spirv_matrix(t) || spirv_synchronise(t) || spirv_image(t) || spirv_subgroup(t) || spirv_fragment_op(t)))
+             !(spirv_matrix(t) || spirv_synchronise(t) || spirv_image(t) || spirv_subgroup(t) || spirv_fragment_op(t) ||
+               spirv_address_op(t)))
         fail_instruction(t);
+}
+
+static void read_declaration(Translator *t)
+{
+    if (t->op == SpvOpVariable)
+        spirv_declare_variable(t);
+    else if (!is_read_elsewhere_or_ignored(t) && !spirv_declare_constant(t) && !spirv_declare_type(t) &&
+             !spirv_is_non_semantic(t))
+        fail_instruction(t);
+}
+
+/* One that fails for want of a capability leaves its id undefined, which matters only if the entry point uses it. */
+static void try_declaration(Translator *t)
+{
+    jmp_buf skip;
+    t->skip = &skip;
+    if (setjmp(skip) == 0)
+        read_declaration(t);
+    t->skip = NULL;
 }
 
 static void read_declarations(Translator *t, uint32_t first)
 {
     for (uint32_t at = first; at < t->functions_start; at += t->words[at] >> SpvWordCountShift) {
         spirv_seek(t, at);
-        if (t->op == SpvOpVariable)
-            spirv_declare_variable(t);
-        else if (!is_read_elsewhere_or_ignored(t) && !spirv_declare_constant(t) && !spirv_declare_type(t) &&
-                 !spirv_is_non_semantic(t))
-            fail_instruction(t);
+        (t->lacking.count ? try_declaration : read_declaration)(t);
     }
 }
 

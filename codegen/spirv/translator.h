@@ -34,6 +34,9 @@ typedef struct {
 /* A few push constants are loaded once, at entry. More would hold too many registers. */
 enum { MAX_PRELOADED_KERNARG = ABI_PUSH_OFFSET + 128 };
 
+/* How a narrow integer is made 32 bits wide. */
+typedef enum { EXTEND_BY_TYPE, EXTEND_NOT, EXTEND_SIGNED, EXTEND_UNSIGNED } Extension;
+
 typedef struct {
     Context *context;
     const CodegenStage *request;
@@ -53,14 +56,19 @@ typedef struct {
     LIST(Variable *) globals, tables;
     WordList group_size_ids;
     uint32_t entry_point; /* the word offset of ours */
-    bool has_atomics;
+    bool has_atomics, has_wide_types, has_variable_pointers, has_non_uniform;
+    bool must_flush;  /* even a change of sign may not pass a denormal on */
+    WordList lacking; /* capabilities that the module declares, and we do not have */
+    jmp_buf *skip;    /* where to go on if the current declaration needs one of them */
 
     /* The current instruction. */
     const uint32_t *instruction;
     uint32_t length, at;
     SpvOp op;
-    const Type *type; /* of its result */
-    Value *result;    /* room for that, if it is data */
+    const Type *type;                      /* of its result */
+    Value *result;                         /* room for that, if it is data */
+    bool result_is_at_work, takes_doubles; /* see numbers.c */
+    uint8_t extension;
 
     Frame frame;
     BreakTarget entry_exit;
@@ -140,6 +148,12 @@ static inline bool spirv_is_non_semantic(const Translator *t)
            spirv_id(t, spirv_word(t, 3))->kind == ID_NON_SEMANTIC_SET;
 }
 
+static inline bool spirv_is_atomic(SpvOp op)
+{
+    return (op >= SpvOpAtomicLoad && op <= SpvOpAtomicXor) || op == SpvOpAtomicFAddEXT || op == SpvOpAtomicFMinEXT ||
+           op == SpvOpAtomicFMaxEXT;
+}
+
 typedef struct {
     const Type *type;
     const Value *scalars;
@@ -152,14 +166,19 @@ const Type *spirv_type(Translator *t, uint32_t index);
 Label *spirv_label(Translator *t, uint32_t index);
 Data spirv_data(Translator *t, uint32_t index);
 const Value *spirv_data_of(Translator *t, uint32_t index, const Type *type);
-Data spirv_numbers(Translator *t, uint32_t index, TypeKind leaf); /* a scalar or vector */
+Data spirv_numbers_at_rest(Translator *t, uint32_t index, TypeKind leaf); /* a scalar or vector */
+
+/* These give one value for each component, at work. */
+Data spirv_numbers(Translator *t, uint32_t index, TypeKind leaf);
 const Value *spirv_vector(Translator *t, uint32_t index, TypeKind leaf, uint32_t count);
 Value spirv_scalar(Translator *t, uint32_t index, TypeKind leaf);
 uint32_t spirv_constant(Translator *t, uint32_t index);
 
-/* Checks that the result is a scalar or vector of `leaf`, with `count` components unless that is 0. Returns the count.
+/*
+ * Checks that the result is a scalar or vector of `leaf`, with `count` components unless that is 0. Returns the count.
+ * The result is then taken to be at work.
  */
-uint32_t spirv_expect_result(const Translator *t, TypeKind leaf, uint32_t count);
+uint32_t spirv_expect_result(Translator *t, TypeKind leaf, uint32_t count);
 
 /* Sets `type` and `result` for an instruction that yields data, and afterwards gives its id that meaning. */
 void spirv_begin_result(Translator *t);
@@ -172,7 +191,7 @@ uint8_t spirv_access_bits(uint32_t decoration);
 /* The module (header.c, capabilities.c, index.c, entry.c, types.c, constants.c, bindings.c) */
 
 void spirv_read_header(Translator *t);
-void spirv_check_capability(const Translator *t);
+void spirv_note_capability(Translator *t);
 void spirv_index(Translator *t);
 bool spirv_declare_type(Translator *t);
 bool spirv_declare_constant(Translator *t);
@@ -189,6 +208,17 @@ static inline bool type_is_numbers(const Type *type)
     return type->kind >= TYPE_BOOL && type->kind <= TYPE_VECTOR;
 }
 
+static inline bool type_is_address(const Type *type)
+{
+    return type->kind == TYPE_POINTER && type->storage == SpvStorageClassPhysicalStorageBuffer;
+}
+
+/* Of one component, at rest. */
+static inline uint32_t type_dwords(const Type *type)
+{
+    return type->width == 64 ? 2 : 1;
+}
+
 IrType type_of_scalar(const Type *type, uint32_t index);
 
 /* Types that differ only in signedness or layout hold the same scalars. */
@@ -197,11 +227,17 @@ bool spirv_same_shape(Translator *t, const Type *a, const Type *b);
 /* Fills `values` with zeros, or with undefs. */
 void spirv_fill(Translator *t, const Type *type, Value *values, IrOp op);
 
-/* Variables (variables.c, interface.c, built_ins.c, pointers.c, memory.c) */
+/* Numbers of other widths (numbers.c) */
+
+const Value *spirv_at_work(Translator *t, Data data);
+void spirv_to_rest(Translator *t, const Type *type, const Value *values, Value *rest);
+void spirv_repack(Builder *b, Data from, const Type *type, Value *to); /* the same bits, at rest */
+
+/* Variables (variables.c, interface.c, built_ins.c, pointers.c, addresses.c, memory.c, transfer.c) */
 
 void spirv_declare_variable(Translator *t);
 void spirv_place_globals(Translator *t);
-uint32_t spirv_take_shared(Translator *t, uint64_t size);
+uint32_t spirv_take_shared(Translator *t, uint64_t size, uint32_t alignment);
 void spirv_check_usable(Translator *t, Variable *variable);
 void spirv_describe_interface(Translator *t, Variable *variable);
 void spirv_open_interface(Translator *t);
@@ -214,15 +250,54 @@ Value spirv_local_index(Translator *t);
 Value spirv_lane_id(Translator *t);
 Value spirv_lanes_below(Translator *t, Value low_mask, Value high_mask);
 
-Value spirv_descriptor(Translator *t, Handle handle, bool wants_sampler);
+typedef enum { DESCRIPTOR_WHOLE, DESCRIPTOR_SAMPLER, DESCRIPTOR_ADDRESS } DescriptorPart;
+Value spirv_descriptor(Translator *t, Handle handle, DescriptorPart part);
+
+/* Whether the id at this word is decorated so. */
+bool spirv_is_non_uniform(Translator *t, uint32_t index);
+
 const Pointer *spirv_pointer(Translator *t, uint32_t index);
 void pointer_step(Translator *t, Pointer *pointer, uint32_t index);
+
+/* Bytes: of a type, from one element of the pointee to the next, and from one pointee to the next. */
+uint32_t pointer_size_of(const Pointer *pointer, const Type *type);
+uint32_t pointer_element_stride(Translator *t, const Pointer *pointer);
+uint32_t pointer_stride(const Translator *t, const Type *pointer_type);
+
+/* 0 if a pointer to that storage class cannot be data. */
+uint32_t spirv_pointer_dwords(const Translator *t, SpvStorageClass storage);
+const Pointer *pointer_from_data(Translator *t, Data data);
+const Value *pointer_to_data(Translator *t, const Pointer *pointer, const Type *type);
+void pointer_buffer_words(Translator *t, const Pointer *pointer, Value words[3]); /* its address and size */
+
+/* Adds the index at `word`, times `stride`, to a device address. */
+void pointer_step_far(Translator *t, Pointer *pointer, uint32_t word, uint32_t stride);
 
 /* The ADDRESS node of a pointer into memory. `*offset` gets the constant part. */
 Value pointer_address(Translator *t, const Pointer *pointer, uint32_t *offset);
 void spirv_load(Translator *t, const Pointer *pointer, Value *values);
 void spirv_store(Translator *t, const Pointer *pointer, const Value *values);
+void spirv_transfer(Translator *t, const Pointer *pointer, Value *loaded, const Value *stored); /* one of the two */
 Value spirv_load_kernarg(Translator *t, uint32_t offset);
+
+/* Accesses whose descriptor may differ between lanes (waterfall.c) */
+
+enum { MAX_WATERFALL_KEYS = 3 };
+
+typedef struct {
+    BreakTarget loop; /* 0 if there is no need for one */
+    Slot results;
+    uint32_t count;
+    Value matches; /* only when it goes by quads */
+} Waterfall;
+
+/* Makes the keys uniform, in place, until the close. That replaces the results with each lane's own. */
+Waterfall waterfall_open(Translator *t, Value *const *keys, uint32_t key_count, uint32_t result_count, bool by_quads);
+Waterfall waterfall_for_pointer(Translator *t, Pointer *pointer, uint32_t result_count);
+void waterfall_close(Translator *t, const Waterfall *waterfall, Value *results);
+
+/* The first active lane for which the condition holds, or -1 (subgroup.c). */
+Value spirv_first_lane(Translator *t, Value condition);
 
 /* Instructions. Each of these translates the current one, or returns false if it is not of its kind. */
 
@@ -230,6 +305,7 @@ bool spirv_alu(Translator *t);
 bool spirv_composite(Translator *t);
 bool spirv_matrix(Translator *t);
 bool spirv_pointer_op(Translator *t);
+bool spirv_address_op(Translator *t);
 bool spirv_memory_op(Translator *t);
 bool spirv_synchronise(Translator *t);
 bool spirv_image(Translator *t);
@@ -243,6 +319,22 @@ void spirv_interpolate_at(Translator *t);
 void spirv_demote(Translator *t);
 void spirv_terminate(Translator *t);
 
+/* How alu.c does an instruction on 32 bits. */
+typedef struct {
+    uint8_t operand_count;
+    uint8_t from, to; /* TypeKinds */
+    uint8_t op, relation, extension;
+    Value (*expand)(Builder *b, Value x, Value y); /* where no one operation does it */
+} AluRule;
+
+/* These fill a result that has been begun (longs.c, halves.c). */
+void spirv_long_rule(Translator *t, const AluRule *rule, uint32_t count);
+void spirv_long_function(Translator *t, IrOp op, uint32_t argument_count, uint32_t count);
+void spirv_long_bit_field(Translator *t, uint32_t count);
+void spirv_extended_arithmetic(Translator *t);
+void spirv_integer_dot(Translator *t);
+bool spirv_half_arithmetic(Translator *t); /* if the hardware has it */
+
 /* Evaluates an integer or boolean instruction on constants, if it is a simple one. */
 bool spirv_evaluate(SpvOp op, const uint32_t args[3], uint32_t *result);
 
@@ -250,8 +342,8 @@ Value spirv_dot(Builder *b, const Value *x, const Value *y, uint32_t count);
 Value spirv_determinant(Builder *b, const Value *matrix, uint32_t size);
 void spirv_invert(Builder *b, const Value *matrix, uint32_t size, Value *inverse);
 
-/* One of the values, by a chain of selects. An index out of range gives the first. */
-Value spirv_pick(Builder *b, const Value *values, uint32_t count, Value index);
+/* One of the values, which lie `step` apart, by a chain of selects. An index out of range gives the first. */
+Value spirv_pick(Builder *b, const Value *values, uint32_t count, uint32_t step, Value index);
 
 Value spirv_image_atomic(Translator *t, const Pointer *pointer, AtomicOp op, Value data, Value comparand);
 Value spirv_texel_load(Translator *t, const Pointer *pointer);
@@ -273,6 +365,9 @@ void cfg_walk_edge(Translator *t, const Label *from, Label *to, Label *stop);
 void cfg_prepare_phis(Translator *t, Label *label);
 void cfg_set_phis(Translator *t, const Label *from, Label *to);
 void cfg_walk_switch(Translator *t, Label *header, Label *merge);
+
+/* The words of each literal of the current OpSwitch. */
+uint32_t cfg_literal_words(const Translator *t);
 
 /* The terminator's successors in turn; NULL past the last. */
 Label *cfg_successor(Translator *t, const Label *label, uint32_t index);

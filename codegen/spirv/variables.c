@@ -4,20 +4,20 @@
 /* Larger variables always live in scratch memory. Smaller ones than the second never do. */
 enum { MAX_SLOT_SCALARS = 1024, SMALL_SCALARS = 16, HOPEFUL_ATTEMPTS = 3, MEMORY_ALIGNMENT = 16 };
 
-static uint64_t packed_size(const Type *type)
+static uint64_t private_size(const Type *type)
 {
     return (uint64_t)type->scalars * sizeof(uint32_t);
 }
 
-uint32_t spirv_take_shared(Translator *t, uint64_t size)
+uint32_t spirv_take_shared(Translator *t, uint64_t size, uint32_t alignment)
 {
     /* Alignment allows wide accesses, but must not cost a shader that needs every byte. */
     bool has_room = t->declared_shared_size <= ABI_MAX_SHARED_SIZE;
-    uint32_t base =
-        align_up(t->interface->shared_size, has_room && size > sizeof base ? MEMORY_ALIGNMENT : sizeof base);
+    uint32_t base = align_up(t->interface->shared_size,
+                             has_room && size > sizeof base ? MEMORY_ALIGNMENT : max_u32(alignment, sizeof base));
     if (base + size > ABI_MAX_SHARED_SIZE)
         spirv_fail(t, CODEGEN_LIMIT, "shared memory exceeds the limit of %d bytes", ABI_MAX_SHARED_SIZE);
-    t->interface->shared_size = base + (uint32_t)size;
+    t->interface->shared_size = align_up(base + (uint32_t)size, sizeof base);
     return base;
 }
 
@@ -64,7 +64,7 @@ static void place_private(Translator *t, Variable *variable)
     if (type->scalars > most || t->hints->of_id[variable->id] & HINT_SCRATCH) {
         variable->home = HOME_MEMORY;
         variable->space = SPACE_SCRATCH;
-        variable->base = take_scratch(t, packed_size(type));
+        variable->base = take_scratch(t, private_size(type));
         if (initial)
             spirv_store(t, t->ids[variable->id].pointer, initial);
         return;
@@ -144,10 +144,10 @@ static uint64_t laid_out_size(Translator *t, const Type *type, const Member *mem
         break;
     case TYPE_MATRIX: {
         uint32_t rows = type->element->length, lines = member->row_major ? rows : type->length;
-        size = (uint64_t)member->matrix_stride * (lines - 1) + packed_size(type) / lines;
+        size = (uint64_t)member->matrix_stride * (lines - 1) + type->size / lines;
         break;
     }
-    default: size = packed_size(type);
+    default: size = type->size;
     }
     return saturate_u32(size);
 }
@@ -192,7 +192,7 @@ void spirv_check_usable(Translator *t, Variable *variable)
     if (!variable->type->is_data)
         spirv_invalid(t, "variable %u has no size", variable->id);
     if (variable->space == SPACE_SHARED)
-        variable->base = spirv_take_shared(t, packed_size(variable->type));
+        variable->base = spirv_take_shared(t, variable->type->size, variable->type->alignment);
     else
         place_push_constants(t, variable);
 }
@@ -211,7 +211,7 @@ static void choose_global_home(Translator *t, Variable *variable)
         variable->home = interface_is_graphics(t->interface) ? HOME_NONE : HOME_MEMORY;
         variable->space = SPACE_SHARED;
         t->declared_shared_size =
-            saturate_u32(t->declared_shared_size + packed_size(variable->type) + MEMORY_ALIGNMENT);
+            saturate_u32((uint64_t)t->declared_shared_size + variable->type->size + MEMORY_ALIGNMENT);
         break;
     case SpvStorageClassInput: variable->home = HOME_INPUT; break;
     default: break;
@@ -241,9 +241,8 @@ void spirv_declare_variable(Translator *t)
         pointer->access |= spirv_access_bits(t->decorations.items[i].kind);
     }
     variable->access = pointer->access;
-    spirv_define(t, ID_POINTER, pointer_type)->pointer = pointer;
-
     if (t->frame.function) {
+        spirv_define(t, ID_POINTER, pointer_type)->pointer = pointer;
         place_private(t, variable);
         return;
     }
@@ -253,5 +252,6 @@ void spirv_declare_variable(Translator *t)
         spirv_invalid(t, "its storage class does not allow this initializer");
     pointer->in_descriptor_array = (variable->home == HOME_BUFFER || variable->home == HOME_HANDLE) &&
                                    (variable->type->kind == TYPE_ARRAY || variable->type->kind == TYPE_RUNTIME_ARRAY);
+    spirv_define(t, ID_POINTER, pointer_type)->pointer = pointer;
     LIST_PUSH(t->context, t->globals, variable);
 }

@@ -102,6 +102,13 @@ typedef struct {
     bool runs_per_sample, tests_early;
 } FragmentInterface;
 
+/* The hardware has one mode for 32-bit floats, and one for the others. */
+typedef enum { FLOATS_32, FLOATS_16_AND_64 } FloatGroup;
+typedef struct {
+    bool truncates[2];
+    bool keeps_32_bit_denormals, flushes_other_denormals;
+} FloatMode;
+
 /* What the front end learns of a shader, and the object's metadata repeats. Sizes are in bytes. */
 typedef struct {
     CodegenStageKind stage;
@@ -109,6 +116,7 @@ typedef struct {
     const PipelineState *state;
     uint32_t group_size[3]; /* a graphics stage's is one wave */
     uint32_t kernarg_size, shared_size, scratch_size;
+    FloatMode float_mode;
     WordList tables; /* constant data */
     VertexInterface vertex;
     FragmentInterface fragment;

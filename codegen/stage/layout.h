@@ -8,6 +8,7 @@ enum {
     ABI_SET_COUNT = 8,
     ABI_MAX_TABLE_SIZE = 1 << 30,
     ABI_SET_DYNAMIC_BUFFERS = 32,
+    ABI_UNSIZED_COUNT = 1024, /* of an unsized array, in a layout that comes from the module */
     ABI_COMBINED_SAMPLER_OFFSET = 32,
     ABI_SAMPLER_DWORDS = 4,
     ABI_BUFFER_SIZE_DWORD = 2, /* of a buffer descriptor */

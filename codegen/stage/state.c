@@ -50,7 +50,7 @@ static void read_attributes(Context *context, const CodegenState *given, Attribu
             context_fail(context, CODEGEN_INVALID_REQUEST,
                          "the attribute at location %u needs vertex binding %u, which is not given", attribute.location,
                          attribute.binding);
-        if (attribute.offset > MAX_ATTRIBUTE_OFFSET)
+        if (attribute.offset > MAX_ATTRIBUTE_OFFSET - (format.bits == 64 ? 16U : 0))
             context_fail(context, CODEGEN_LIMIT, "the offset of the attribute at location %u is past the limit of %d",
                          attribute.location, MAX_ATTRIBUTE_OFFSET);
 
@@ -172,7 +172,7 @@ static void reduce_fragment_state(Context *context, const CodegenState *given, F
 
 void state_reduce(Context *context, const CodegenState *given, unsigned stages, PipelineState *state)
 {
-    *state = (PipelineState){.has_layout = given->has_layout};
+    *state = (PipelineState){.has_layout = given->has_layout, .buffers_are_pointers = given->buffers_are_pointers};
     if (given->has_layout)
         state->layout = layout_of_state(context, given);
     if (stages >> CODEGEN_VERTEX & 1)
@@ -187,7 +187,7 @@ void state_write_key(const PipelineState *state, unsigned stages, Text *key)
         text_append(key, &state->vertex, sizeof state->vertex);
     if (stages >> CODEGEN_FRAGMENT & 1)
         text_append(key, &state->fragment, sizeof state->fragment);
-    text_append(key, &state->has_layout, sizeof state->has_layout);
+    text_append(key, (bool[]){state->has_layout, state->buffers_are_pointers}, 2 * sizeof(bool));
     for (uint32_t i = 0; i < state->layout.count; i++) {
         const Binding *binding = &state->layout.items[i];
         uint32_t fields[] = {binding->set, binding->binding, binding->type, binding->count, binding->samplers != NULL};

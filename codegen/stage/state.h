@@ -57,7 +57,7 @@ typedef struct {
 } FragmentState;
 
 typedef struct {
-    bool has_layout;
+    bool has_layout, buffers_are_pointers;
     Layout layout;
     VertexState vertex;
     FragmentState fragment;

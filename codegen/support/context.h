@@ -25,6 +25,7 @@
     X(FOLD_OFFSETS, "fold-offsets")   \
     X(MERGE_MEMORY, "merge-memory")   \
     X(PATTERNS, "patterns")           \
+    X(PACK, "pack")                   \
     X(SCHEDULE, "schedule")           \
     X(WQM_SHORTCUT, "wqm-shortcut")   \
     X(COALESCE, "coalesce")           \

@@ -28,8 +28,9 @@ static uint32_t data_dwords(Opcode op)
     static const struct {
         const char *part;
         uint32_t dwords;
-    } sizes[] = {{"x16", 16}, {"x8", 8},  {"x4", 4}, {"b128", 4}, {"xyzw", 4}, {"gather4", 4}, {"x3", 3},
-                 {"b96", 3},  {"xyz", 3}, {"x2", 2}, {"b64", 2},  {"xy", 2},   {"cmpswap", 2}, {"read2", 2}};
+    } sizes[] = {{"cmpswap_x2", 4}, {"u64", 2},  {"i64", 2},     {"x16", 16},    {"x8", 8},   {"x4", 4},
+                 {"b128", 4},       {"xyzw", 4}, {"gather4", 4}, {"x3", 3},      {"b96", 3},  {"xyz", 3},
+                 {"x2", 2},         {"b64", 2},  {"xy", 2},      {"cmpswap", 2}, {"read2", 2}};
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         if (is_named(op, sizes[i].part))
             return sizes[i].dwords;
@@ -63,14 +64,15 @@ static void emit_scalar(Program *p, Opcode op)
 
 static void emit_comparisons(Program *p, Opcode op)
 {
-    for (uint32_t condition = 1; condition <= (op == V_CMP_F32 ? 14 : 6); condition++) {
+    for (uint32_t condition = 1; condition <= (isa_has(op, ISA_FLOAT_IN) ? 14 : 6); condition++) {
         if (isa_format(op) == FORMAT_SOPC) {
             EMIT(p, op, 0, s(2, 1), s(3, 1))->imm = condition;
             continue;
         }
         static const uint32_t results[] = {2, REGISTER_EXEC, REGISTER_VCC, REGISTER_EXEC};
         for (size_t i = 0; i < COUNT_OF(results); i++) {
-            Inst *inst = EMIT(p, op, 1, s(results[i], p->mask_size), v(2, 1), v(3, 1));
+            Inst *inst =
+                EMIT(p, op, 1, s(results[i], p->mask_size), v(2, 1 + (op == V_CMP_F64)), v(4, 1 + (op == V_CMP_F64)));
             inst->imm = condition;
             inst->flags = i < 2 ? 0 : INST_SHORT;
         }
@@ -80,12 +82,15 @@ static void emit_comparisons(Program *p, Opcode op)
 static bool has_two_sources(Opcode op)
 {
     return isa_format(op) == FORMAT_VOP2 || is_named(op, "v_mul_") || is_named(op, "bcnt") || is_named(op, "ldexp") ||
-           is_named(op, "v_pack_") || is_named(op, "v_cvt_pk");
+           is_named(op, "v_pack_") || is_named(op, "v_cvt_pk") || (op >= V_ADD_F64 && op <= V_MAX_F64) ||
+           (op >= V_PK_ADD_F16 && op <= V_PK_MAX_F16);
 }
 
 static Inst *emit_vector_operands(Program *p, Opcode op)
 {
-    Operand d = v(1, 1), x = v(2, 1), y = v(3, 1), vcc = s(REGISTER_VCC, p->mask_size), literal = mir_constant(1000);
+    uint32_t size = strcmp(strrchr(isa_instructions[op].mnemonic, '_'), "_f64") == 0 ? 2 : 1;
+    Operand d = v(1, 1 + isa_has(op, ISA_WIDE)), x = v(2, size), y = v(3, op == V_LDEXP_F64 ? 1 : size),
+            vcc = s(REGISTER_VCC, p->mask_size), literal = mir_constant(1000);
     switch (op) {
     case V_READFIRSTLANE_B32: return EMIT(p, op, 1, s(1, 1), x);
     case V_READLANE_B32: return EMIT(p, op, 1, s(1, 1), x, s(3, 1));
@@ -93,12 +98,13 @@ static Inst *emit_vector_operands(Program *p, Opcode op)
     case V_PERMLANEX16_B32: return EMIT(p, op, 1, d, x, s(3, 1), s(4, 1));
     case V_CNDMASK_B32: return EMIT(p, op, 1, d, x, y, vcc);
     case V_ADD_CO_CI_U32: return EMIT(p, op, 2, d, vcc, x, y, vcc);
+    case V_ADD_CO_U32: return EMIT(p, op, 2, d, vcc, x, y);
     case V_FMAMK_F32: return EMIT(p, op, 1, d, x, literal, y);
     case V_FMAAK_F32: return EMIT(p, op, 1, d, x, y, literal);
     default:
         if (isa_format(op) == FORMAT_VOP1)
             return EMIT(p, op, 1, d, x);
-        return has_two_sources(op) ? EMIT(p, op, 1, d, x, y) : EMIT(p, op, 1, d, x, y, v(4, 1));
+        return has_two_sources(op) ? EMIT(p, op, 1, d, x, y) : EMIT(p, op, 1, d, x, y, v(4, size));
     }
 }
 
@@ -110,7 +116,14 @@ static void emit_vector(Program *p, Opcode op)
         return;
     inst->neg = inst->abs = isa_has(op, ISA_FLOAT_IN);
     inst->flags = isa_has(op, ISA_FLOAT_OUT) ? INST_CLAMP : 0;
-    if (isa_format(op) != FORMAT_VOP3)
+    if (isa_format(op) == FORMAT_VOP3P && !is_named(op, "dot")) {
+        inst->mask = 2 | (inst->source_count == 3 ? 5 : 1) << SELECT_HIGH_SHIFT;
+        inst->neg = 1;
+        inst->abs = 2;
+    } else if (isa_format(op) == FORMAT_VOP3P) {
+        inst->mask = 7 << SELECT_HIGH_SHIFT;
+        inst->neg = op == V_DOT4_I32_I8 && p->features->dot_signs_are_modifiers ? 3 : 0;
+    } else if (isa_format(op) != FORMAT_VOP3)
         emit_vector_operands(p, op)->flags = INST_SHORT;
 }
 
@@ -118,7 +131,7 @@ static Inst *emit_shared(Program *p, Opcode op)
 {
     bool is_read = is_named(op, "read") || op == DS_SWIZZLE_B32;
     Operand data = is_read ? none : v(8, data_dwords(op));
-    Operand more = is_named(op, "write2") || is_named(op, "cmpst") ? v(12, 1) : none;
+    Operand more = is_named(op, "write2") || is_named(op, "cmpst") ? v(12, data_dwords(op)) : none;
     if (is_named(op, "rtn") || !isa_has(op, ISA_EFFECT))
         return EMIT(p, op, 1, v(4, data_dwords(op)), v(1, 1), data, more);
     return EMIT(p, op, 0, v(1, 1), data, more);

@@ -6,6 +6,7 @@
 #include "tests/shaders/harness/tools.h"
 
 static const char frame[] = "#version 450\n"
+                            "#extension GL_EXT_shader_explicit_arithmetic_types : enable\n"
                             "layout(local_size_x = 64) in;\n"
                             "layout(push_constant) uniform Push { uint n, m; };\n"
                             "layout(binding = 0) buffer Words { uint u[]; };\n"
@@ -98,6 +99,7 @@ static const struct {
     {"fold-offsets", "u[i + 4] = i;", "v_add|v_lshl_add"},
     {"merge-memory", "v[i] = v[i].wzyx;", "buffer_load_dword .*buffer_store_dword "},
     {"patterns", "u[i] = u[i] + n + m;", "v_add_nc_u32.*v_add_nc_u32"},
+    {"pack", "f16vec2 x = unpackFloat2x16(u[i]); u[i] = packFloat2x16(x * x);", "v_pk_mul.*v_pk_mul"},
     {"schedule", "float x = sqrt(f[i]); f[i] = x + v[i].x;", "v_sqrt.*buffer_load"},
     {"coalesce", "uint x = u[i], y = i; for (uint k = 0; k < n; k++) { y ^= x; x *= y; } u[i] = x;",
      "v_mul_lo.*v_mov_b32.*s_c?branch"},

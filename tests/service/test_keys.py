@@ -155,5 +155,6 @@ class Keys(ServiceTest):
         ]:
             with self.subTest({**params["stages"][0], "spirv": None}):
                 self.assert_refused(client, params, "invalid_request")
-        self.assert_refused(client, request("specs", buffers="pointer"), "unsupported")
+        keys = [client.call("compile", request("specs", buffers=form))["key"] for form in ("descriptor", "pointer")]
+        self.assertNotEqual(*keys)
         self.assert_refused(client, request("specs", {"spirv": shader("specs") + b"\0"}), "invalid_spirv")

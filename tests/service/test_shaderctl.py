@@ -150,7 +150,6 @@ class Compile(ShaderctlTest):
             (["."], "Is a directory"),
             (["out"], "would overwrite"),
             ([PLAIN, "--target", "gfx900"], "gfx900"),
-            ([PLAIN, "--buffers", "pointer"], "unsupported"),
             ([PLAIN, PLAIN], "invalid_request"),
             ([PLAIN, "--state", "out"], "would overwrite"),
             ([PLAIN, "--state", "absent.json"], "absent.json: No such file"),

@@ -117,7 +117,7 @@ class BadInput(ServiceTest):
             (request(stages=[stage] * 3), "invalid_request", '"stages"'),
             (request(stages=[7]), "invalid_request", "must be a map"),
             (request(stages=[stage] * 2), "invalid_request", "vertex"),
-            (request(buffers="pointer"), "unsupported", "pointer"),
+            (request(buffers="address"), "invalid_request", "pointer"),
             (request(stage={"wave": 16}), "invalid_request", '"wave"'),
             (request(stage={"entry": "main\0x"}), "invalid_request", "zero byte"),
             (request(stage={"entry": "absent"}), "invalid_request", "absent"),

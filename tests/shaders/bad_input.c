@@ -261,23 +261,21 @@ Test(bad_input, images_as_data_are_unsupported_only_where_used)
     expect_of_assembly("", globals, "%r = OpLoad %A %images", CODEGEN_UNSUPPORTED, "OpLoad at word ");
 }
 
-Test(bad_input, a_missing_capability_is_named)
+Test(bad_input, a_missing_capability_is_named_if_it_is_used)
 {
     static const struct {
         const char *header, *globals, *body, *name;
     } rows[] = {
-        {"OpCapability Float64", "%T = OpTypeFloat 64",
-         "%r = OpConvertUToF %T %n\n %v = OpConvertFToU %uint %r\n OpStore %out %v", "Float64"},
-        {"OpCapability Int64", "%T = OpTypeInt 64 0",
-         "%r = OpUConvert %T %n\n %v = OpUConvert %uint %r\n OpStore %out %v", "Int64"},
-        {"OpCapability Int16", "%T = OpTypeInt 16 0",
-         "%r = OpUConvert %T %n\n %v = OpUConvert %uint %r\n OpStore %out %v", "Int16"},
+        {"OpCapability ShaderClockKHR\n OpExtension \"SPV_KHR_shader_clock\"", "", "%r = OpReadClockKHR %uvec2 %one",
+         "ShaderClockKHR"},
         {"OpCapability RayQueryKHR\n OpExtension \"SPV_KHR_ray_query\"",
          "%T = OpTypeRayQueryKHR\n %P = OpTypePointer Private %T\n %query = OpVariable %P Private",
          "OpRayQueryTerminateKHR %query", "RayQuery"},
     };
-    for (size_t i = 0; i < COUNT(rows); i++)
+    for (size_t i = 0; i < COUNT(rows); i++) {
         expect_of_assembly(rows[i].header, rows[i].globals, rows[i].body, CODEGEN_UNSUPPORTED, rows[i].name);
+        expect_of_assembly(rows[i].header, rows[i].globals, "", CODEGEN_OK, "");
+    }
 }
 
 /* Each function but %f0 calls the one before it twice. */

@@ -1,0 +1,202 @@
+/* Patterns for the types that are not one 32-bit number: doubles, packed halves and packed bytes. */
+#include "codegen/fold/fold.h"
+#include "codegen/select/patterns.h"
+
+/* Doubles */
+
+Operand select_tuple(Selector *s, Value value, const Node *node)
+{
+    Program *p = s->p;
+    if (!select_is_scalar(s, value))
+        return select_collect(s, node->args, 2);
+    Operand operands[5] = {{0}};
+    uint32_t count = ir_ops[node->op].operand_count;
+    for (uint32_t i = 0; i < count; i++)
+        operands[1 + i] = select_as_scalar(s, node->args[i]);
+    if (node->op == IR_BUFFER)
+        operands[++count] = mir_constant(p->features->raw_buffer_word);
+    operands[0] = mir_new_temp(p, BANK_SGPR, count);
+    mir_append(p, P_COLLECT, 1, operands, 1 + count);
+    return operands[0];
+}
+
+static Operand change_sign(const Match *m)
+{
+    Operand source = select_source(m->s, V_MAX_F64, m->a);
+    source.flags = m->root->op == IR_FABS ? OPERAND_ABS : source.flags ^ OPERAND_NEG;
+    return select_vector_2(m->s, V_MAX_F64, source, source);
+}
+
+/* Each family goes float, unsigned, signed. */
+Operand select_double_conversion(const Match *m)
+{
+    NumberKind kind = m->root->imm;
+    Opcode op = m->pattern->emit + (kind == NUMBER_FLOAT ? 0 : kind == NUMBER_UINT ? 1 : 2);
+    Operand source = select_source(m->s, op, m->a);
+    return select_vector(m->s, op, &source, 1);
+}
+
+/* clang-format off */
+PatternTable double_patterns = {
+    [IR_FCMP] = ROWS({V_CMP_F64, "ab", .build = match_emit_comparison}),
+    [IR_FNEG] = ROWS({.build = change_sign}),
+    [IR_FABS] = ROWS({.build = change_sign}),
+    [IR_FADD] = ROWS({V_FMA_F64, "abc", .inner = IR_FMUL, .when = match_may_fuse},
+                     {V_ADD_F64, "ab", .inner = IR_NOP}),
+    [IR_FMUL] = ONE(V_MUL_F64, "ab"),
+    [IR_FMA] = ONE(V_FMA_F64, "abc"),
+    [IR_FMIN] = ONE(V_MIN_F64, "ab"),
+    [IR_FMAX] = ONE(V_MAX_F64, "ab"),
+    [IR_FLOOR] = ONE(V_FLOOR_F64, "a"),
+    [IR_CEIL] = ONE(V_CEIL_F64, "a"),
+    [IR_TRUNC] = ONE(V_TRUNC_F64, "a"),
+    [IR_ROUND_EVEN] = ONE(V_RNDNE_F64, "a"),
+    [IR_FRACT] = ONE(V_FRACT_F64, "a"),
+    [IR_RCP] = ONE(V_RCP_F64, "a"),
+    [IR_RSQ] = ONE(V_RSQ_F64, "a"),
+    [IR_LDEXP] = ONE(V_LDEXP_F64, "ab"),
+    [IR_FREXP_MANT] = ONE(V_FREXP_MANT_F64, "a"),
+    [IR_FREXP_EXP] = ONE(V_FREXP_EXP_I32_F64, "a"),
+    [IR_FROM_DOUBLE] = ROWS({V_CVT_F32_F64, .build = select_double_conversion}),
+};
+/* clang-format on */
+
+/* Packed instructions */
+
+/* The sources of one, with its `mask` and its two sets of modifiers. */
+typedef struct {
+    Operand sources[3];
+    uint8_t count, selects, neg, abs;
+} Packed;
+
+static Half half_of(const Selector *s, Value value, bool is_high)
+{
+    return context_wants(s->p->context, OPT_PATTERNS) ? ir_half_of(s->shader, value, is_high)
+                                                      : (Half){value, is_high, false};
+}
+
+/* These instructions read an inline constant in their own ways, and LLVM cannot write all their literals. */
+static void add_source(Selector *s, Packed *packed, Operand source, bool low_from_high, bool high_from_high)
+{
+    if (source.kind == OPERAND_CONSTANT && source.value != 0)
+        source = select_scalar(s, S_MOV_B32, &source, 1);
+    packed->selects |= (low_from_high | high_from_high << SELECT_HIGH_SHIFT) << packed->count;
+    packed->sources[packed->count++] = source;
+}
+
+static Operand emit_packed(Selector *s, Opcode op, const Packed *packed)
+{
+    Operand result = select_vector(s, op, packed->sources, packed->count);
+    Inst *inst = &LIST_LAST(s->p->code);
+    inst->mask = packed->selects;
+    inst->neg = packed->neg;
+    inst->abs = packed->abs;
+    return result;
+}
+
+static Value leaf(const Match *m, char name)
+{
+    return name == 'a' ? m->a : name == 'b' ? m->b : m->c;
+}
+
+Operand select_packed_halves(const Match *m)
+{
+    Selector *s = m->s;
+    Packed packed = {0};
+    for (const char *name = m->pattern->order; *name; name++) {
+        Value value = leaf(m, *name);
+        Half low = half_of(s, value, false), high = m->root->aux == BOTH_HALVES ? half_of(s, value, true) : low;
+        if (low.source != high.source) {
+            low = (Half){value, false, false};
+            high = (Half){value, true, false};
+        }
+        packed.neg |= low.is_negated << packed.count;
+        packed.abs |= high.is_negated << packed.count;
+        add_source(s, &packed, select_operand(s, low.source), low.is_high, high.is_high);
+    }
+    return emit_packed(s, m->pattern->emit, &packed);
+}
+
+Operand select_join(const Match *m)
+{
+    enum { LOW_BYTES = 0x0100, HIGH_BYTES = 0x0302, OF_FIRST_SOURCE = 0x0404 };
+    Half halves[2] = {half_of(m->s, m->a, false), half_of(m->s, m->b, false)};
+    for (int i = 0; i < 2; i++)
+        if (halves[i].is_negated)
+            halves[i] = (Half){i ? m->b : m->a, false, false};
+    uint32_t bytes = (halves[0].is_high ? HIGH_BYTES : LOW_BYTES) |
+                     ((halves[1].is_high ? HIGH_BYTES : LOW_BYTES) + OF_FIRST_SOURCE) << 16;
+    Operand sources[] = {select_operand(m->s, halves[1].source), select_operand(m->s, halves[0].source),
+                         mir_constant(bytes)};
+    return select_vector(m->s, V_PERM_B32, sources, 3);
+}
+
+Operand select_dot(const Match *m)
+{
+    const Node *dot = m->pattern->inner ? m->inner : m->root;
+    Packed packed = {0};
+    for (const char *name = m->pattern->order; *name; name++)
+        add_source(m->s, &packed, select_operand(m->s, leaf(m, *name)), false, true);
+    packed.neg = dot->imm && m->s->p->features->dot_signs_are_modifiers ? 3 : 0;
+    Operand result = emit_packed(m->s, dot->imm ? V_DOT4_I32_I8 : V_DOT4_U32_U8, &packed);
+    LIST_LAST(m->s->p->code).flags |= dot->aux ? INST_CLAMP : 0;
+    return result;
+}
+
+/* Mixed precision: a float multiply-add whose sources may each be a half. */
+
+static Value without_signs(const Selector *s, Value value)
+{
+    while (ir_is(s->shader, value, IR_FNEG) || ir_is(s->shader, value, IR_FABS))
+        value = select_node(s, value)->args[0];
+    return value;
+}
+
+/* A conversion that has other users is worth skipping too: they may well do the same. */
+bool match_has_half(const Match *m)
+{
+    if (!m->s->shader->has_halves)
+        return false;
+    for (const char *name = m->pattern->order; *name; name++)
+        if (*name >= 'a' && ir_is(m->s->shader, without_signs(m->s, leaf(m, *name)), IR_HALF_TO_FLOAT))
+            return !m->pattern->inner || match_may_fuse(m);
+    return false;
+}
+
+bool match_is_high_half(const Match *m)
+{
+    return half_of(m->s, m->a, false).is_high;
+}
+
+static void add_mixed_source(Selector *s, Packed *packed, Value value, Operand source, bool is_half)
+{
+    Half half = is_half ? half_of(s, value, false) : (Half){0};
+    packed->abs |= (source.flags & OPERAND_ABS ? 1 : 0) << packed->count;
+    packed->neg |= ((source.flags & OPERAND_NEG) != 0) != (half.is_negated && !(source.flags & OPERAND_ABS))
+                       ? 1 << packed->count
+                       : 0;
+    source.flags = 0;
+    if (!is_half && source.kind == OPERAND_CONSTANT && source.value == float_bits(1))
+        packed->sources[packed->count++] = source;
+    else
+        add_source(s, packed, is_half ? select_operand(s, half.source) : source, half.is_high, is_half);
+}
+
+/* In `order`, 1 is the factor and 0 the addend that change nothing. */
+Operand select_mixed(const Match *m)
+{
+    Selector *s = m->s;
+    Packed packed = {0};
+    for (const char *name = m->pattern->order; *name; name++) {
+        Value value = *name < 'a' ? NO_VALUE : leaf(m, *name);
+        const Node *bare = select_node(s, without_signs(s, value));
+        Operand source = value ? select_source(s, V_FMA_F32, value) : mir_constant(*name == '1' ? float_bits(1) : 0);
+        if (*name == '0' || (*name == 'b' && m->negates))
+            source.flags ^= OPERAND_NEG;
+        if (m->root->op == IR_HALF_TO_FLOAT && value)
+            add_mixed_source(s, &packed, value, (Operand){0}, true);
+        else
+            add_mixed_source(s, &packed, bare->args[0], source, bare->op == IR_HALF_TO_FLOAT);
+    }
+    return emit_packed(s, V_FMA_MIX_F32, &packed);
+}
