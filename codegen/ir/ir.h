@@ -137,6 +137,7 @@ typedef struct {
 typedef enum { IMAGE_OPERAND_IMAGE, IMAGE_OPERAND_SAMPLER, IMAGE_OPERAND_DATA } ImageOperand;
 enum { IMAGE_MAX_OPERANDS = 20 };
 
+typedef enum { IN_SUBGROUP, IN_QUAD } Reach; /* a quad includes its helper lanes */
 typedef enum { BOTH_HALVES, LOW_HALF } Halves;
 typedef enum { DERIVATIVE_DOWN = 1, DERIVATIVE_FINE = 2 } DerivativeBits;
 typedef enum { EXPORT_IS_LAST = 1, EXPORT_IS_PACKED = 2 } ExportBits;

@@ -34,7 +34,7 @@ typedef struct {
     uint8_t *needs; /* of each instruction: any, Exact or WQM. The strict modes lie on top of these */
     uint32_t *construct_of;
     LIST(Construct) constructs;
-    uint32_t first_exact, last_wqm;
+    uint32_t first_exact, last_wqm, counts_helpers_until;
     bool has_helpers; /* something reads a neighbour's registers; else WQM only has to tolerate demoted lanes */
 
     uint32_t *last_write, *earlier_write; /* of each temporary, and before each instruction */
@@ -84,6 +84,14 @@ static Mode strict_mode(const Program *p, const Inst *inst)
 static Construct *construct_at(const Needs *n, uint32_t at)
 {
     return &n->constructs.items[n->construct_of[at]];
+}
+
+/* The end of the outermost construct around an instruction, or else the instruction itself. */
+static uint32_t top_level_end(const Needs *n, uint32_t at)
+{
+    for (uint32_t around = n->construct_of[at]; around != TOP_LEVEL; around = n->constructs.items[around].parent)
+        at = n->constructs.items[around].close;
+    return at;
 }
 
 static void scan(Needs *n)
@@ -172,6 +180,14 @@ static void need_construct(Needs *n, uint32_t index)
     }
 }
 
+/* Helper lanes may drop out of the subgroup, but must not come back: once one operation counts them, all before do. */
+static void need_subgroup_operations(Needs *n, uint32_t latest)
+{
+    for (latest = top_level_end(n, latest); n->counts_helpers_until < latest; n->counts_helpers_until++)
+        if (n->code[n->counts_helpers_until].flags & INST_SUBGROUP)
+            need_wqm(n, n->counts_helpers_until);
+}
+
 static void propagate(Needs *n)
 {
     link_writes(n);
@@ -190,6 +206,8 @@ static void propagate(Needs *n)
         uint32_t at = n->pending.items[--n->pending.count];
         const Inst *inst = &n->code[at];
         need_construct(n, n->construct_of[at]);
+        if (inst->flags & INST_SUBGROUP)
+            need_subgroup_operations(n, at);
         if (inst->op == P_DEMOTE)
             continue; /* what a helper lane thinks of its condition changes nothing */
         for (const Operand *read = mir_first_read(inst), *end = mir_operands_end(inst); read < end; read++)
@@ -205,10 +223,7 @@ static void propagate(Needs *n)
 /* The usual shader needs only WQM up to some point outside all constructs. Then there is nothing to propagate. */
 static bool take_shortcut(Needs *n)
 {
-    uint32_t end = n->last_wqm;
-    for (const Construct *around = construct_at(n, end); around != n->constructs.items;
-         around = &n->constructs.items[around->parent])
-        end = around->close;
+    uint32_t end = top_level_end(n, n->last_wqm);
     if (n->first_exact <= end)
         return false;
     memset(n->needs, MODE_WQM, end + 1);

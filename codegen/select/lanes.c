@@ -151,7 +151,7 @@ static Operand move_lanes(Selector *s, const Node *node)
     else
         EMIT(p, DS_SWIZZLE_B32, 1, result, source, none, none)->imm =
             node->imm << SWIZZLE_XOR_SHIFT | SWIZZLE_KEEP_LANE;
-    select_lane_flag(s, INST_HELPERS);
+    select_lane_flag(s, node->op == IR_QUAD_LANE || node->aux == IN_QUAD ? INST_HELPERS : INST_SUBGROUP);
     return result;
 }
 
@@ -186,7 +186,7 @@ static Operand read_one_lane(Selector *s, const Node *node)
     if (lane.kind == OPERAND_CONSTANT)
         lane.value %= s->p->interface->wave;
     Operand result = read_lane(s->p, source, lane);
-    select_lane_flag(s, INST_HELPERS);
+    select_lane_flag(s, INST_SUBGROUP);
     return result;
 }
 

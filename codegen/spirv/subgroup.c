@@ -187,9 +187,10 @@ static Value shuffle(Translator *t, Value value, Value lane)
     return t->shuffle_area == UNPLACED ? shuffle_by_loop(t, value, lane) : shuffle_through_memory(t, value, lane);
 }
 
-static Value swap_lanes(Builder *b, Value value, uint32_t mask)
+static Value swap_lanes(Builder *b, Value value, uint32_t mask, Reach reach)
 {
-    return mask ? ir_build(b, (Node){.op = IR_SWAP_LANES, .type = IR_B32, .imm = mask, .args = {value}}) : value;
+    return mask ? ir_build(b, (Node){.op = IR_SWAP_LANES, .type = IR_B32, .aux = reach, .imm = mask, .args = {value}})
+                : value;
 }
 
 static uint32_t cluster_size(Translator *t)
@@ -208,7 +209,7 @@ static Value move_across_lanes(Translator *t, Value value)
     if (t->op == SpvOpSubgroupReadInvocationKHR)
         return ir_binary(b, IR_READ_LANE, value, spirv_scalar(t, OLD_FIRST_OPERAND + 1, TYPE_INT));
     if (t->op == SpvOpGroupNonUniformQuadSwap)
-        return swap_lanes(b, value, (spirv_constant(t, FIRST_OPERAND + 1) + 1) % QUAD);
+        return swap_lanes(b, value, (spirv_constant(t, FIRST_OPERAND + 1) + 1) % QUAD, IN_QUAD);
 
     Value operand = spirv_scalar(t, FIRST_OPERAND + 1, TYPE_INT);
     Node node = *ir_node(b->shader, operand);
@@ -226,13 +227,14 @@ static Value move_across_lanes(Translator *t, Value value)
     }
     case SpvOpGroupNonUniformShuffleXor:
         if (node.op == IR_CONST && node.imm < HALF_WAVE)
-            return swap_lanes(b, value, node.imm);
+            return swap_lanes(b, value, node.imm, IN_SUBGROUP);
         return shuffle(t, value, ir_binary(b, IR_XOR, spirv_lane_id(t), operand));
     default: {
         if (node.op == IR_CONST)
             return ir_build(b, (Node){.op = IR_QUAD_LANE, .type = IR_B32, .imm = node.imm % QUAD, .args = {value}});
         Value own = spirv_lane_id(t), lane = ir_ternary(b, IR_BFI, ir_constant(b, QUAD - 1), operand, own);
-        return ir_binary(b, IR_PERMUTE, value, ir_with_constant(b, IR_MUL, lane, sizeof(uint32_t)));
+        Value address = ir_with_constant(b, IR_MUL, lane, sizeof(uint32_t));
+        return ir_build(b, (Node){.op = IR_PERMUTE, .type = IR_B32, .aux = IN_QUAD, .args = {value, address}});
     }
     }
 }

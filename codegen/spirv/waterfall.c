@@ -16,8 +16,9 @@ static Value in_any_of_quad(Builder *b, Value condition)
 {
     Value bits = ir_bool_to_bits(b, condition);
     for (uint32_t step = 1; step <= 2; step++)
-        bits = ir_binary(b, IR_OR, bits,
-                         ir_build(b, (Node){.op = IR_SWAP_LANES, .type = IR_B32, .imm = step, .args = {bits}}));
+        bits = ir_binary(
+            b, IR_OR, bits,
+            ir_build(b, (Node){.op = IR_SWAP_LANES, .type = IR_B32, .aux = IN_QUAD, .imm = step, .args = {bits}}));
     return ir_binary(b, IR_OR, condition, ir_test(b, IR_UCMP, REL_NE, bits, 0));
 }
 

@@ -1,6 +1,8 @@
 /* Vulkan numbers the formats of one shape in a row, so a table of shapes describes them all. */
 #include "codegen/stage/formats.h"
 
+#include <stdio.h>
+
 #include "codegen/support/bits.h"
 
 enum {
@@ -56,22 +58,48 @@ static const Shape shapes[] = {
     {"a1b5g5r5", "_pack16", 1000470000, UNORM, 4, 5, 2, FOR_TARGETS, false},
 };
 
-FormatInfo format_info(CodegenFormat format)
+static const Shape *shape_of(CodegenFormat format, uint8_t *number)
 {
     for (const Shape *shape = shapes; shape < shapes + COUNT_OF(shapes); shape++) {
         CodegenFormat next = shape->first;
         for (uint32_t left = shape->numbers; left; left &= left - 1) {
-            uint8_t number = (uint8_t)trailing_zeros(left), uses = shape->uses;
-            if (next++ != format)
-                continue;
-            if (number == NUMBER_SRGB)
-                uses &= FOR_TARGETS;
-            if (number == NUMBER_USCALED || number == NUMBER_SSCALED)
-                uses &= FOR_ATTRIBUTES;
-            return (FormatInfo){shape->channels, shape->bits, shape->alignment, number, uses, shape->is_bgr};
+            *number = (uint8_t)trailing_zeros(left);
+            if (next++ == format)
+                return shape;
         }
     }
-    return (FormatInfo){0};
+    return NULL;
+}
+
+FormatInfo format_info(CodegenFormat format)
+{
+    uint8_t number;
+    const Shape *shape = shape_of(format, &number);
+    if (!shape)
+        return (FormatInfo){0};
+    bool is_scaled = number == NUMBER_USCALED || number == NUMBER_SSCALED;
+    uint8_t uses = shape->uses & (number == NUMBER_SRGB ? FOR_TARGETS : is_scaled ? FOR_ATTRIBUTES : BOTH);
+    return (FormatInfo){shape->channels, shape->bits, shape->alignment, number, uses, shape->is_bgr};
+}
+
+static const char *number_name(const Shape *shape, uint32_t number)
+{
+    static const char *const names[] = {"_unorm", "_snorm", "_uscaled", "_sscaled",
+                                        "_uint",  "_sint",  "_sfloat",  "_srgb"};
+    return shape->numbers == FLOAT ? "_ufloat" : names[number];
+}
+
+FormatName format_name(CodegenFormat format)
+{
+    FormatName name;
+    uint8_t number;
+    const Shape *shape = shape_of(format, &number);
+    if (shape)
+        (void)snprintf(name.text, sizeof name.text, "%s%s%s", shape->channel_names, number_name(shape, number),
+                       shape->suffix);
+    else
+        (void)snprintf(name.text, sizeof name.text, "%u", format);
+    return name;
 }
 
 /* What follows `prefix` in `text`, or NULL. */
@@ -82,13 +110,11 @@ static const char *after(const char *text, const char *prefix)
 
 CodegenFormat codegen_format_named(const char *name)
 {
-    static const char *const numbers[] = {"_unorm", "_snorm", "_uscaled", "_sscaled",
-                                          "_uint",  "_sint",  "_sfloat",  "_srgb"};
     for (const Shape *shape = shapes; shape < shapes + COUNT_OF(shapes); shape++) {
         const char *rest = after(name, shape->channel_names);
         CodegenFormat format = shape->first;
         for (uint32_t left = shape->numbers; left && rest; left &= left - 1, format++) {
-            const char *end = after(rest, shape->numbers == FLOAT ? "_ufloat" : numbers[trailing_zeros(left)]);
+            const char *end = after(rest, number_name(shape, trailing_zeros(left)));
             if (end && strcmp(end, shape->suffix) == 0)
                 return format;
         }

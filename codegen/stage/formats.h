@@ -42,6 +42,12 @@ typedef struct {
 
 FormatInfo format_info(CodegenFormat format);
 
+/* Its number, if we have no such format. */
+typedef struct {
+    char text[40];
+} FormatName;
+FormatName format_name(CodegenFormat format);
+
 static inline bool format_is_integer(FormatInfo format)
 {
     return format.number == NUMBER_UINT || format.number == NUMBER_SINT;

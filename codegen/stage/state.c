@@ -16,8 +16,8 @@ static FormatInfo checked_format(Context *context, CodegenFormat format, FormatU
 {
     FormatInfo info = format_info(format);
     if (!(info.uses & use))
-        context_fail(context, CODEGEN_UNSUPPORTED, "the %s at location %zu cannot have its format (VkFormat %u)",
-                     use == FOR_TARGETS ? "target" : "attribute", location, format);
+        context_fail(context, CODEGEN_UNSUPPORTED, "the %s at location %zu cannot have the format %s",
+                     use == FOR_TARGETS ? "target" : "attribute", location, format_name(format).text);
     return info;
 }
 
@@ -123,6 +123,8 @@ static void reduce_target(Context *context, const CodegenState *given, size_t lo
 {
     CodegenTarget target = location < given->target_count ? given->targets[location] : (CodegenTarget){0};
     FormatInfo format = target.format ? checked_format(context, target.format, FOR_TARGETS, location) : (FormatInfo){0};
+    if (target.write_mask > ALL_CHANNELS)
+        fail_state(context, "the target at location", location, "has a write mask above 15");
     uint8_t channels = low_mask(format.channels);
     if (!(given->dynamic & CODEGEN_DYNAMIC_WRITE_MASK))
         channels &= target.write_mask;

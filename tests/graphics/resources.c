@@ -227,10 +227,7 @@ Test(resources, scratch_and_constant_tables_in_both_stages)
 
 /* Subgroups and stores */
 
-/*
- * Which invocations share a wave is open, so each result is compared with a walk over the ballot. Each operation may
- * count helpers or not, so they bring a 0.
- */
+/* Which invocations share a wave is open, and so is whether helpers count. So results are compared with the ballot. */
 static void use_subgroups(Probe *p)
 {
     if (p->stage == FRAGMENT && p->source)
@@ -244,13 +241,12 @@ static void use_subgroups(Probe *p)
     EXPECT_INT(p, "subgroupAny(X == subgroupMax(X)), subgroupAll(X >= subgroupMin(X)), subgroupAllEqual(subgroupOr(X))",
                1, 1, 1);
     EXPECT_INT(p, "subgroupAdd(int(subgroupElect())), subgroupShuffle(X, gl_SubgroupInvocationID)", 1, p->x);
-    if (p->stage == VERTEX)
-        EXPECT_INT(p, "subgroupBroadcastFirst(X) - subgroupShuffle(X, subgroupBallotFindLSB(subgroupBallot(true)))", 0);
+    EXPECT_INT(p, "subgroupBroadcastFirst(X) - subgroupShuffle(X, subgroupBallotFindLSB(subgroupBallot(true)))", 0);
 }
 
 Test(resources, subgroup_operations)
 {
-    in_both_stages("#define OWN (IS_HELPER ? 0 : X + 1)\n"
+    in_both_stages("#define OWN (X + 1)\n"
                    "int walk(uvec4 mask) {\n"
                    "    uvec4 lanes = subgroupBallot(true); int sum = 0;\n"
                    "    for (uint i = 0; i < gl_SubgroupSize; i++) {\n"

@@ -147,6 +147,7 @@ class BadInput(ServiceTest):
             (vertex_input(POSITION, COLOUR, COLOUR), r"location 1\b"),
             (vertex_input(POSITION, {**COLOUR, "binding": 5}), r"binding 5\b"),
             (vertex_input(POSITION, COLOUR, bindings=[{"binding": 0}] * 2), r"binding 0\b"),
+            ({"targets": [{"format": "r8_unorm", "write_mask": 16}]}, "mask"),
             ({"samples": 3}, "sample"),
             ({"min_sample_shading": 1.5}, "shading"),
         ]])
