@@ -78,6 +78,16 @@ static void finish_code(Program *program)
     if (context_wants(program->context, OPT_SHRINK))
         shorten_encodings(program);
     insert_waits(program);
+
+    const Features *features = program->features;
+    if (features->has_dual_issue && program->interface->wave == 32 && context_wants(program->context, OPT_DUAL_ISSUE))
+        pair_instructions(program);
+    if (features->loads_parameters && program->interface->fragment.attribute_count)
+        wait_for_parameters(program);
+    if (features->has_hazards)
+        fix_hazards(program);
+    if (features->has_alu_delays && context_wants(program->context, OPT_DELAY_ALU))
+        insert_delays(program);
     object_encode(program);
     check_machine_code(program);
 }
@@ -107,13 +117,21 @@ static unsigned stage_kinds(const CodegenStage *stages, size_t count)
     return kinds;
 }
 
+/* What the target has no use for stays out of the state, and so out of the key. */
+static void reduce_state(Context *context, const CodegenRequest *request, unsigned kinds, PipelineState *state)
+{
+    const Target *target = target_named(request->target);
+    state_reduce(context, &request->state, kinds, state);
+    state->fragment.covers_by_alpha &= target && target->features->covers_by_depth_export;
+}
+
 static void run_passes(Context *context, const CodegenRequest *request, const Target *target, Text *out)
 {
     size_t count = request->stage_count;
     CodegenStage settled[MAX_STAGES];
     codegen_settle_stages(memcpy(settled, request->stages, count * sizeof *settled), count);
     PipelineState state;
-    state_reduce(context, &request->state, stage_kinds(settled, count), &state);
+    reduce_state(context, request, stage_kinds(settled, count), &state);
 
     Stage stages[MAX_STAGES];
     spirv_translate(context, settled, stages, count, &state);
@@ -130,11 +148,11 @@ static void run_passes(Context *context, const CodegenRequest *request, const Ta
 
 static const Target *check_request(Context *context, const CodegenRequest *request)
 {
-    const Target *target = request->target ? target_named(request->target) : NULL;
+    const Target *target = target_named(request->target);
     if (!target) {
         Text names = {.context = context};
         for (size_t i = 0; target_at(i); i++)
-            text_print(&names, "%s%s", i ? ", " : "", target_at(i)->name);
+            text_print(&names, "%s%s", i ? ", " : "", codegen_target_name(i));
         context_fail(context, CODEGEN_INVALID_REQUEST, "unknown target \"%.64s\"; the targets are %.*s",
                      request->target ? request->target : "", (int)names.bytes.count, (const char *)names.bytes.items);
     }
@@ -182,7 +200,7 @@ CodegenStatus codegen_state_key(Codegen *codegen, const CodegenRequest *request,
         Text key = {.context = context};
         PipelineState state;
         unsigned kinds = stage_kinds(request->stages, request->stage_count);
-        state_reduce(context, &request->state, kinds, &state);
+        reduce_state(context, request, kinds, &state);
         state_write_key(&state, kinds, &key);
         result->data = key.bytes.items;
         result->size = key.bytes.count;
@@ -202,9 +220,20 @@ void codegen_destroy(Codegen *codegen)
     free(codegen);
 }
 
+const CodegenChip *codegen_chip_named(const char *name)
+{
+    const Target *target = target_named(name);
+    return target ? &target->chip : NULL;
+}
+
+const CodegenChip *codegen_chip(size_t index)
+{
+    return target_at(index) ? &target_at(index)->chip : NULL;
+}
+
 const char *codegen_target_name(size_t index)
 {
-    return target_at(index) ? target_at(index)->name : NULL;
+    return target_at(index) ? target_at(index)->chip.name : NULL;
 }
 
 const char *codegen_optimisation_name(size_t index)
@@ -212,6 +241,16 @@ const char *codegen_optimisation_name(size_t index)
     static const char *const names[] = {
 #define X(id, name) name,
         OPTIMISATIONS(X)
+#undef X
+    };
+    return index < COUNT_OF(names) ? names[index] : NULL;
+}
+
+const char *codegen_hazard_name(size_t index)
+{
+    static const char *const names[] = {
+#define X(id, name) name,
+        HAZARDS(X)
 #undef X
     };
     return index < COUNT_OF(names) ? names[index] : NULL;

@@ -64,6 +64,7 @@ typedef struct {
 /* For tests and for hunting faults. All zeros in normal use. */
 typedef struct {
     uint32_t disabled;             /* bit i turns off codegen_optimisation_name(i) */
+    uint32_t unfixed;              /* bit i leaves codegen_hazard_name(i) in the code, which is then wrong */
     uint16_t max_vgprs, max_sgprs; /* spill beyond these; raised to the least that the allocator can work with */
     bool validate;                 /* check both IRs between passes */
 } CodegenDebug;
@@ -93,9 +94,22 @@ void codegen_destroy(Codegen *codegen);
 
 CodegenStatus codegen_compile(Codegen *codegen, const CodegenRequest *request, CodegenResult *result);
 
+typedef struct {
+    const char *name;
+    uint32_t elf_flags;
+    const char *generation;
+    const char *aliases[3]; /* end in NULL */
+    const char *products;
+} CodegenChip;
+
+/* Takes a name or an alias, as a request's target does. Returns NULL if no chip has it. */
+const CodegenChip *codegen_chip_named(const char *name);
+
 /* Each returns NULL past the last one. */
+const CodegenChip *codegen_chip(size_t index);
 const char *codegen_target_name(size_t index);
 const char *codegen_optimisation_name(size_t index);
+const char *codegen_hazard_name(size_t index);
 
 /*
  * Rewrites a stage into the form that all stages of the same meaning share: native byte order, the wave size filled

@@ -12,9 +12,8 @@ enum { KEY_VERSION = 2 };
 
 static bool check_target(const char *target, RpcError *error)
 {
-    for (size_t i = 0; codegen_target_name(i); i++)
-        if (strcmp(target, codegen_target_name(i)) == 0)
-            return true;
+    if (codegen_chip_named(target))
+        return true;
 
     rpc_set_error(error, RPC_INVALID_REQUEST, "unknown target \"%.64s\"; the targets are", target);
     for (size_t i = 0; codegen_target_name(i); i++)
@@ -114,7 +113,7 @@ bool request_read(const msgpack_object *params, msgpack_zone *zone, uint64_t max
     if (!rpc_read_compile(params, zone, &compile, error) || !check_request(&compile, max_module_size, error))
         return false;
 
-    *request = (Request){.input.target = compile.target,
+    *request = (Request){.input.target = codegen_chip_named(compile.target)->name,
                          .input.emit = compile.emit == RPC_ASM ? CODEGEN_EMIT_ASM : CODEGEN_EMIT_OBJECT,
                          .given_stages = compile.stage_count,
                          .priority = compile.priority,

@@ -156,6 +156,7 @@ static void add_colours(Stage *fragment, Exports *exports)
     const FragmentState *state = &fragment->interface.state->fragment;
     if (state->second_source == SECOND_SOURCE_USED || (state->second_source == SECOND_SOURCE_IF_WRITTEN &&
                                                        written_channels(fragment, PORT_SECOND_SOURCE, CHANNELS))) {
+        fragment->interface.fragment.blends_two_sources = true;
         add_colour(fragment, exports, 0, 0, state->targets[0]);
         add_colour(fragment, exports, 1, PORT_SECOND_SOURCE, state->targets[0]);
         return;
@@ -184,6 +185,10 @@ void export_fragment(Stage *fragment)
     for (uint32_t i = 0; i < DEPTH_CHANNELS; i++)
         if (interface->depth_channels >> i & 1)
             exports.items[0].values[i] = output_or(fragment, PORT_DEPTH + i, 0);
+    if (interface->depth_channels && fragment->interface.state->fragment.covers_by_alpha) {
+        interface->depth_channels |= 1 << ALPHA;
+        exports.items[0].values[ALPHA] = output_or(fragment, ALPHA, 1);
+    }
 
     add_colours(fragment, &exports);
     if (exports.count == 0)

@@ -45,7 +45,8 @@ static void check_mode(const Checked *code, uint32_t at)
     check_require(code, at, mode != MODE_EXACT || !(inst->flags & (INST_HELPERS | INST_WHOLE_QUADS)),
                   "a quad's operation runs in whole quads");
     check_require(code, at,
-                  mode == MODE_STRICT_WWM || !inst->def_count || !has_bank(code->p, *inst->operands, BANK_ALL_LANES),
+                  mode == (inst->op == LDS_PARAM_LOAD ? MODE_STRICT_WQM : MODE_STRICT_WWM) || !inst->def_count ||
+                      !has_bank(code->p, *inst->operands, BANK_ALL_LANES),
                   "an all-lane register is written in all lanes");
 
     /* Inactive lanes have nothing in an ordinary VGPR, so it can enter the whole wave only by a select. */
@@ -111,7 +112,7 @@ static void trace_writers(Tracer *t, uint32_t temp)
 static bool heeds_helper_lanes(const Inst *inst, Mode mode)
 {
     if (inst->flags & (INST_HELPERS | INST_WHOLE_QUADS))
-        return true;
+        return !(inst->flags & INST_BORROWS_LANES);
     bool is_branch = isa_is_branch(inst->op) && !(inst->flags & INST_WAVE_ONLY);
     bool tests_all_lanes = inst->flags & INST_GLUED && mir_reads_exec(inst);
     return mode == MODE_WQM && (is_branch || tests_all_lanes || mir_sets_exec(inst) || inst->op == V_READFIRSTLANE_B32);
@@ -122,7 +123,8 @@ static bool obeys_exec(const Program *p, const Inst *inst)
 {
     if (inst->op == P_COLLECT || inst->op == P_SPLIT)
         return mir_is_vgpr(p, inst->operands[0]);
-    return inst->op == P_PHI_MOVE || isa_is_vector_alu(inst->op) || isa_format(inst->op) > FORMAT_SMEM;
+    return inst->op == P_PHI_MOVE || inst->op == LDS_PARAM_LOAD || isa_is_vector_alu(inst->op) ||
+           isa_format(inst->op) > FORMAT_SMEM;
 }
 
 /* It takes lanes out of the live mask, which the helpers have left already. */

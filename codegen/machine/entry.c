@@ -11,9 +11,20 @@ static bool sets_up_scratch(const Program *p)
     return p->interface->scratch_size && p->features->needs_scratch_setup;
 }
 
+/* For the erratum. LLVM counts a kernel's workgroup ids too, and LLPC pads a pixel stage's user data alone. */
+static uint32_t least_user_sgprs(const Program *p)
+{
+    enum { ERRATUM_SGPRS = 16, GROUP_IDS = 7 << INPUT_GROUP_ID_X };
+    if (!p->features->has_entry_erratum || p->interface->wave != 32 || p->interface->stage == CODEGEN_VERTEX ||
+        !context_fixes(p->context, HAZARD_ENTRY_SGPRS))
+        return 0;
+    return ERRATUM_SGPRS - (uint32_t)__builtin_popcountll(p->entry.inputs & GROUP_IDS);
+}
+
 uint32_t entry_user_sgprs(const Program *p)
 {
-    return p->entry.user_count + (!interface_is_graphics(p->interface) && sets_up_scratch(p) ? 2 : 0);
+    uint32_t for_scratch = !interface_is_graphics(p->interface) && sets_up_scratch(p) ? 2 : 0;
+    return max_u32(p->entry.user_count + for_scratch, least_user_sgprs(p));
 }
 
 static uint32_t first_user_sgpr(const Program *p)
@@ -45,6 +56,7 @@ uint32_t entry_input_register(const Program *p, StageInput input)
         [INPUT_GROUP_COUNTS] = 2,
         [INPUT_WAVE_COUNTS] = 3,
         [INPUT_SCRATCH_OFFSET] = 5,
+        [INPUT_RING_OFFSET] = 5,
         [INPUT_PRIMITIVE] = REGISTER_VGPR,
         [INPUT_VERTEX_ID] = REGISTER_VGPR + 5,
         [INPUT_INSTANCE_ID] = REGISTER_VGPR + 8,
@@ -56,7 +68,7 @@ uint32_t entry_input_register(const Program *p, StageInput input)
     if (p->interface->stage == CODEGEN_FRAGMENT)
         return entry_user_sgprs(p) + (input == INPUT_SCRATCH_OFFSET);
     if (input_is_per_lane(input))
-        return REGISTER_VGPR + input - INPUT_LOCAL_ID_X;
+        return REGISTER_VGPR + (p->features->packs_local_ids ? 0 : input - INPUT_LOCAL_ID_X);
     return entry_user_sgprs(p) + (uint32_t)__builtin_popcountll(p->entry.inputs & ((1ULL << input) - 1));
 }
 

@@ -161,6 +161,20 @@ static void lower_pseudo(Copier *c, const Inst *inst)
     }
 }
 
+/* Selection writes accesses in one form for all targets. */
+static void lower_access(Program *p, Inst inst)
+{
+    Operand *sources = mir_sources(&inst);
+    if (!p->features->dlc_bypasses_l1)
+        inst.flags &= ~INST_DLC;
+    if (p->features->lds_compares_last && isa_has(inst.op, ISA_COMPARES)) {
+        Operand comparand = sources[1];
+        sources[1] = sources[2];
+        sources[2] = comparand;
+    }
+    LIST_PUSH(p->context, p->code, inst);
+}
+
 void lower_to_registers(Program *p)
 {
     InstList old = mir_take_code(p);
@@ -175,6 +189,8 @@ void lower_to_registers(Program *p)
                 place(p, operand);
         if (isa_format(inst->op) == FORMAT_PSEUDO || inst->op == V_INTERPOLATE)
             lower_pseudo(copier, inst);
+        else if (isa_format(inst->op) > FORMAT_SMEM)
+            lower_access(p, *inst);
         else
             LIST_PUSH(p->context, p->code, *inst);
     }

@@ -47,6 +47,18 @@ void mir_add_to_pair(Program *p, Operand pair, Operand low, Operand high)
     EMIT(p, S_ADDC_U32, 1, mir_dword(pair, 1), mir_dword(pair, 1), high);
 }
 
+void mir_export_nothing(Program *p)
+{
+    const FragmentInterface *fragment = &p->interface->fragment;
+    Operand none = {0};
+    Inst *inst = EMIT(p, EXP, 0, none, none, none, none);
+    inst->flags = INST_DONE;
+    if (p->features->has_export_flags)
+        inst->imm = EXPORT_TO_NOTHING;
+    else
+        inst->imm = fragment->depth_channels && !fragment->colour_formats ? EXPORT_TO_DEPTH : EXPORT_TO_COLOUR;
+}
+
 unsigned mir_constant_bus_use(const Program *p, const Operand *sources, unsigned count)
 {
     unsigned use = 0;

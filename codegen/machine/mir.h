@@ -44,15 +44,17 @@ typedef enum {
     INST_DPP = 1 << 4, /* imm: the control; `mask`: the rows to write */
     INST_GLC = 1 << 5,
     INST_DLC = 1 << 6,
-    INST_INDEXED = 1 << 7,      /* a buffer address that counts texels */
-    INST_TO_TABLES = 1 << 8,    /* its literal is to be the distance from here to the constant tables */
-    INST_TO_LABEL = 1 << 9,     /* or to the label in imm */
-    INST_DONE = 1 << 10,        /* the last export of its kind */
-    INST_PACKED = 1 << 11,      /* an export of 16-bit pairs */
-    INST_HELPERS = 1 << 12,     /* it reads its operands in helper lanes */
-    INST_SUBGROUP = 1 << 13,    /* its result depends on which lanes are active */
-    INST_WHOLE_QUADS = 1 << 14, /* it runs in StrictWQM */
-    INST_DUAL = 1 << 15,        /* it and the next are the halves of one VOPD instruction */
+    INST_INDEXED = 1 << 7,         /* a buffer address that counts texels */
+    INST_TO_TABLES = 1 << 8,       /* its literal is to be the distance from here to the constant tables */
+    INST_TO_LABEL = 1 << 9,        /* or to the label in imm */
+    INST_DONE = 1 << 10,           /* the last export of its kind */
+    INST_PACKED = 1 << 11,         /* an export of 16-bit pairs */
+    INST_HELPERS = 1 << 12,        /* it reads its operands in helper lanes */
+    INST_SUBGROUP = 1 << 13,       /* its result depends on which lanes are active */
+    INST_WHOLE_QUADS = 1 << 14,    /* it runs in StrictWQM */
+    INST_DUAL = 1 << 15,           /* it and the next are the halves of one VOPD instruction */
+    INST_READS_INACTIVE = 1 << 16, /* DPP whose source lane may be off */
+    INST_BORROWS_LANES = 1 << 17,  /* in whole quads, but only the values of live lanes matter */
 } InstFlag;
 
 /* Which lanes are on. wqm.c explains them. */
@@ -223,6 +225,12 @@ static inline bool mir_is_vgpr(const Program *p, Operand operand)
     return operand.kind == OPERAND_REGISTER && operand.value >= REGISTER_VGPR;
 }
 
+/* Once registers are allocated. */
+static inline bool mir_names_vgpr(Operand operand)
+{
+    return operand.kind == OPERAND_REGISTER && operand.value >= REGISTER_VGPR;
+}
+
 static inline bool mir_is_literal(Operand operand)
 {
     return operand.kind == OPERAND_CONSTANT && isa_constant_code(operand.value) == REGISTER_LITERAL;
@@ -256,6 +264,20 @@ static inline bool mir_reads_exec(const Inst *inst)
         if (mir_is_register(mir_sources(inst)[i], REGISTER_EXEC))
             return true;
     return false;
+}
+
+/* The operands before this one are written. */
+static inline unsigned mir_written_count(const Inst *inst)
+{
+    return inst->op == V_SWAP_B32 ? 2 : inst->def_count;
+}
+
+/* Whether it waits for the results of all vector instructions before it. */
+static inline bool mir_drains_vector_unit(const Inst *inst)
+{
+    if (inst->op == S_WAITCNT_DEPCTR)
+        return !(inst->imm & DEPENDENCY_VECTOR_VGPR);
+    return inst->op == LDS_PARAM_LOAD ? inst->mask == 0 : isa_format(inst->op) > FORMAT_SMEM;
 }
 
 /* Whether an export's exec says which pixels survive. */
@@ -306,6 +328,9 @@ static inline void mir_append_like(Program *p, Inst form, unsigned def_count, co
     form.operands = inst->operands;
     *inst = form;
 }
+
+/* Appends the last export of a pixel wave that has nothing to export. */
+void mir_export_nothing(Program *p);
 
 /* Appends a 64-bit addition to a pair of SGPRs. */
 void mir_add_to_pair(Program *p, Operand pair, Operand low, Operand high);

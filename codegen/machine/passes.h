@@ -25,4 +25,10 @@ void tidy_branches(Program *p);
 void shorten_encodings(Program *p);
 void insert_waits(Program *p);
 
+/* Each of these is for targets with its feature. */
+void pair_instructions(Program *p);
+void wait_for_parameters(Program *p);
+void fix_hazards(Program *p);
+void insert_delays(Program *p);
+
 #endif

@@ -97,7 +97,7 @@ static void print_dpp(Text *text, const Inst *inst)
         text_print(text, " row_shr:%u", control - DPP_ROW_SHIFT_RIGHT);
     else
         text_print(text, " quad_perm:[%u,%u,%u,%u]", control & 3, control >> 2 & 3, control >> 4 & 3, control >> 6);
-    text_print(text, " row_mask:0x%x bank_mask:0xf", inst->mask);
+    text_print(text, " row_mask:0x%x bank_mask:0xf%s", inst->mask, inst->flags & INST_READS_INACTIVE ? " fi:1" : "");
 }
 
 static void print_source_bits(Text *text, const char *name, const Inst *inst, unsigned bits)
@@ -161,8 +161,8 @@ static void print_immediate(Printer *out, const Inst *inst)
     print_arithmetic(out, inst);
     if (inst->op == S_WAITCNT && vm < out->p->features->max_wait)
         text_print(text, " vmcnt(%u)", vm);
-    if (inst->op == S_WAITCNT && inst->imm & WAIT_FOR_EXPORTS)
-        text_print(text, " expcnt(0)");
+    if (inst->op == S_WAITCNT && wait_export_count(inst->imm) < MAX_EXPORT_WAIT)
+        text_print(text, " expcnt(%u)", wait_export_count(inst->imm));
     if (inst->op == S_SENDMSG)
         text_print(text, " sendmsg(MSG_GS_ALLOC_REQ)");
     if (inst->op == S_WAITCNT && lgkm < out->p->features->max_wait)

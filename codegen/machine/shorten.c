@@ -2,11 +2,6 @@
  */
 #include "codegen/machine/passes.h"
 
-static bool is_vgpr(Operand operand)
-{
-    return operand.kind == OPERAND_REGISTER && operand.value >= REGISTER_VGPR;
-}
-
 static void swap_sources(Inst *inst)
 {
     Operand *sources = mir_sources(inst), first = sources[0];
@@ -18,8 +13,8 @@ static void swap_sources(Inst *inst)
 static bool put_vgpr_second(Inst *inst)
 {
     const Operand *sources = mir_sources(inst);
-    if (is_vgpr(sources[1]) || !is_vgpr(sources[0]))
-        return is_vgpr(sources[1]);
+    if (mir_names_vgpr(sources[1]) || !mir_names_vgpr(sources[0]))
+        return mir_names_vgpr(sources[1]);
 
     if (isa_format(inst->op) == FORMAT_VOPC)
         inst->imm = condition_swapped(inst->imm);
@@ -41,7 +36,7 @@ static bool shorten_fma(Inst *inst)
         inst->source_count = 2;
     } else if (mir_is_literal(sources[2]) && !mir_is_literal(sources[0])) {
         inst->op = V_FMAAK_F32;
-    } else if (mir_is_literal(sources[0]) && is_vgpr(sources[2])) {
+    } else if (mir_is_literal(sources[0]) && mir_names_vgpr(sources[2])) {
         inst->op = V_FMAMK_F32;
         swap_sources(inst);
     }
@@ -64,7 +59,7 @@ static bool shorten_vector(Inst *inst)
     case FORMAT_VOPC: return (inst->operands[0].value == REGISTER_VCC || mir_sets_exec(inst)) && put_vgpr_second(inst);
     case FORMAT_VOP2:
         if (inst->op == V_CNDMASK_B32)
-            return mir_is_register(mir_sources(inst)[2], REGISTER_VCC) && is_vgpr(mir_sources(inst)[1]);
+            return mir_is_register(mir_sources(inst)[2], REGISTER_VCC) && mir_names_vgpr(mir_sources(inst)[1]);
         return inst->op != V_ADD_CO_CI_U32 && put_vgpr_second(inst);
     default: return inst->op == V_FMA_F32 && shorten_fma(inst);
     }
@@ -73,7 +68,7 @@ static bool shorten_vector(Inst *inst)
 static bool reaches_halves(const Program *p, const Inst *inst)
 {
     for (const Operand *operand = inst->operands; operand < mir_operands_end(inst); operand++)
-        if (is_vgpr(*operand) && operand->value - REGISTER_VGPR >= p->features->half_vgprs)
+        if (mir_names_vgpr(*operand) && operand->value - REGISTER_VGPR >= p->features->half_vgprs)
             return false;
     return true;
 }

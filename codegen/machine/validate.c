@@ -44,7 +44,7 @@ static void check_arithmetic(const Validator *v, const Inst *inst)
 {
     const Program *p = v->p;
     const Operand *sources = mir_sources(inst);
-    bool is_vector = isa_is_vector_alu(inst->op);
+    bool is_vector = isa_format(inst->op) >= FORMAT_VOP1;
     for (unsigned i = 0; i < mir_operand_count(inst); i++)
         require(v, is_vector || !mir_is_vgpr(p, inst->operands[i]), "the scalar unit has no VGPRs");
     for (unsigned i = 0; i < inst->source_count; i++)

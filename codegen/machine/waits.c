@@ -85,7 +85,7 @@ static void emit_wait(Waiter *w, Wait wait)
     uint32_t most = w->p->features->max_wait;
     mir_append_bare(w->p, S_WAITCNT,
                     wait_immediate(min_u32(wait.counts[QUEUE_VM], most), min_u32(wait.counts[QUEUE_LDS], most)) |
-                        (wait.for_exports ? WAIT_FOR_EXPORTS : 0));
+                        (wait.for_exports ? wait_for_exports(0) : 0));
     if (wait.for_exports) {
         w->now.exported = (RegisterSet){0};
         w->now.is_exporting = false;

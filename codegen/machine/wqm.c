@@ -398,12 +398,9 @@ static void place(Walk *w, const Inst *inst)
 /* Even a wave with no pixels left must export. */
 static void append_early_end(Program *p, uint32_t label)
 {
-    Operand none = {0};
     mir_append_bare(p, P_LABEL, label);
     set_exec(p, S_MOV_B32, mir_no_lanes(p));
-    Inst *last = EMIT(p, EXP, 0, none, none, none, none);
-    last->imm = EXPORT_TO_NOTHING;
-    last->flags = INST_DONE;
+    mir_export_nothing(p);
     mir_append_bare(p, S_ENDPGM, 0);
 }
 

@@ -128,9 +128,9 @@ static void write_metadata(const Program *p, Text *out)
     msgpack_pack_array(&packer, 1);
     pack_kernel(&packer, p);
     note_text(&packer, "amdhsa.target");
-    msgpack_pack_str(&packer, strlen(triple) + strlen(p->target->name));
+    msgpack_pack_str(&packer, strlen(triple) + strlen(p->target->chip.name));
     msgpack_pack_str_body(&packer, triple, strlen(triple));
-    msgpack_pack_str_body(&packer, p->target->name, strlen(p->target->name));
+    msgpack_pack_str_body(&packer, p->target->chip.name, strlen(p->target->chip.name));
     note_numbers_entry(&packer, "amdhsa.version", version, COUNT_OF(version));
     note_our_entries(&packer, p->interface->state);
 }

@@ -46,7 +46,7 @@ void elf_start(ElfFile *file, const ElfKind *kind, const Target *target, const u
         .e_version = EV_CURRENT,
         .e_phoff = kind->segment_count ? sizeof header : 0,
         .e_shoff = headers_offset,
-        .e_flags = target->elf_flags,
+        .e_flags = target->chip.elf_flags,
         .e_ehsize = sizeof header,
         .e_phentsize = kind->segment_count ? sizeof(Elf64_Phdr) : 0,
         .e_phnum = kind->segment_count,

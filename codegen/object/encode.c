@@ -74,7 +74,7 @@ static uint32_t *append_literal(const Inst *inst, uint32_t *out)
 
 static uint32_t wait_fields(const Features *f, uint32_t imm)
 {
-    uint32_t vm = imm & 0xFF, lgkm = imm >> 8 & 0xFF, exports = imm & WAIT_FOR_EXPORTS ? 0 : MAX_EXPORT_WAIT;
+    uint32_t vm = imm & 0xFF, lgkm = imm >> 8 & 0xFF, exports = wait_export_count(imm);
     return is_rdna3(f) ? vm << 10 | lgkm << 4 | exports : (vm & 0xF) | vm >> 4 << 14 | exports << 4 | lgkm << 8;
 }
 
@@ -108,7 +108,8 @@ static uint32_t *encode_short_vector(const Features *f, const Inst *inst, uint32
     else
         *out++ = op << 25 | result(f, inst) << 17 | narrow(f, inst, mir_vgpr_source(inst)) << 9 | first;
     if (inst->flags & INST_DPP)
-        *out++ = (uint32_t)inst->mask << 28 | ALL_BANKS << 24 | inst->imm << 8 | narrow(f, inst, 0);
+        *out++ = (uint32_t)inst->mask << 28 | ALL_BANKS << 24 | bit(inst, INST_READS_INACTIVE, 18) | inst->imm << 8 |
+                 narrow(f, inst, 0);
     return out;
 }
 

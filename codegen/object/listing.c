@@ -12,7 +12,7 @@ static void print_tables(const Program *p, Text *out)
 
 void object_write_listing(const Program *p, Text *out)
 {
-    text_print(out, "; %s, wave%u: %u VGPRs, %u SGPRs, %u bytes of LDS, %u bytes of scratch\n", p->target->name,
+    text_print(out, "; %s, wave%u: %u VGPRs, %u SGPRs, %u bytes of LDS, %u bytes of scratch\n", p->target->chip.name,
                p->interface->wave, object_vgpr_count(p), object_sgpr_count(p), p->interface->shared_size,
                p->interface->scratch_size);
     text_print(out, "\t.text\n%s:\n", object_entry_name(p));

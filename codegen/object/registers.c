@@ -24,7 +24,6 @@ enum {
     PA_CL_VS_OUT_CNTL = 0xA207,
     VGT_GS_ONCHIP_CNTL = 0xA291,
     PA_SC_MODE_CNTL_1 = 0xA293,
-    VGT_GS_OUT_PRIM_TYPE = 0xA29B,
     VGT_PRIMITIVEID_EN = 0xA2A1,
     VGT_ESGS_RING_ITEMSIZE = 0xA2AB,
     VGT_GS_MAX_VERT_OUT = 0xA2CE,
@@ -83,7 +82,7 @@ static uint32_t vertex_output_control(const VertexInterface *vertex)
 static void set_vertex_stage(const Program *p, Registers *registers)
 {
     enum { WANTS_INSTANCE_ID = 3 << 16, NO_PARAMETERS = 1 << 7, FOUR_CHANNELS_EACH = 0x4444, CLIP_SPACE = 0x43F };
-    enum { PASSTHROUGH_NGG = 2 << 3 | 1 << 13 | 2 << 15 | 1 << 25, WAVE32 = 1 << 22 };
+    enum { PASSTHROUGH_NGG = 2 << 3 | 1 << 13 | 2 << 15 | 1 << 25, WAVE32 = 1 << 22, NO_REQUEST = 1 << 26 };
     const VertexInterface *vertex = &p->interface->vertex;
     CodegenTopology topology = p->interface->state->vertex.topology;
 
@@ -96,18 +95,20 @@ static void set_vertex_stage(const Program *p, Registers *registers)
     set(registers, PA_CL_VS_OUT_CNTL, vertex_output_control(vertex));
     set(registers, VGT_GS_ONCHIP_CNTL, NGG_GROUP_SIZE | NGG_GROUP_SIZE << 11 | NGG_GROUP_SIZE << 22);
     if (topology != CODEGEN_ANY_TOPOLOGY)
-        set(registers, VGT_GS_OUT_PRIM_TYPE, topology - CODEGEN_POINTS);
+        set(registers, p->features->primitive_type_register, topology - CODEGEN_POINTS);
     set(registers, VGT_PRIMITIVEID_EN, 0);
     set(registers, VGT_ESGS_RING_ITEMSIZE, 1);
     set(registers, VGT_GS_MAX_VERT_OUT, 1);
     set(registers, GE_NGG_SUBGRP_CNTL, 1);
-    set(registers, VGT_SHADER_STAGES_EN, PASSTHROUGH_NGG | when(p->interface->wave == 32, WAVE32));
+    set(registers, VGT_SHADER_STAGES_EN,
+        PASSTHROUGH_NGG | when(p->interface->wave == 32, WAVE32) |
+            when(!p->features->needs_export_request, NO_REQUEST));
 }
 
 /* A shader that writes memory must run even for pixels that would fail the tests, unless it asks for them early. */
 static uint32_t depth_control(const Program *p)
 {
-    enum { DEPTH_AND_STENCIL = 3, SAMPLE_MASK = 1 << 8, EARLY_THEN_LATE = 1 << 4, DISCARDS = 1 << 6 };
+    enum { DEPTH_AND_STENCIL = 3, MASK_CHANNEL = 4, SAMPLE_MASK = 1 << 8, EARLY_THEN_LATE = 1 << 4, DISCARDS = 1 << 6 };
     enum { RUNS_IF_TILE_FAILS = 1 << 9, RUNS_WITHOUT_TARGETS = 1 << 10, TESTS_FIRST = 1 << 12, PROMISE_SHIFT = 13 };
     const FragmentInterface *fragment = &p->interface->fragment;
     uint32_t order = fragment->tests_early
@@ -115,7 +116,7 @@ static uint32_t depth_control(const Program *p)
                      : p->writes_memory ? RUNS_IF_TILE_FAILS
                                         : EARLY_THEN_LATE;
     return order | (fragment->depth_channels & DEPTH_AND_STENCIL) |
-           when(fragment->depth_channels > DEPTH_AND_STENCIL, SAMPLE_MASK) | when(p->demotes, DISCARDS) |
+           when(fragment->depth_channels & MASK_CHANNEL, SAMPLE_MASK) | when(p->demotes, DISCARDS) |
            when(fragment->depth_channels & 1, (uint32_t)fragment->depth_promise << PROMISE_SHIFT);
 }
 
@@ -141,7 +142,7 @@ static void set_attributes(const Program *p, Registers *registers)
 static void set_fragment_stage(const Program *p, Registers *registers)
 {
     enum { POSITION_AT_SAMPLE = 2 << 16, ITERATES_SAMPLES = 1 << 16 };
-    static const uint8_t depth_formats[] = {EXPORT_NONE, EXPORT_32_R, EXPORT_32_GR, EXPORT_32_ABGR};
+    static const uint8_t depth_formats[] = {EXPORT_NONE, EXPORT_32_R, EXPORT_32_GR, EXPORT_32_ABGR, EXPORT_32_ABGR};
     const FragmentInterface *fragment = &p->interface->fragment;
     bool only_discards = p->demotes && !fragment->colour_formats && !fragment->depth_channels;
 

@@ -99,12 +99,32 @@ static inline unsigned condition_swapped(unsigned condition)
     return order == CONDITION_LT || order == CONDITION_GT ? condition ^ (CONDITION_LT | CONDITION_GT) : condition;
 }
 
-/* s_waitcnt's `imm` until it is encoded: how many of each kind may stay in flight, and perhaps this bit. */
-enum { WAIT_FOR_EXPORTS = 1 << 16, MAX_EXPORT_WAIT = 7 };
+/* s_waitcnt's `imm` until it is encoded: how many of each kind may stay in flight. It leaves exports out. */
 static inline uint32_t wait_immediate(uint32_t vm, uint32_t lgkm)
 {
     return vm | lgkm << 8;
 }
+
+/* The bits to add for exports and parameter loads, and the count that they stand for. */
+enum { MAX_EXPORT_WAIT = 7 };
+static inline uint32_t wait_for_exports(uint32_t count)
+{
+    return (MAX_EXPORT_WAIT - count) << 16;
+}
+
+static inline uint32_t wait_export_count(uint32_t imm)
+{
+    return MAX_EXPORT_WAIT - (imm >> 16);
+}
+
+/* The counters of s_waitcnt_depctr, which waits for those whose bits it clears. Most are writes, by unit and bank. */
+enum {
+    DEPENDENCY_SCALAR_SGPR = 0x0001,
+    DEPENDENCY_VECTOR_VCC = 0x0002,
+    DEPENDENCY_MEMORY_SOURCES = 0x001C,
+    DEPENDENCY_VECTOR_SGPR = 0x0E00,
+    DEPENDENCY_VECTOR_VGPR = 0xF000,
+};
 
 static inline const char *isa_mnemonic(Opcode op, Generation generation)
 {

@@ -17,22 +17,31 @@ typedef struct {
     uint16_t code_alignment, code_padding; /* how far instruction prefetch may read */
     uint8_t image_addresses;               /* that may be apart; the last is a tuple of all the rest */
     uint16_t half_vgprs;                   /* that the 32-bit encoding of a 16-bit instruction reaches */
-    uint32_t raw_buffer_word;              /* the last of a plain buffer's descriptor */
+    uint16_t primitive_type_register;
+    uint32_t raw_buffer_word; /* the last of a plain buffer's descriptor */
     bool dot_signs_are_modifiers;
-    bool needs_scratch_setup;
-    bool has_export_flags;               /* compr and vm, and the null target */
+    bool needs_scratch_setup, packs_local_ids;
+    bool dlc_bypasses_l1;   /* which a coherent load must; else glc does that too */
+    bool lds_compares_last; /* its compare-and-swap takes the new value first */
+
+    bool needs_export_request;      /* even in NGG's passthrough mode */
+    bool has_export_flags;          /* compr and vm, and the null target */
+    bool has_attribute_ring;        /* in place of parameter exports */
+    bool loads_parameters;          /* into a VGPR, to interpolate there */
+    bool interleaves_blend_sources; /* a pixel's two are exported from a pair of lanes */
+    bool covers_by_depth_export;    /* which, if there is one, must carry the alpha for alpha to coverage */
+
+    bool has_dual_issue, has_alu_delays, has_hazards;
+    bool has_entry_erratum;              /* a wave32 must start with 16 SGPRs */
     uint8_t buffer_formats[SHAPE_COUNT]; /* to which a NumberKind adds */
 } Features;
 
 typedef struct {
-    const char *name;
-    uint32_t elf_flags;
+    CodegenChip chip;
     const Features *features;
 } Target;
 
-extern const Features rdna3_features;
-
-/* Both return NULL if there is none. */
+/* Both return NULL if there is none. A name may be an alias. */
 const Target *target_at(size_t index);
 const Target *target_named(const char *name);
 

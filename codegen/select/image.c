@@ -50,8 +50,14 @@ static Inst address_texel(Selector *s, const Node *node, uint32_t channels, Oper
     }
     sources[0] = s->values[operands[IMAGE_OPERAND_IMAGE]];
     sources[1] = s->values[operands[IMAGE_OPERAND_SAMPLER]];
-    for (uint32_t i = first_word; i < count; i++)
+    uint32_t slots = s->p->features->image_addresses,
+             apart = count - first_word > slots ? first_word + slots - 1 : count;
+    for (uint32_t i = first_word; i < apart; i++)
         sources[form.source_count++] = select_as_vgpr(s, operands[i]);
+    if (apart < count) {
+        Operand rest = sources[form.source_count++] = select_collect(s, operands + apart, count - apart);
+        mir_temp(s->p, rest.value)->never_spills = true;
+    }
     form.imm = access->dim;
     form.mask = access->kind == TEXEL_GATHER ? 1U << access->channel : channels;
     return form;

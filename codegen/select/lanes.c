@@ -155,6 +155,13 @@ static Operand move_lanes(Selector *s, const Node *node)
     return result;
 }
 
+Operand select_quad_move(Selector *s, Operand source, uint32_t lanes)
+{
+    Operand result = mir_new_temp(s->p, BANK_VGPR, 1);
+    use_dpp(EMIT(s->p, V_MOV_B32, 1, result, source), lanes, DPP_ALL_ROWS);
+    return result;
+}
+
 /* One that is taken at entry gets whole quads for itself, and leaves the rest of the shader Exact. */
 Operand select_derivative(Selector *s, const Node *node)
 {

@@ -64,9 +64,9 @@ Operand select_mask_from_lanes(Selector *s, Operand lanes)
 
 Operand select_collect(Selector *s, const Value *values, uint32_t count)
 {
-    Operand operands[1 + MAX_VECTOR_DWORDS] = {mir_new_temp(s->p, BANK_VGPR, count)};
+    Operand operands[1 + MAX_TUPLE_DWORDS] = {mir_new_temp(s->p, BANK_VGPR, count)};
     for (uint32_t i = 0; i < count; i++) {
-        operands[1 + i] = s->values[values[i]];
+        operands[1 + i] = values[i] ? s->values[values[i]] : (Operand){.kind = OPERAND_UNDEF, .size = 1};
         Temp *part = mir_is_vgpr(s->p, operands[1 + i]) ? mir_temp(s->p, operands[1 + i].value) : NULL;
         if (part && !part->partner && part->size == 1) {
             part->partner = operands[0].value;

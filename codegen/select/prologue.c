@@ -7,6 +7,7 @@ typedef struct {
     Selector *s;
     Operand results[MAX_ENTRY_VALUES];
     uint32_t count;
+    Operand local_ids; /* if they come packed */
 } Arrivals;
 
 static Operand arrive(Arrivals *a, uint32_t source, Bank bank, uint32_t size)
@@ -39,6 +40,21 @@ static Operand receive_user_data(Arrivals *a, uint32_t mapping, uint32_t size)
     return arrive(a, INPUT_COUNT + first, BANK_SGPR, size);
 }
 
+static bool is_packed_id(const Selector *s, const Node *node)
+{
+    return node->op == IR_INPUT && node->imm >= INPUT_LOCAL_ID_X && node->imm <= INPUT_LOCAL_ID_Z &&
+           s->p->features->packs_local_ids;
+}
+
+static Operand unpack_id(Selector *s, Operand ids, uint32_t axis)
+{
+    enum { ID_BITS = 10 };
+    const Interface *interface = s->p->interface;
+    if (axis == 0 && interface->group_size[0] == interface_invocations(interface))
+        return ids;
+    return select_vector(s, V_BFE_U32, (Operand[]){ids, mir_constant(ID_BITS * axis), mir_constant(ID_BITS)}, 3);
+}
+
 static void select_global(Arrivals *a, Value value, const Node *node)
 {
     Selector *s = a->s;
@@ -50,6 +66,10 @@ static void select_global(Arrivals *a, Value value, const Node *node)
                                      .size = node->type == IR_BOOL ? s->p->mask_size : 1};
     } else if (node->op == IR_INPUT && node->imm >= INPUT_BASE_VERTEX && node->imm <= INPUT_DRAW_INDEX) {
         s->values[value] = receive_user_data(a, MAPPING_BASE_VERTEX + node->imm - INPUT_BASE_VERTEX, 1);
+    } else if (is_packed_id(s, node)) {
+        s->p->entry.inputs |= 1ULL << node->imm;
+        if (!a->local_ids.kind)
+            a->local_ids = receive_input(a, node->imm);
     } else if (node->op == IR_INPUT) {
         s->values[value] = receive_input(a, node->imm);
     }
@@ -105,22 +125,32 @@ static void take_first_lanes(Selector *s, Operand counts, uint32_t shift, uint32
     skip_unless(s, S_CBRANCH_EXECZ, label);
 }
 
-/* In NGG, a group's first wave asks for room, and a lane may have a primitive to pass on, a vertex, both or neither. */
-static void start_ngg(Selector *s, Operand group_counts, Operand wave_counts, Operand primitive)
+/* A group's first wave asks for room for its exports. */
+static void request_exports(Selector *s, Operand group_counts, Operand wave_counts)
 {
     enum { WAVE_INDEX = 0xF << 24, VERTICES_SHIFT = 12, PRIMITIVES_SHIFT = 22, COUNT_BITS = 9, REQUEST_SHIFT = 12 };
     Program *p = s->p;
-    uint32_t asked = p->label_count++, passed_on = p->label_count++;
+    uint32_t asked = p->label_count++;
     select_scalar_2(s, S_AND_B32, wave_counts, mir_constant(WAVE_INDEX));
     LIST_LAST(p->code).flags |= INST_GLUED;
     skip_unless(s, S_CBRANCH_SCC1, asked);
     Operand primitives = scalar_field(s, group_counts, PRIMITIVES_SHIFT, COUNT_BITS);
     primitives = select_scalar_2(s, S_LSHL_B32, primitives, mir_constant(REQUEST_SHIFT));
-    Operand vertices = scalar_field(s, group_counts, VERTICES_SHIFT, COUNT_BITS), none = {0};
+    Operand vertices = scalar_field(s, group_counts, VERTICES_SHIFT, COUNT_BITS);
     EMIT(p, S_OR_B32, 1, mir_register(REGISTER_M0, 1), primitives, vertices);
     mir_append_bare(p, S_SENDMSG, MESSAGE_ALLOCATE);
     mir_append_bare(p, P_LABEL, asked);
+}
 
+/* In NGG, a lane may have a primitive to pass on, a vertex, both or neither. */
+static void start_ngg(Selector *s, Operand group_counts, Operand wave_counts, Operand primitive)
+{
+    Program *p = s->p;
+    if (group_counts.kind)
+        request_exports(s, group_counts, wave_counts);
+
+    uint32_t passed_on = p->label_count++;
+    Operand none = {0};
     take_first_lanes(s, wave_counts, 8, passed_on);
     Inst *inst = EMIT(p, EXP, 0, primitive, none, none, none);
     inst->imm = EXPORT_TO_PRIMITIVE;
@@ -131,17 +161,33 @@ static void start_ngg(Selector *s, Operand group_counts, Operand wave_counts, Op
     take_first_lanes(s, wave_counts, 0, s->end_label);
 }
 
+/* A table is in the same 4 GiB as the code. */
+static Operand table_address(Program *p, Operand low)
+{
+    Operand address = mir_new_temp(p, BANK_SGPR, 2);
+    mir_temp(p, address.value)->never_spills = true;
+    EMIT(p, S_GETPC_B64, 1, address);
+    EMIT(p, S_MOV_B32, 1, mir_updated(mir_dword(address, 0)), low);
+    return address;
+}
+
 static void enter_graphics(Arrivals *a)
 {
     Selector *s = a->s;
     Program *p = s->p;
-    Operand spill_table = receive_arguments(a), system[3] = {{0}};
+    Operand spill_table = receive_arguments(a), system[3] = {{0}}, global_table = {0};
     if (p->interface->stage == CODEGEN_VERTEX) {
-        system[0] = receive_input(a, INPUT_GROUP_COUNTS);
+        if (p->features->needs_export_request)
+            system[0] = receive_input(a, INPUT_GROUP_COUNTS);
         system[1] = receive_input(a, INPUT_WAVE_COUNTS);
         system[2] = receive_input(a, INPUT_PRIMITIVE);
     } else if (p->interface->fragment.attribute_count) {
         system[0] = receive_input(a, INPUT_PRIMITIVE_MASK);
+    }
+    if (p->features->has_attribute_ring && p->interface->vertex.parameter_count) {
+        global_table = arrive(a, INPUT_COUNT, BANK_SGPR, 1);
+        s->ring.offset = receive_input(a, INPUT_RING_OFFSET);
+        s->ring.wave_counts = system[1];
     }
     mir_append(p, P_ENTRY, a->count, a->results, a->count);
     mir_leave_room(p, entry_register_count(p, BANK_SGPR), entry_register_count(p, BANK_VGPR));
@@ -151,11 +197,12 @@ static void enter_graphics(Arrivals *a)
     else if (system[0].kind)
         EMIT(p, S_MOV_B32, 1, mir_register(REGISTER_M0, 1), system[0]);
 
-    if (spill_table.kind) {
-        s->kernarg = mir_new_temp(p, BANK_SGPR, 2);
-        mir_temp(p, s->kernarg.value)->never_spills = true;
-        EMIT(p, S_GETPC_B64, 1, s->kernarg);
-        EMIT(p, S_MOV_B32, 1, mir_updated(mir_dword(s->kernarg, 0)), spill_table);
+    if (spill_table.kind)
+        s->kernarg = table_address(p, spill_table);
+    if (global_table.kind) {
+        Operand address = table_address(p, global_table);
+        s->ring.descriptor = mir_new_temp(p, BANK_SGPR, 4);
+        EMIT(p, S_LOAD_DWORDX4, 1, s->ring.descriptor, address, (Operand){0})->imm = ABI_ATTRIBUTE_RING_OFFSET;
     }
 }
 
@@ -180,6 +227,7 @@ void select_prologue(Selector *s)
     Arrivals a;
     a.s = s;
     a.count = 0;
+    a.local_ids = (Operand){0};
     for (uint32_t i = 0; i < ABI_USER_SGPRS; i++)
         p->entry.mappings[i] = MAPPING_NONE;
     if (interface_is_graphics(p->interface)) {
@@ -197,6 +245,8 @@ void select_prologue(Selector *s)
             s->values[globals.items[i]] = select_load(s, globals.items[i]);
         else if (node->op == IR_DERIVATIVE)
             s->values[globals.items[i]] = select_derivative(s, node);
+        else if (is_packed_id(s, node))
+            s->values[globals.items[i]] = unpack_id(s, a.local_ids, node->imm - INPUT_LOCAL_ID_X);
     }
     if (s->analysis->tables >> TABLE_CONSTANTS & 1) {
         s->tables[TABLE_CONSTANTS] = mir_new_temp(p, BANK_SGPR, 2);

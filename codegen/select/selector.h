@@ -11,7 +11,7 @@
 
 #include "codegen/select/select.h"
 
-enum { MAX_VECTOR_DWORDS = 4, RECENT_COPIES = 4 };
+enum { MAX_VECTOR_DWORDS = 4, MAX_TUPLE_DWORDS = 8, RECENT_COPIES = 4 };
 
 typedef struct {
     Value *values;
@@ -49,6 +49,11 @@ typedef struct {
     uint32_t open;
     uint32_t end_label; /* for a vertex wave without vertices */
     PendingStores stores;
+
+    /* Where a vertex stage stores its parameters, if it cannot export them. */
+    struct {
+        Operand descriptor, offset, wave_counts;
+    } ring;
 
     /* The latest copies to VGPRs since the last label. */
     struct {
@@ -124,8 +129,9 @@ Operand select_image(Selector *s, Value value); /* image.c */
 Operand select_texel_channel(Selector *s, const Node *node);
 Operand select_cross_lane(Selector *s, const Node *node); /* lanes.c */
 Operand select_derivative(Selector *s, const Node *node);
-Operand select_tuple(Selector *s, Value value, const Node *node); /* wide.c */
-Operand select_fetch(Selector *s, Value value);                   /* graphics.c */
+Operand select_quad_move(Selector *s, Operand source, uint32_t lanes); /* two bits for each lane of a quad */
+Operand select_tuple(Selector *s, Value value, const Node *node);      /* wide.c */
+Operand select_fetch(Selector *s, Value value);                        /* graphics.c */
 Operand select_interpolation(Selector *s, const Node *node);
 
 void select_prologue(Selector *s);

@@ -23,6 +23,9 @@ enum {
     ABI_USER_SGPRS = 32,
 };
 
+/* In the global table. */
+enum { ABI_ATTRIBUTE_RING_OFFSET = 176 };
+
 /* Where descriptors come from. The sets' tables are the first eight. */
 typedef enum { TABLE_VERTICES = ABI_SET_COUNT, TABLE_DYNAMIC_OFFSETS, TABLE_CONSTANTS, TABLE_COUNT } Table;
 
@@ -46,6 +49,7 @@ typedef enum {
     INPUT_WAVE_COUNTS,
     INPUT_PRIMITIVE_MASK,
     INPUT_SCRATCH_OFFSET,
+    INPUT_RING_OFFSET,
 
     INPUT_LOCAL_ID_X,
     INPUT_LOCAL_ID_Y,
@@ -97,9 +101,9 @@ typedef struct {
     PixelAttribute attributes[LOCATION_COUNT];
     uint32_t attribute_count;
     uint32_t colour_formats, colour_channels; /* a nibble for each export, and for each target */
-    uint8_t depth_channels;                   /* depth, stencil, sample mask */
+    uint8_t depth_channels;                   /* depth, stencil, sample mask, alpha */
     uint8_t depth_promise;
-    bool runs_per_sample, tests_early;
+    bool runs_per_sample, tests_early, blends_two_sources;
 } FragmentInterface;
 
 /* The hardware has one mode for 32-bit floats, and one for the others. */

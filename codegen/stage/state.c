@@ -133,8 +133,7 @@ static void reduce_target(Context *context, const CodegenState *given, size_t lo
     bool blends = (target.blends || is_dynamic) && channels && !format_is_integer(format);
     uint32_t colour_factors = is_dynamic ? UINT32_MAX : factor_bit(target.src_color) | factor_bit(target.dst_color);
     uint32_t factors = colour_factors | factor_bit(target.src_alpha) | factor_bit(target.dst_alpha);
-    bool covers = location == 0 && (given->alpha_to_coverage || given->dynamic & CODEGEN_DYNAMIC_ALPHA_TO_COVERAGE);
-    if (covers || (blends && colour_factors & READS_SOURCE_ALPHA))
+    if ((location == 0 && state->covers_by_alpha) || (blends && colour_factors & READS_SOURCE_ALPHA))
         channels |= 1 << ALPHA;
     if (location == 0 && blends && factors & READS_SECOND_SOURCE)
         state->second_source = is_dynamic ? SECOND_SOURCE_IF_WRITTEN : SECOND_SOURCE_USED;
@@ -162,6 +161,7 @@ static void reduce_fragment_state(Context *context, const CodegenState *given, F
 {
     if (given->target_count > TARGET_COUNT)
         context_fail(context, CODEGEN_LIMIT, "%zu targets exceed the limit of %d", given->target_count, TARGET_COUNT);
+    state->covers_by_alpha = given->alpha_to_coverage || given->dynamic & CODEGEN_DYNAMIC_ALPHA_TO_COVERAGE;
     state->second_source = given->has_targets ? SECOND_SOURCE_UNUSED : SECOND_SOURCE_IF_WRITTEN;
     for (size_t location = 0; location < TARGET_COUNT; location++) {
         if (given->has_targets)

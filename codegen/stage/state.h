@@ -51,7 +51,8 @@ typedef enum { SECOND_SOURCE_UNUSED, SECOND_SOURCE_IF_WRITTEN, SECOND_SOURCE_USE
 
 typedef struct {
     ColourExport targets[TARGET_COUNT];
-    uint8_t second_source;
+    uint8_t second_source : 7;
+    uint8_t covers_by_alpha : 1; /* and a depth export would have to carry that alpha */
     bool shades_samples, has_one_sample, knows_locations;
     uint32_t sample_locations[2]; /* as the user data would have them */
 } FragmentState;

@@ -30,13 +30,31 @@
     X(WQM_SHORTCUT, "wqm-shortcut")   \
     X(COALESCE, "coalesce")           \
     X(BRANCHES, "branches")           \
-    X(SHRINK, "shrink")
+    X(SHRINK, "shrink")               \
+    X(DUAL_ISSUE, "dual-issue")       \
+    X(DELAY_ALU, "delay-alu")
 
 typedef enum {
 #define X(id, name) OPT_##id,
     OPTIMISATIONS(X)
 #undef X
 } Optimisation;
+
+/* Named as the rules of docs/verify.md are. */
+#define HAZARDS(X)                              \
+    X(TRANS_USE, "trans-use")                   \
+    X(CMPX_PERMLANE, "cmpx-permlane")           \
+    X(LDSDIR_VALU, "ldsdir-valu")               \
+    X(LDSDIR_MEMORY, "ldsdir-memory")           \
+    X(PARTIAL_FORWARDING, "partial-forwarding") \
+    X(MASK_WRITE, "mask-write")                 \
+    X(ENTRY_SGPRS, "entry-sgprs")
+
+typedef enum {
+#define X(id, name) HAZARD_##id,
+    HAZARDS(X)
+#undef X
+} Hazard;
 
 typedef struct {
     Arena arena;
@@ -56,6 +74,11 @@ _Noreturn void context_out_of_fuel(Context *context);
 static inline bool context_wants(const Context *context, Optimisation optimisation)
 {
     return !(context->debug.disabled >> optimisation & 1);
+}
+
+static inline bool context_fixes(const Context *context, Hazard hazard)
+{
+    return !(context->debug.unfixed >> hazard & 1);
 }
 
 static inline void context_spend(Context *context, uint64_t fuel)

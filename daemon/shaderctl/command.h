@@ -25,6 +25,7 @@ typedef struct {
 bool command_compile(CommandLine *line, RpcError *error);
 bool command_inspect(CommandLine *line, RpcError *error);
 bool command_verify(CommandLine *line, RpcError *error);
+bool command_targets(CommandLine *line, RpcError *error);
 bool command_stats(CommandLine *line, RpcError *error);
 bool command_stop(CommandLine *line, RpcError *error);
 

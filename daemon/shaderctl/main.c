@@ -41,7 +41,7 @@ static const Option options[FLAG_COUNT] = {
     [HELP] = {"help", NULL, "print this help", 'h'},
     [VERSION] = {"version", NULL, "print the versions and the compiler's identity", 0},
     [OUTPUT] = {"output", "OUT", "the file to write, compressed if it ends in .zst; - is standard output", 'o'},
-    [TARGET] = {"target", "NAME", "the GPU", 0},
+    [TARGET] = {"target", "NAME", "the GPU: a name or an alias that \"targets\" lists", 0},
     [WAVE] = {"wave", "32|64", "lanes in a wave (default: 32)", 0},
     [BUFFERS] = {"buffers", "descriptor|pointer", "how the code reaches buffers", 0},
     [ENTRY] = {"entry", "NAME", "the entry point (default: the module's only one)", 0},
@@ -73,6 +73,7 @@ static const Command commands[] = {
      RPC_MAX_STAGES, FLAGS(OUTPUT, NO_CACHE)},
     {"inspect", " OUT", "Describe a code object, compressed or not.", command_inspect, 1, 1, 1U << JSON},
     {"verify", " FILE...", "Check code objects against the hardware's rules.", command_verify, 1, SIZE_MAX, 0},
+    {"targets", "", "List the GPUs, with their aliases and products.", command_targets, 0, 0, 1U << JSON},
     {"stats", "", "Print the daemon's counters.", command_stats, 0, 0, 1U << JSON},
     {"stop", "", "Stop the daemon, and wait until its cache is on disk.", command_stop, 0, 0, 0},
 };

@@ -116,12 +116,13 @@ static bool read_kernel(const ElfFile *elf, const msgpack_object *metadata, Obje
 /* PAL's metadata does not name the chip. */
 static bool read_target(const ElfFile *elf, Object *object, RpcError *error)
 {
-    static const char *const chips[UINT8_MAX + 1] = {[0x36] = "gfx1030", [0x39] = "gfx1033"};
-    const char *chip = chips[elf->flags & UINT8_MAX];
+    const CodegenChip *chip;
+    for (size_t i = 0; (chip = codegen_chip(i)) && chip->elf_flags != (elf->flags & UINT8_MAX);)
+        i++;
     if (!chip)
         return RPC_FAIL(error, RPC_UNSUPPORTED, "the code object is for an unknown GPU: its e_flags are %#" PRIx32,
                         elf->flags);
-    snprintf(object->target, sizeof object->target, "%s", chip);
+    snprintf(object->target, sizeof object->target, "%s", chip->name);
     return true;
 }
 

@@ -42,6 +42,7 @@ static const Range registers[] = {
     {0xa2ce, 1, "VGT_GS_MAX_VERT_OUT"},
     {0xa2d3, 1, "GE_NGG_SUBGRP_CNTL"},
     {0xa2d5, 1, "VGT_SHADER_STAGES_EN"},
+    {0xc266, 1, "VGT_GS_OUT_PRIM_TYPE"},
     {0},
 };
 

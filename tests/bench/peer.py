@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pipelines import Pipeline, Row, read_table, write_table
 
-FAMILIES = {"gfx1030": "navi21", "gfx1033": "vangogh"}
+FAMILIES = {"gfx1030": "navi21", "gfx1033": "vangogh", "gfx1100": "navi31"}
 HINTS = ("s_clause", "s_delay_alu")  # optional, so leaving them out must not pay
 
 

@@ -18,7 +18,7 @@ from service import Client, Daemon, Map, Refused
 
 REPEATS = 5
 MOST_WAVES = 16
-VGPR_FILE = {"gfx1030": (1024, 16), "gfx1033": (1024, 16)}  # size, granule
+VGPR_FILE = {"gfx1030": (1024, 16), "gfx1033": (1024, 16), "gfx1100": (1536, 24)}  # size, granule
 INSTRUCTION = re.compile(r"^\s+(\S+).*// [0-9A-F]+: ", re.M)
 TRIVIAL_US = 500  # a peer time below this is all fixed cost
 UNDECODED = re.compile(r"\.long|\.byte|<unknown>|[Ii]nvalid|Warning")

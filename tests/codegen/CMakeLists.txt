@@ -3,5 +3,6 @@ target_link_libraries(shaderd-dump PRIVATE codegen)
 
 shaderd_suite(codegen
     SOURCES fixture.c ../shaders/harness/tools.c
-        allocation.c arena.c division.c evaluate.c facts.c folds.c instructions.c listings.c numbering.c regions.c validators.c
-    LIBRARIES codegen)
+        allocation.c arena.c division.c evaluate.c facts.c folds.c hazards.c instructions.c listings.c
+        numbering.c regions.c validators.c
+    LIBRARIES codegen verify)

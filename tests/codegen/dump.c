@@ -8,7 +8,8 @@
 
 static const char usage[] =
     "usage: shaderd-dump [--emit ir|mir|asm|object] [--wave 32|64] [--entry NAME] [--disable NAME]...\n"
-    "                    [--max-vgprs N] [--max-sgprs N] [--repeat N] SHADER.spv[+FRAGMENT.spv]...\n"
+    "                    [--target NAME] [--unfix HAZARD]... [--max-vgprs N] [--max-sgprs N] [--repeat N]\n"
+    "                    SHADER.spv[+FRAGMENT.spv]...\n"
     "With --repeat, the validators are off and nothing is printed.\n";
 
 static const char *emit_name(size_t index)
@@ -50,7 +51,8 @@ static unsigned long read_options(int argc, char **argv, CodegenRequest *request
         {"emit", required_argument, NULL, 'e'},      {"wave", required_argument, NULL, 'w'},
         {"entry", required_argument, NULL, 'n'},     {"disable", required_argument, NULL, 'd'},
         {"max-vgprs", required_argument, NULL, 'v'}, {"max-sgprs", required_argument, NULL, 's'},
-        {"repeat", required_argument, NULL, 'r'},    {0},
+        {"repeat", required_argument, NULL, 'r'},    {"target", required_argument, NULL, 't'},
+        {"unfix", required_argument, NULL, 'u'},     {0},
     };
     unsigned long repeats = 0;
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
@@ -60,6 +62,8 @@ static unsigned long read_options(int argc, char **argv, CodegenRequest *request
         case 'w': stage->wave = (unsigned)number; break;
         case 'n': stage->entry = optarg; break;
         case 'd': request->debug.disabled |= 1U << index_of(optarg, codegen_optimisation_name); break;
+        case 'u': request->debug.unfixed |= 1U << index_of(optarg, codegen_hazard_name); break;
+        case 't': request->target = optarg; break;
         case 'v': request->debug.max_vgprs = (uint16_t)number; break;
         case 's': request->debug.max_sgprs = (uint16_t)number; break;
         case 'r': repeats = number; break;

@@ -47,6 +47,11 @@ void fixture_start_program(Builder *b, Program *p, unsigned wave)
     mir_start(p, &context, target_named("gfx1030"), &interface);
 }
 
+void fixture_retarget(Program *p, const char *target)
+{
+    mir_start(p, &context, target_named(target), &interface);
+}
+
 static bool is_word(const char *text, const char *word)
 {
     size_t length = strcspn(text, " .)");

@@ -22,7 +22,8 @@ void fixture_run(void (*body)(Builder *b));
 /* Frees all that was built, and starts an empty shader with every optimisation on. */
 void fixture_restart(Builder *b);
 void fixture_switch(Builder *b, Optimisation optimisation, bool on);
-void fixture_start_program(Builder *b, Program *p, unsigned wave);
+void fixture_start_program(Builder *b, Program *p, unsigned wave); /* for gfx1030 */
+void fixture_retarget(Program *p, const char *target);
 
 /*
  * Builds an expression such as "(select (ucmp.lt x 3) y 1.5)".

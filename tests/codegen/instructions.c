@@ -58,7 +58,7 @@ static void emit_scalar(Program *p, Opcode op)
         EMIT(p, op, op != S_SETREG_B32, s(2, 1))->imm = HWREG_FLAT_SCRATCH_LO;
     else
         mir_append_bare(p, op,
-                        op == S_WAITCNT ? wait_immediate(37, 5) | (p->mask_size == 1 ? WAIT_FOR_EXPORTS : 0)
+                        op == S_WAITCNT ? wait_immediate(37, 5) | (p->mask_size == 1 ? wait_for_exports(2) : 0)
                                         : isa_is_branch(op));
 }
 
@@ -244,7 +244,7 @@ static void check_against_llvm(Program *p)
     Path path = tools_write(".s", listing, strlen(listing));
     char line[2 * sizeof path.text];
     snprintf(line, sizeof line, "llvm-mc-22 -triple=amdgcn -mcpu=%s -mattr=+wavefrontsize%u -show-encoding '%s'",
-             p->target->name, p->interface->wave, path.text);
+             p->target->chip.name, p->interface->wave, path.text);
     FILE *assembler = popen(line, "r");
     cr_assert_not_null(assembler);
 
@@ -255,20 +255,13 @@ static void check_against_llvm(Program *p)
     cr_assert_eq(done, size, "%s assembles to %zu bytes, not %zu", path.text, done, size);
 }
 
-static void use_rdna3(Program *p)
-{
-    static const Target target = {"gfx1100", 0x41, &rdna3_features};
-    p->target = &target;
-    p->features = target.features;
-}
-
 IR_TEST(instructions, each_row_encodes_as_llvm_encodes_its_mnemonic)
 {
     for (unsigned i = 0; i < 2 * GENERATION_COUNT; i++) {
         Program p;
         fixture_start_program(b, &p, i % 2 ? 64 : 32);
         if (i / 2 == GENERATION_RDNA3)
-            use_rdna3(&p);
+            fixture_retarget(&p, "gfx1100");
         mir_append_bare(&p, P_LABEL, p.label_count++);
         for (Opcode op = 0; op < OPCODE_COUNT; op++)
             if (isa_format(op) != FORMAT_PSEUDO && op != V_INTERPOLATE &&
@@ -291,7 +284,7 @@ IR_TEST(instructions, each_pair_of_halves_encodes_as_llvm_encodes_it)
 {
     Program p;
     fixture_start_program(b, &p, 32);
-    use_rdna3(&p);
+    fixture_retarget(&p, "gfx1100");
     for (Opcode x = 0; x < OPCODE_COUNT; x++)
         for (Opcode y = 0; y < OPCODE_COUNT && isa_dual_opcode(x) < DUAL_SECOND_ONLY; y++)
             if (isa_dual_opcode(y) != ISA_ABSENT) {

@@ -43,10 +43,10 @@ static Bytes module_of(const char *body)
     return module;
 }
 
-static Bytes compile(Bytes module, CodegenEmit emit, CodegenDebug debug)
+static Bytes compile_for(const char *target, Bytes module, CodegenEmit emit, CodegenDebug debug)
 {
     CodegenStage stages[2] = {{.spirv = module.data, .spirv_size = module.size}};
-    CodegenRequest request = {.target = "gfx1030", .stages = stages, .stage_count = 1, .emit = emit, .debug = debug};
+    CodegenRequest request = {.target = target, .stages = stages, .stage_count = 1, .emit = emit, .debug = debug};
     Bytes vertex = {0};
     codegen_settle_stages(stages, 1);
     if (stages->kind == CODEGEN_FRAGMENT) {
@@ -64,6 +64,11 @@ static Bytes compile(Bytes module, CodegenEmit emit, CodegenDebug debug)
     return text;
 }
 
+static Bytes compile(Bytes module, CodegenEmit emit, CodegenDebug debug)
+{
+    return compile_for("gfx1030", module, emit, debug);
+}
+
 /* The pattern is an extended regular expression, in which a dot matches a newline too. */
 static bool holds(Bytes text, const char *pattern)
 {
@@ -75,9 +80,9 @@ static bool holds(Bytes text, const char *pattern)
 }
 
 /* Either pattern may be NULL. */
-static void expect_code(Bytes module, CodegenDebug debug, const char *present, const char *absent)
+static void expect_code(const char *target, Bytes module, CodegenDebug debug, const char *present, const char *absent)
 {
-    Bytes text = compile(module, CODEGEN_EMIT_ASM, debug);
+    Bytes text = compile_for(target, module, CODEGEN_EMIT_ASM, debug);
     cr_expect(!present || holds(text, present), "no %s with switches 0x%x in\n%s", present, debug.disabled, text.data);
     cr_expect(!absent || !holds(text, absent), "%s with switches 0x%x in\n%s", absent, debug.disabled, text.data);
     free(text.data);
@@ -105,6 +110,8 @@ static const struct {
      "v_mul_lo.*v_mov_b32.*s_c?branch"},
     {"branches", "if (i < 9) u[i] = 1;", "s_cbranch.*s_cbranch"},
     {"shrink", "f[i] = sqrt(f[i]);", "v_sqrt_f32_e64"},
+    {"dual-issue", "vec4 x = v[i]; v[i].xy = vec2(x.x * x.z, x.y * x.w);", "v_mul_f32"},
+    {"delay-alu", "f[i] = floor(fract(f[i]));", "v_fract[^\n]*\n\tv_floor"},
 };
 
 Test(switches, each_optimisation_saves_what_its_name_says)
@@ -116,19 +123,21 @@ Test(switches, each_optimisation_saves_what_its_name_says)
             row++;
         cr_assert_lt(row, COUNT_OF(switches), "no shader shows %s", name);
         Bytes module = module_of(switches[row].body);
-        expect_code(module, (CodegenDebug){0}, NULL, switches[row].cost);
-        expect_code(module, (CodegenDebug){.disabled = 1U << count}, switches[row].cost, NULL);
+        const char *target = count == OPT_DUAL_ISSUE || count == OPT_DELAY_ALU ? "gfx1100" : "gfx1030";
+        expect_code(target, module, (CodegenDebug){0}, NULL, switches[row].cost);
+        expect_code(target, module, (CodegenDebug){.disabled = 1U << count}, switches[row].cost, NULL);
         free(module.data);
     }
     cr_assert_eq(count, COUNT_OF(switches));
 }
 
-#define LISTING_TEST(name, body, present, absent)                \
-    Test(listings, name)                                         \
-    {                                                            \
-        Bytes module = module_of(body);                          \
-        expect_code(module, (CodegenDebug){0}, present, absent); \
-        free(module.data);                                       \
+#define LISTING_TEST(...) TARGET_TEST("gfx1030", __VA_ARGS__)
+#define TARGET_TEST(target, name, body, present, absent)                 \
+    Test(listings, name)                                                 \
+    {                                                                    \
+        Bytes module = module_of(body);                                  \
+        expect_code(target, module, (CodegenDebug){0}, present, absent); \
+        free(module.data);                                               \
     }
 
 LISTING_TEST(a_product_and_a_sum_fuse, "vec4 x = v[i]; f[i] = x.x * x.y + x.z;", "v_fma", "v_(mul|add)_f32")
@@ -166,8 +175,9 @@ Test(listings, registers_spill_only_when_forced)
     Bytes module = module_of("vec4 x[8];\n"
                              "for (int k = 0; k < 8; k++) x[k] = v[i + 64 * k];\n"
                              "for (int k = 0; k < 8; k++) v[i + 64 * k] = x[7 - k];");
-    expect_code(module, (CodegenDebug){0}, " 0 bytes of scratch", "scratch_|lane_b32");
-    expect_code(module, (CodegenDebug){.max_vgprs = 16}, "scratch_store.*scratch_load", "v\\[?(1[6-9]|[2-9][0-9])");
+    expect_code("gfx1030", module, (CodegenDebug){0}, " 0 bytes of scratch", "scratch_|lane_b32");
+    expect_code("gfx1030", module, (CodegenDebug){.max_vgprs = 16}, "scratch_store.*scratch_load",
+                "v\\[?(1[6-9]|[2-9][0-9])");
     free(module.data);
 }
 
@@ -182,3 +192,12 @@ Test(printing, a_request_may_ask_for_either_ir)
     free(ir.data);
     free(mir.data);
 }
+
+TARGET_TEST("gfx1100", parameters_load_together_and_share_whole_quads, "colour = varied;",
+            "s_wqm[^\n]*(\n\tlds_param_load[^\n]*){4}.*wait_exp:3", "s_wqm.*s_wqm")
+TARGET_TEST("gfx1100", a_parameter_gets_whole_quads_where_lanes_have_parted,
+            "colour = vec4(0); if (gl_FragCoord.x > 3) f[0] = varied.x;",
+            "s_wqm[^\n]*\n\tlds_param_load[^\n]*\n\ts_mov_b32 exec", NULL)
+TARGET_TEST("gfx1100", the_ring_is_written_before_the_position, "colour = varied;",
+            "buffer_store_b128.*s_waitcnt_vscnt.*exp pos0", "param0|s_sendmsg")
+TARGET_TEST("gfx1100", a_lone_local_id_needs_no_unpacking, "u[i] = 1;", NULL, "v_bfe|v_and")

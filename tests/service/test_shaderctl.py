@@ -215,6 +215,15 @@ class Usage(ShaderctlTest):
     def test_help_lists_every_command(self) -> None:
         self.assertRegex(self.run_ctl("--help")[0], b"(?s)compile.*--spec.*inspect.*stats.*stop")
 
+    def test_each_listed_target_compiles_by_its_alias_to_an_object_that_passes_the_checker(self) -> None:
+        self.assertRegex(self.run_ctl("targets")[0], b"gfx1033 +RDNA2 +vangogh, steamdeck +Steam Deck\n")
+        chips = json.loads(self.run_ctl("targets", "--json")[0])
+        self.assertEqual(len(chips), 11)
+        for chip in chips:
+            self.run_ctl("compile", "--target", chip["aliases"][-1], PLAIN, "-o", "out")
+            self.assertEqual(json.loads(self.run_ctl("inspect", "--json", "out")[0])["target"], chip["target"])
+            self.run_ctl("verify", "out")
+
 
 class Inspect(ShaderctlTest):
     def test_it_describes_an_object_and_its_frame_alike(self) -> None:

@@ -13,7 +13,7 @@ class Methods(ServiceTest):
         hello = self.start("--max-module-size", "1M").call("hello")
         self.assertEqual((hello["protocol"], hello["abi"]), (1, 1))
         self.assertRegex(hello["compiler"], r"^[0-9a-f]{16}-zstd")
-        self.assertLessEqual({"gfx1030", "gfx1033"}, set(hello["targets"]))
+        self.assertEqual(hello["targets"], [f"gfx{n}" for n in (*range(1030, 1037), *range(1100, 1104))])
         self.assertLessEqual({"compute", "asm", "vertex", "fragment", "state"}, set(hello["features"]))
         self.assertEqual(hello["limits"]["module_bytes"], 1 << 20)
 
