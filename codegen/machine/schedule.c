@@ -14,7 +14,6 @@ enum {
     LEAST_VGPR_BUDGET = 4,
     MOST_VGPR_BUDGET = 24,
     PARAMETER_WINDOW = 32,
-    PARAMETER_BUDGET = 4,
 };
 
 /* The loads among the instructions from `start` to `end` will be issued together. */
@@ -126,14 +125,21 @@ static void raise_loads(Program *p, Group *group, bool scalar, uint32_t budget)
     }
 }
 
-/* A parameter depends on nothing but m0. One in an all-lane register stays, since those are few. */
+static bool takes_all_lanes(const Program *p, const Inst *inst)
+{
+    return inst->def_count && inst->operands[0].kind == OPERAND_TEMP &&
+           mir_temp(p, inst->operands[0].value)->bank == BANK_ALL_LANES;
+}
+
+/* A parameter depends on nothing but m0. A group may fill the all-lane registers, so it crosses no other user of those.
+ */
 static void raise_parameters(Program *p, Group *group, uint32_t budget)
 {
     group->registers = budget;
     for (uint32_t at = 0; at < p->code.count; at++) {
         const Inst *inst = &p->code.items[at];
-        if (inst->op != LDS_PARAM_LOAD || !(inst->flags & INST_HELPERS)) {
-            group->registers = ends_block(inst) ? budget : group->registers;
+        if (inst->op != LDS_PARAM_LOAD) {
+            group->registers = ends_block(inst) || takes_all_lanes(p, inst) ? budget : group->registers;
         } else if (group->registers < budget && at - group->end <= PARAMETER_WINDOW && join(group, at, 1)) {
             group->registers++;
         } else {
@@ -153,5 +159,5 @@ void schedule_loads(Program *p, uint32_t vgpr_pressure)
     uint32_t spare = room - min_u32(room, vgpr_pressure);
     raise_loads(p, &group, false, min_u32(max_u32(spare, LEAST_VGPR_BUDGET), MOST_VGPR_BUDGET));
     if (p->features->loads_parameters && p->interface->fragment.attribute_count)
-        raise_parameters(p, &group, min_u32(PARAMETER_BUDGET, p->limits[BANK_VGPR] / LEAST_VGPRS));
+        raise_parameters(p, &group, min_u32(p->limits[BANK_ALL_LANES], p->limits[BANK_VGPR] / LEAST_VGPRS));
 }
