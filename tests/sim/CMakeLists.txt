@@ -2,6 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c isa/*.c core/*.c engine/*.c host/*.c radv/replay.c)
 add_library(sim STATIC ${sources})
 target_include_directories(sim PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_options(sim PRIVATE -frounding-math) # the ALU sets the host's rounding mode
 target_link_libraries(sim PUBLIC PkgConfig::MSGPACK m)
 
 add_library(sim-job STATIC runner/files.c runner/job.c)

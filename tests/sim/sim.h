@@ -85,7 +85,19 @@ typedef struct {
     SimImage image;
     SimSampler sampler;
     uint32_t dynamic_offset; /* of a dynamic buffer: the shader sees `data` from here to its end */
+    bool null;               /* its buffer or image descriptor is all zeros, and it needs no data */
 } SimResource;
+
+#define SIM_PUSH_CONSTANTS SIZE_MAX
+
+/*
+ * A device address that is written, as a u64, before the run. Both resources are indices into the job's, and neither
+ * need be bound: one at a binding that the shader lacks is reached through its address alone.
+ */
+typedef struct {
+    size_t target, target_offset; /* the byte that it points at */
+    size_t holder, holder_offset; /* where it goes: a resource's data, or SIM_PUSH_CONSTANTS */
+} SimAddress;
 
 typedef enum { SIM_TRIANGLES, SIM_LINES, SIM_POINTS } SimTopology; /* lists */
 
@@ -158,6 +170,8 @@ typedef struct {
     size_t resource_count;
     const void *push;
     size_t push_size;
+    const SimAddress *addresses;
+    size_t address_count;
     uint64_t budget;     /* the most wave instructions to run; 0 for 50 million */
     FILE *trace;         /* if set, gets each instruction and the values that it wrote */
     const SimDraw *draw; /* if set, `elf` has the vertex stage, and `groups` is ignored */

@@ -76,30 +76,37 @@ void sim_store(Wave *wave, Span span, const void *bytes)
     write_span(wave, span, bytes, false, false);
 }
 
-uint32_t sim_atomic(Wave *wave, const Instruction *instruction, unsigned lane, Span span)
+static Value atomic_operand(const uint32_t dwords[2], unsigned size)
 {
-    if (span.offset % 4 != 0)
+    return (Value){.l = sign_extend(dwords[0] | (uint64_t)dwords[1] << 32, 8 * size)};
+}
+
+void sim_atomic(Wave *wave, const Instruction *instruction, unsigned lane, Span span, uint32_t *returned)
+{
+    if (span.offset % span.size != 0)
         sim_fail(wave->machine, "an atomic at byte %" PRIu64 " of %s is misaligned", span.offset, span.region->name);
     check_released(wave, span, true);
 
-    Value old = {load_word(span.region->bytes + span.offset)}, data = {0}, data2 = {0};
-    sim_read_lane(wave, &instruction->sources[SOURCE_DATA], lane, &data.u);
-    sim_read_lane(wave, &instruction->sources[SOURCE_DATA2], lane, &data2.u);
-    uint32_t updated = (uint32_t)instruction->op->compute(old, data, data2, &(Alu){.mode = wave->mode});
+    uint32_t old[2] = {0}, data[2] = {0}, data2[2] = {0};
+    memcpy(old, span.region->bytes + span.offset, span.size);
+    sim_read_lane(wave, &instruction->sources[SOURCE_DATA], lane, data);
+    sim_read_lane(wave, &instruction->sources[SOURCE_DATA2], lane, data2);
+    uint64_t updated = instruction->op->compute(atomic_operand(old, span.size), atomic_operand(data, span.size),
+                                                atomic_operand(data2, span.size), &(Alu){.mode = wave->mode});
     write_span(wave, span, &updated, true, instruction->results[0].count > 0);
-    return old.u;
+    memcpy(returned, old, span.size);
 }
 
-uint32_t sim_transfer(Wave *wave, const Instruction *instruction, unsigned lane, Span span, uint32_t data)
+void sim_transfer(Wave *wave, const Instruction *instruction, unsigned lane, Span span, uint32_t *data)
 {
     const Opcode *op = instruction->op;
-    uint32_t loaded = 0;
-
-    if (op->action == DO_ATOMIC)
-        return sim_atomic(wave, instruction, lane, span);
-    if (op->action == DO_STORE)
-        sim_store(wave, span, &data);
-    else
+    if (op->action == DO_ATOMIC) {
+        sim_atomic(wave, instruction, lane, span, data);
+    } else if (op->action == DO_STORE) {
+        sim_store(wave, span, data);
+    } else {
+        uint32_t loaded = 0;
         sim_load(wave, span, &loaded);
-    return op->flags & SIGNED ? (uint32_t)sign_extend(loaded, 8 * span.size) : loaded;
+        *data = op->flags & SIGNED ? (uint32_t)sign_extend(loaded, 8 * span.size) : loaded;
+    }
 }

@@ -17,16 +17,17 @@ void sim_load(Wave *wave, Span span, void *bytes);
 void sim_load_scalar(Wave *wave, Span span, void *bytes);
 void sim_store(Wave *wave, Span span, const void *bytes);
 
-/* Returns the old value. */
-uint32_t sim_atomic(Wave *wave, const Instruction *instruction, unsigned lane, Span span);
+/* `returned` gets the old value. */
+void sim_atomic(Wave *wave, const Instruction *instruction, unsigned lane, Span span, uint32_t *returned);
 
-/* Loads, stores or updates up to a dword at `span`, as the opcode says. Returns what the register would get. */
-uint32_t sim_transfer(Wave *wave, const Instruction *instruction, unsigned lane, Span span, uint32_t data);
+/* Loads, stores or updates one piece at `span`, as the opcode says. `data` is the register's value, before and after.
+ */
+void sim_transfer(Wave *wave, const Instruction *instruction, unsigned lane, Span span, uint32_t *data);
 
-/* A raw access goes dword by dword; a byte or a short is one piece. */
+/* A raw access goes dword by dword; a byte, a short or an atomic is one piece. */
 static inline unsigned sim_piece_size(const Opcode *op)
 {
-    return op->detail < 4 ? op->detail : 4;
+    return op->detail < 4 || op->action == DO_ATOMIC ? op->detail : 4;
 }
 
 #endif

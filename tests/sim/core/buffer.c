@@ -15,6 +15,8 @@ typedef struct {
 static Buffer read_descriptor(Wave *wave, const Instruction *instruction)
 {
     const uint32_t *d = &wave->sgprs[instruction->sources[SOURCE_BASE].code];
+    if (sim_is_null(d, 4))
+        return (Buffer){0};
     if (field(d[3], 31, 30) != 0 || !bit(d[3], 24))
         sim_fail(wave->machine, "%08x %08x %08x %08x is not a buffer descriptor", d[0], d[1], d[2], d[3]);
     if (bit(d[1], 31) || bit(d[3], 23))
@@ -86,9 +88,9 @@ static void transfer_raw(Wave *wave, const Instruction *instruction, unsigned la
     for (unsigned i = 0; i * piece < instruction->op->detail; i++, at.offset += 4) {
         uint32_t *dword = &data->channels[i];
         if (in_bounds(wave, buffer, at, piece))
-            *dword = sim_transfer(wave, instruction, lane, sim_span(wave, address_of(buffer, at), piece), *dword);
+            sim_transfer(wave, instruction, lane, sim_span(wave, address_of(buffer, at), piece), dword);
         else
-            *dword = 0;
+            memset(dword, 0, greatest(piece, 4));
     }
 }
 
@@ -104,6 +106,10 @@ static void check_alignment(Wave *wave, const Format *format, uint64_t address)
 static void transfer_formatted(Wave *wave, const Instruction *instruction, const Buffer *buffer, Position at,
                                Texel *data)
 {
+    if (buffer->address == 0 && buffer->records == 0) {
+        *data = (Texel){0};
+        return;
+    }
     Format format = sim_format(wave->machine, instruction->format ? instruction->format : buffer->format);
     uint64_t address = address_of(buffer, at);
     bool inside = in_bounds(wave, buffer, at, format.size);
@@ -114,8 +120,10 @@ static void transfer_formatted(Wave *wave, const Instruction *instruction, const
         /* With a format of its own, an instruction ignores the selects, and a missing channel is 0. */
         Texel texel = inside ? sim_load_texel(wave, &format, address) : (Texel){0};
         *data = instruction->format ? texel : sim_select_channels(&format, buffer->selects, texel);
+        if (instruction->short_data)
+            *data = sim_shorten(&format, *data);
     } else if (inside) {
-        sim_store_texel(wave, &format, address, *data);
+        sim_store_texel(wave, &format, address, instruction->short_data ? sim_lengthen(&format, *data) : *data);
     }
 }
 

@@ -23,7 +23,7 @@ void sim_run_global(Wave *wave, const Instruction *instruction)
         uint32_t data[4] = {0};
         sim_read_lane(wave, &instruction->sources[SOURCE_DATA], lane, data);
         for (unsigned i = 0; i * piece < instruction->op->detail; i++)
-            data[i] = sim_transfer(wave, instruction, lane, sim_span(wave, address + 4 * i, piece), data[i]);
+            sim_transfer(wave, instruction, lane, sim_span(wave, address + 4 * i, piece), &data[i]);
         sim_write_lane(wave, &instruction->results[0], lane, data);
     }
 }

@@ -71,7 +71,7 @@ static uint64_t narrow(uint32_t bits, unsigned width, Number number)
     case NUMBER_SINT: return confine((int32_t)bits, -signed_top - 1, signed_top);
     default: break;
     }
-    uint32_t half = sim_to_half(width < 16 && value < 0 ? 0 : value, true);
+    uint32_t half = sim_to_half(width < 16 && value < 0 ? 0 : value, ROUND_TOWARD_ZERO);
     return width == 32 ? bits : half >> bits_short_of_half(width);
 }
 
@@ -108,4 +108,25 @@ Texel sim_select_channels(const Format *format, uint32_t selects, Texel texel)
         selected.channels[i] = select >= SELECT_X ? texel.channels[select - SELECT_X] : select == SELECT_ONE ? one : 0;
     }
     return selected;
+}
+
+static Number short_number(const Format *format)
+{
+    return is_integer(format) ? format->number : NUMBER_FLOAT;
+}
+
+Texel sim_shorten(const Format *format, Texel texel)
+{
+    Texel pairs = {0};
+    for (unsigned i = 0; i < 4; i++)
+        pairs.channels[i / 2] |= (narrow(texel.channels[i], 16, short_number(format)) & 0xffff) << i % 2 * 16;
+    return pairs;
+}
+
+Texel sim_lengthen(const Format *format, Texel pairs)
+{
+    Texel texel;
+    for (unsigned i = 0; i < 4; i++)
+        texel.channels[i] = sim_widen(pairs.channels[i / 2] >> i % 2 * 16 & 0xffff, 16, short_number(format));
+    return texel;
 }

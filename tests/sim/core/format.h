@@ -42,4 +42,14 @@ void sim_store_texel(Wave *wave, const Format *format, uint64_t address, Texel t
 /* Applies the channel selects in the low bits of a descriptor's fourth dword. */
 Texel sim_select_channels(const Format *format, uint32_t selects, Texel texel);
 
+/* Between a channel a dword and two, for d16. */
+Texel sim_shorten(const Format *format, Texel texel);
+Texel sim_lengthen(const Format *format, Texel pairs);
+
+/* Through a null descriptor, whatever is read is 0 and nothing is written. */
+static inline bool sim_is_null(const uint32_t *descriptor, unsigned dwords)
+{
+    return memcmp(descriptor, (uint32_t[8]){0}, dwords * sizeof *descriptor) == 0;
+}
+
 #endif

@@ -99,12 +99,15 @@ static Texel query(Machine *machine, const Surface *surface, uint32_t level)
 }
 
 /* A channel that dmask leaves out is stored as 0. */
-static Texel data_of(const Wave *wave, const Instruction *instruction, unsigned lane)
+static Texel data_of(const Wave *wave, const Instruction *instruction, const Format *format, unsigned lane)
 {
-    Texel texel = {0};
+    Texel given = {0}, texel = {0};
+    sim_read_lane(wave, &instruction->sources[SOURCE_DATA], lane, given.channels);
+    if (instruction->short_data)
+        given = sim_lengthen(format, given);
     for (unsigned channel = 0, dword = 0; channel < 4; channel++)
         if (bit(instruction->dmask, channel))
-            texel.channels[channel] = sim_lanes(wave, &instruction->sources[SOURCE_DATA], dword++)[lane];
+            texel.channels[channel] = given.channels[dword++];
     return texel;
 }
 
@@ -121,9 +124,9 @@ static Texel transfer(Wave *wave, const Instruction *instruction, const Surface 
         if (action == DO_LOAD)
             texel = sim_load_texel(wave, &surface->format, at);
         else if (action == DO_STORE)
-            sim_store_texel(wave, &surface->format, at, data_of(wave, instruction, address->lane));
+            sim_store_texel(wave, &surface->format, at, data_of(wave, instruction, &surface->format, address->lane));
         else
-            texel.channels[0] = sim_atomic(wave, instruction, address->lane, sim_span(wave, at, 4));
+            sim_atomic(wave, instruction, address->lane, sim_span(wave, at, 4), texel.channels);
     }
     return action == DO_LOAD ? sim_select_channels(&surface->format, surface->selects, texel) : texel;
 }
@@ -161,26 +164,32 @@ static bool suits(Dim wanted, Dim described)
     return wanted == described || (!sim_dims[described].layered && described != DIM_3D && wanted == arrays[described]);
 }
 
-void sim_run_image(Wave *wave, const Instruction *instruction)
+static void run_lanes(Wave *wave, const Instruction *instruction, const uint32_t *descriptor, Texel *packed)
 {
-    uint64_t exec = sim_exec(wave);
-    if (exec == 0)
-        return;
-
-    Surface surface = sim_surface(wave->machine, &wave->sgprs[instruction->sources[SOURCE_BASE].code]);
+    Surface surface = sim_surface(wave->machine, descriptor);
     if (!suits(plain_dim(instruction, instruction->dim), plain_dim(instruction, surface.dim)))
         sim_fail(wave->machine, "dim does not match the descriptor, which is %s", sim_dims[surface.dim].name);
 
     unsigned dmask = instruction->op->action == DO_GATHER ? 0xf : instruction->dmask;
-    Texel packed[64] = {0};
     for (unsigned lane = 0; lane < wave->size; lane++) {
-        if (!bit(exec, lane))
+        if (!bit(sim_exec(wave), lane))
             continue;
         Texel texel = run_lane(wave, instruction, &surface, lane);
         for (unsigned channel = 0, dword = 0; channel < 4; channel++)
             if (bit(dmask, channel))
                 packed[lane].channels[dword++] = texel.channels[channel];
+        if (instruction->short_data)
+            packed[lane] = sim_shorten(&surface.format, packed[lane]);
     }
+}
+
+void sim_run_image(Wave *wave, const Instruction *instruction)
+{
+    const uint32_t *descriptor = &wave->sgprs[instruction->sources[SOURCE_BASE].code];
+    uint64_t exec = sim_exec(wave);
+    Texel packed[64] = {0};
+    if (exec != 0 && !sim_is_null(descriptor, 8))
+        run_lanes(wave, instruction, descriptor, packed);
 
     /* The result may replace coordinates that the quad's other lanes read. */
     for (unsigned lane = 0; lane < wave->size; lane++)

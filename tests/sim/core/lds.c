@@ -16,7 +16,10 @@ static void transfer(Wave *wave, const Instruction *instruction, unsigned lane, 
     sim_read_lane(wave, source, lane, data);
     for (unsigned i = 0; i * piece < op->detail; i++) {
         Span span = {lds, (uint64_t)address + 4 * i, piece};
-        loaded[i] = span.offset + piece <= lds->size ? sim_transfer(wave, instruction, lane, span, data[i]) : 0;
+        if (span.offset + piece > lds->size)
+            continue;
+        sim_transfer(wave, instruction, lane, span, &data[i]);
+        memcpy(&loaded[i], &data[i], greatest(piece, 4));
     }
 }
 

@@ -94,6 +94,10 @@ void sim_run_scalar(Wave *wave, const Instruction *instruction)
         wave->mode.denormals32 = field(a.u, 1, 0);
         wave->mode.denormals16 = field(a.u, 3, 2);
         break;
+    case DO_SET_ROUNDING:
+        wave->mode.rounding32 = (Rounding)field(a.u, 1, 0);
+        wave->mode.rounding16 = (Rounding)field(a.u, 3, 2);
+        break;
     default: break;
     }
 }

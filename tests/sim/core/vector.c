@@ -2,12 +2,10 @@
  * The vector ALU. Every source is read for all lanes before any result is written. On the way in a value is moved
  * between lanes, cut to its bits, and modified; on the way out it is scaled, clamped, and merged into its register.
  */
+#include "tests/sim/core/modifiers.h"
 #include "tests/sim/core/units.h"
 
-#include <math.h>
-
-#define SIGN_BIT UINT32_C(0x80000000)
-#define DEFAULT_NAN UINT32_C(0xffc00000)
+#include <fenv.h>
 
 static void fetch(const Wave *wave, const Operand *source, uint64_t *values)
 {
@@ -37,66 +35,6 @@ static uint64_t fetch_shuffled(const Wave *wave, const Operand *source, const Sh
     return lanes;
 }
 
-static void prepare(const Wave *wave, const Opcode *op, const Operand *source, uint64_t *values)
-{
-    bool flush = source->type == 'f' && (op->flags & FLUSHES || !(wave->mode.denormals32 & KEEP_INPUT_DENORMALS));
-    if (!flush && !source->width && source->type != 'h' && !source->negate && !source->absolute)
-        return;
-
-    for (unsigned lane = 0; lane < wave->size; lane++) {
-        uint32_t bits = (uint32_t)values[lane];
-        if (source->width > 0)
-            bits = field(bits, source->shift + source->width - 1, source->shift);
-        if (source->extend)
-            bits = (uint32_t)sign_extend(bits, source->width);
-        if (source->type == 'w' || source->type == 's')
-            bits = source->type == 's' ? (uint32_t)sign_extend(bits, 16) : field(bits, 15, 0);
-        if (source->type == 'h')
-            bits = as_bits(sim_from_half(wave->mode.denormals16 & KEEP_INPUT_DENORMALS ? bits : sim_flush_half(bits)));
-        if (flush)
-            bits = as_bits(sim_flush(as_float(bits)));
-        values[lane] = (source->absolute ? bits & ~SIGN_BIT : bits) ^ (source->negate ? SIGN_BIT : 0);
-    }
-}
-
-/* The first NaN among the sources passes through, made quiet. */
-static float choose_nan(const Instruction *instruction, const uint64_t *sources)
-{
-    for (unsigned i = 0; i < 3 && i < instruction->source_count; i++)
-        if (strchr("fhb", instruction->sources[i].type) && isnan(as_float((uint32_t)sources[i])))
-            return as_float((uint32_t)sources[i] | QUIET_NAN_BIT);
-    return as_float(DEFAULT_NAN);
-}
-
-static uint32_t finish_float(const Instruction *instruction, FloatMode mode, float value)
-{
-    static const float scales[] = {1, 2, 4, 0.5F};
-    bool half = instruction->results[0].type == 'h';
-    bool keeps_denormals = (half ? mode.denormals16 : mode.denormals32) & KEEP_OUTPUT_DENORMALS;
-
-    /* The hardware ignores omod in IEEE mode and when denormals are kept. It turns -0 into +0. */
-    if (instruction->omod && !mode.ieee && !keeps_denormals && !isnan(value))
-        value = sim_flush(value * scales[instruction->omod]) + 0.0F;
-    if (instruction->clamp && (mode.dx10_clamp || !isnan(value)))
-        value = value > 0 ? fminf(value, 1) : 0;
-
-    if (half)
-        return keeps_denormals ? sim_to_half(value, false) : sim_flush_half(sim_to_half(value, false));
-    return as_bits(keeps_denormals && !(instruction->op->flags & FLUSHES) ? value : sim_flush(value));
-}
-
-static uint64_t finish(const Wave *wave, const Instruction *instruction, uint64_t result, const uint64_t *sources)
-{
-    char type = instruction->results[0].type;
-    float value = as_float((uint32_t)result);
-    if (type == 'f' || type == 'h')
-        return finish_float(instruction, wave->mode, isnan(value) ? choose_nan(instruction, sources) : value);
-    if (instruction->clamp)
-        return (uint64_t)(type == 'i' ? confine((int64_t)result, INT32_MIN, INT32_MAX)
-                                      : confine((int64_t)result, 0, UINT32_MAX));
-    return result;
-}
-
 static void write_result(Wave *wave, const Operand *result, unsigned lane, uint64_t value)
 {
     uint32_t *low = &sim_lanes(wave, result, 0)[lane];
@@ -113,40 +51,74 @@ static void write_result(Wave *wave, const Operand *result, unsigned lane, uint6
             sim_lanes(wave, result, i)[lane ^ 32] = sim_lanes(wave, result, i)[lane];
 }
 
-static void compute(Wave *wave, const Instruction *instruction)
+/* What an operation gives, before any of it is written. */
+typedef struct {
+    uint64_t lanes, mask;
+    uint64_t values[64];
+} Outcome;
+
+/* The type of the result says which group's rounding applies. */
+static int host_rounding(const Wave *wave, char type)
 {
-    const Opcode *op = instruction->op;
-    const Operand *results = instruction->results;
-    uint64_t lanes = sim_exec(wave), mask_in = 0, mask_out = 0;
-    uint64_t values[3][64] = {0};
+    static const int modes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
+    return !is_float(type) ? FE_TONEAREST : modes[type == 'f' ? wave->mode.rounding32 : wave->mode.rounding16];
+}
+
+static void evaluate(const Wave *wave, const Instruction *instruction, const Operand *sources, Outcome *outcome)
+{
+    uint64_t values[3][64] = {0}, mask_in = 0;
+    outcome->lanes = sim_exec(wave);
+    outcome->mask = 0;
 
     for (unsigned i = 0; i < instruction->source_count; i++) {
-        const Operand *source = &instruction->sources[i];
-        if (source->type == 'm') {
-            mask_in = sim_read_scalar(wave, source);
+        if (sources[i].type == 'm') {
+            mask_in = sim_read_scalar(wave, &sources[i]);
             break;
         }
         if (i == 0 && instruction->shuffle.present)
-            lanes = fetch_shuffled(wave, source, &instruction->shuffle, 0, values[i]);
+            outcome->lanes = fetch_shuffled(wave, sources, &instruction->shuffle, 0, values[i]);
         else
-            fetch(wave, source, values[i]);
-        prepare(wave, op, source, values[i]);
+            fetch(wave, &sources[i], values[i]);
+        sim_prepare(wave->mode, instruction->op, &sources[i], values[i], wave->size);
     }
 
-    bool compares = results[0].type == 'm';
-    Alu alu = {.mode = wave->mode};
+    char type = instruction->results[0].type;
+    int rounding = host_rounding(wave, type);
+    if (rounding != FE_TONEAREST)
+        fesetround(rounding);
     for (unsigned lane = 0; lane < wave->size; lane++) {
-        if (!bit(lanes, lane))
+        if (!bit(outcome->lanes, lane))
             continue;
-        uint64_t sources[] = {values[0][lane], values[1][lane], values[2][lane]};
-        alu.lane = lane;
-        alu.flag = bit(mask_in, lane);
-        uint64_t result = op->compute((Value){sources[0]}, (Value){sources[1]}, (Value){sources[2]}, &alu);
-        mask_out |= (uint64_t)(compares ? result != 0 : alu.flag) << lane;
-        if (!compares)
-            write_result(wave, &results[0], lane, finish(wave, instruction, result, sources));
+        Value inputs[] = {{values[0][lane]}, {values[1][lane]}, {values[2][lane]}};
+        Alu alu = {wave->mode, lane, bit(mask_in, lane)};
+        Value result = {instruction->op->compute(inputs[0], inputs[1], inputs[2], &alu)};
+        outcome->mask |= (uint64_t)(type == 'm' ? result.q != 0 : alu.flag) << lane;
+        outcome->values[lane] = sim_finish(wave->mode, instruction, result, inputs);
     }
-    sim_write_scalar(wave, &results[compares ? 0 : 1], mask_out);
+    if (rounding != FE_TONEAREST)
+        fesetround(FE_TONEAREST);
+}
+
+static void commit(Wave *wave, const Operand *results, const Outcome *outcome)
+{
+    bool compares = results[0].type == 'm';
+    for (unsigned lane = 0; !compares && lane < wave->size; lane++)
+        if (bit(outcome->lanes, lane))
+            write_result(wave, &results[0], lane, outcome->values[lane]);
+    sim_write_scalar(wave, &results[compares ? 0 : 1], outcome->mask);
+}
+
+static void compute(Wave *wave, const Instruction *instruction)
+{
+    Outcome first, second;
+    evaluate(wave, instruction, instruction->sources, &first);
+    if (instruction->op->flags & PACKED) {
+        Operand high[2] = {instruction->results[0]};
+        high->shift = 16;
+        evaluate(wave, instruction, instruction->high_halves, &second);
+        commit(wave, high, &second);
+    }
+    commit(wave, instruction->results, &first);
 }
 
 static void permute_rows(Wave *wave, const Instruction *instruction)

@@ -61,11 +61,14 @@ void sim_write_scalar(Wave *wave, const Operand *operand, uint64_t value)
 void sim_read_lane(const Wave *wave, const Operand *operand, unsigned lane, uint32_t *dwords)
 {
     for (unsigned i = 0; i < operand->count; i++)
-        dwords[i] = sim_lanes(wave, operand, i)[lane];
+        dwords[i] = sim_lanes(wave, operand, i)[lane] >> operand->shift;
 }
 
 void sim_write_lane(Wave *wave, const Operand *operand, unsigned lane, const uint32_t *dwords)
 {
-    for (unsigned i = 0; i < operand->count; i++)
-        sim_lanes(wave, operand, i)[lane] = dwords[i];
+    uint32_t written = operand->width > 0 ? low_bits(operand->width) << operand->shift : UINT32_MAX;
+    for (unsigned i = 0; i < operand->count; i++) {
+        uint32_t *dword = &sim_lanes(wave, operand, i)[lane];
+        *dword = (*dword & ~written) | (dwords[i] << operand->shift & written);
+    }
 }

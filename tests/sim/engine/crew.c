@@ -16,7 +16,6 @@ static Program read_program(Gpu *gpu, Stage stage, unsigned input_vgprs)
     uint32_t rsrc1 = sim_get(&gpu->registers, name);
     unsigned allocated = sim_allocated_vgprs(gpu, stage);
 
-    sim_expect(&gpu->registers, name, field(rsrc1, 15, 12) == 0, "does not round to nearest even");
     sim_expect(&gpu->registers, name, allocated >= input_vgprs, "allocates fewer VGPRs than the inputs fill");
     sim_expect(&gpu->registers, name, allocated >= limits->vgpr_count && allocated + limits->shared_vgprs <= 256,
                "allocates too few VGPRs, or more than exist");
@@ -33,7 +32,8 @@ static Program read_program(Gpu *gpu, Stage stage, unsigned input_vgprs)
         .shared_vgprs = limits->shared_vgprs,
         .one_compute_unit = stage == STAGE_COMPUTE && !bit(rsrc1, 29),
         .sgpr_count = limits->sgpr_count,
-        .mode = {field(rsrc1, 17, 16), field(rsrc1, 19, 18), .ieee = bit(rsrc1, 23), .dx10_clamp = bit(rsrc1, 21)},
+        .mode = {field(rsrc1, 17, 16), field(rsrc1, 19, 18), (Rounding)field(rsrc1, 13, 12),
+                 (Rounding)field(rsrc1, 15, 14), .ieee = bit(rsrc1, 23), .dx10_clamp = bit(rsrc1, 21)},
         .lds_size = limits->lds_size,
         .scratch_size = limits->scratch_size,
         .scratch_base = limits->scratch_base,

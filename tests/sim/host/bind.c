@@ -19,6 +19,13 @@ typedef struct {
     uint32_t count, table_size, dynamic_count;
 } Layout;
 
+typedef struct {
+    Machine *machine;
+    const SimJob *job;
+    bool pointers;
+    uint64_t *addresses; /* by resource; 0 until it is mapped */
+} Binder;
+
 const char *const sim_type_names[SIM_RESOURCE_TYPE_COUNT] = {
     [SIM_STORAGE_BUFFER] = "storage_buffer",
     [SIM_UNIFORM_BUFFER] = "uniform_buffer",
@@ -91,41 +98,49 @@ static void add_layouts(Packed metadata, Layout layouts[SET_COUNT])
         sim_fail(machine, "the note's sets are out of order, or out of range");
 }
 
-static void describe(Machine *machine, const Binding *binding, const SimResource *resource, uint32_t *slot)
+static uint64_t address_of(const Binder *binder, const SimResource *resource)
 {
+    uint64_t *address = &binder->addresses[resource - binder->job->resources];
+    if (*address == 0)
+        *address = sim_map_resource(binder->machine, resource);
+    return *address;
+}
+
+static void describe(const Binder *binder, const Binding *binding, const SimResource *resource, uint32_t *slot)
+{
+    Machine *machine = binder->machine;
+
     /* As in Vulkan, a shader may use either half of a combined image and sampler. */
     bool half = binding->type == SIM_SAMPLED_IMAGE || binding->type == SIM_SAMPLER;
     if (resource->type != binding->type && !(half && resource->type == SIM_COMBINED_IMAGE_SAMPLER))
         sim_fail(machine, "set %u binding %u is a %s in the kernel, but not in the job", resource->set,
                  binding->binding, sim_type_names[binding->type]);
 
-    switch (binding->type) {
-    case SIM_COMBINED_IMAGE_SAMPLER:
-        sim_describe_image(machine, resource, slot);
-        if (!binding->immutable)
-            sim_describe_sampler(&resource->sampler, slot + IMAGE_DWORDS);
-        break;
-    case SIM_INPUT_ATTACHMENT:
-    case SIM_STORAGE_IMAGE:
-    case SIM_SAMPLED_IMAGE: sim_describe_image(machine, resource, slot); break;
-    case SIM_SAMPLER:
-        if (!binding->immutable)
-            sim_describe_sampler(&resource->sampler, slot);
-        break;
-    default: sim_describe_buffer(machine, resource, slot); break;
-    }
+    bool combined = binding->type == SIM_COMBINED_IMAGE_SAMPLER, image = stride_of(binding->type) >= 4 * IMAGE_DWORDS;
+    if ((combined || binding->type == SIM_SAMPLER) && !binding->immutable)
+        sim_describe_sampler(&resource->sampler, slot + (combined ? IMAGE_DWORDS : 0));
+    if (binding->type == SIM_SAMPLER)
+        return;
+
+    if (resource->null)
+        memset(slot, 0, (image ? IMAGE_DWORDS : 4) * sizeof *slot);
+    else if (image)
+        sim_describe_image(machine, resource, address_of(binder, resource), slot);
+    else
+        sim_describe_buffer(machine, resource, address_of(binder, resource), binder->pointers, slot);
 }
 
-static uint64_t build_table(Machine *machine, uint32_t set, const Layout *layout, const SimJob *job,
-                            uint32_t *dynamic_offsets)
+static uint64_t build_table(const Binder *binder, uint32_t set, const Layout *layout, uint32_t *dynamic_offsets)
 {
+    Machine *machine = binder->machine;
+    const SimJob *job = binder->job;
     uint32_t *table = memset(sim_allocate(machine, layout->table_size, 1), 0xff, layout->table_size);
     for (const Binding *binding = layout->bindings; binding < layout->bindings + layout->count; binding++)
         for (size_t i = 0; i < job->resource_count; i++) {
             const SimResource *resource = &job->resources[i];
             if (resource->set != set || resource->binding != binding->binding || resource->index >= binding->count)
                 continue;
-            describe(machine, binding, resource,
+            describe(binder, binding, resource,
                      table + (binding->offset + resource->index * stride_of(binding->type)) / 4);
             if (sim_is_dynamic(binding->type))
                 dynamic_offsets[binding->first_dynamic + resource->index] = resource->dynamic_offset;
@@ -136,12 +151,39 @@ static uint64_t build_table(Machine *machine, uint32_t set, const Layout *layout
     return sim_map(machine, table, layout->table_size, TABLE_ALIGNMENT, false, name)->address;
 }
 
+static void write_address(const Binder *binder, const SimAddress *wanted, Arguments *arguments)
+{
+    const SimJob *job = binder->job;
+    bool pushed = wanted->holder == SIM_PUSH_CONSTANTS;
+    if (wanted->target >= job->resource_count || (!pushed && wanted->holder >= job->resource_count))
+        sim_fail(binder->machine, "a device address names a resource that the job lacks");
+
+    uint8_t *bytes = pushed ? arguments->push : job->resources[wanted->holder].data;
+    size_t size = pushed ? sizeof arguments->push : job->resources[wanted->holder].size;
+    uint64_t address = address_of(binder, &job->resources[wanted->target]) + wanted->target_offset;
+    if (!bytes || size < sizeof address || wanted->holder_offset > size - sizeof address)
+        sim_fail(binder->machine, "a device address does not fit at byte %zu of its holder", wanted->holder_offset);
+    memcpy(bytes + wanted->holder_offset, &address, sizeof address);
+}
+
+static bool takes_pointers(Packed metadata)
+{
+    static const char *const forms[] = {"descriptor", "pointer"};
+    Packed form = sim_key(metadata, "shaderd.buffers");
+    return form.object && sim_choice(form, forms, COUNT_OF(forms));
+}
+
 Arguments *sim_bind(const Packed *metadata, size_t count, const SimJob *job)
 {
     Machine *machine = metadata->machine;
     Layout layouts[SET_COUNT] = {0};
-    for (size_t i = 0; i < count; i++)
+    Binder binder = {machine, job, takes_pointers(*metadata),
+                     sim_allocate(machine, job->resource_count, sizeof(uint64_t))};
+    for (size_t i = 0; i < count; i++) {
         add_layouts(metadata[i], layouts);
+        if (takes_pointers(metadata[i]) != binder.pointers)
+            sim_fail(machine, "only one of the two stages takes its buffers as pointers");
+    }
 
     Arguments *arguments = sim_allocate(machine, 1, sizeof *arguments);
     sim_fill_junk(machine, arguments, sizeof *arguments);
@@ -150,12 +192,14 @@ Arguments *sim_bind(const Packed *metadata, size_t count, const SimJob *job)
     memset(arguments->push, 0, sizeof arguments->push);
     if (job->push_size > 0)
         memcpy(arguments->push, job->push, job->push_size);
+    for (size_t i = 0; i < job->address_count; i++)
+        write_address(&binder, &job->addresses[i], arguments);
 
     uint32_t *offsets = sim_allocate(machine, SET_COUNT * MAX_DYNAMIC, sizeof *offsets), offset_count = 0;
     sim_fill_junk(machine, offsets, sizeof *offsets * SET_COUNT * MAX_DYNAMIC);
     for (uint32_t set = 0; set < SET_COUNT; set++) {
         if (layouts[set].table_size > 0)
-            arguments->tables[set] = build_table(machine, set, &layouts[set], job, offsets + set * MAX_DYNAMIC);
+            arguments->tables[set] = build_table(&binder, set, &layouts[set], offsets + set * MAX_DYNAMIC);
         if (layouts[set].dynamic_count > 0)
             offset_count = (set + 1) * MAX_DYNAMIC;
     }

@@ -45,7 +45,7 @@ static HostFormat format_of(Machine *machine, const SimResource *resource)
     return formats[resource->format];
 }
 
-static uint64_t map_data(Machine *machine, const SimResource *resource)
+uint64_t sim_map_resource(Machine *machine, const SimResource *resource)
 {
     if (!resource->data && resource->size > 0)
         reject(machine, resource, "it has a size but no data");
@@ -65,9 +65,9 @@ void sim_describe_elements(uint64_t address, uint32_t stride, uint32_t count, ui
     descriptor[3] = selects | format << 12 | 1 << 24 | 1 << 28;
 }
 
-void sim_describe_buffer(Machine *machine, const SimResource *resource, uint32_t descriptor[4])
+void sim_describe_buffer(Machine *machine, const SimResource *resource, uint64_t address, bool pointer,
+                         uint32_t descriptor[4])
 {
-    uint64_t address = map_data(machine, resource);
     if (resource->type == SIM_STORAGE_TEXEL_BUFFER || resource->type == SIM_UNIFORM_TEXEL_BUFFER) {
         HostFormat format = format_of(machine, resource);
         sim_describe_elements(address, format.size, resource->size / format.size, format.code, format.selects,
@@ -81,7 +81,7 @@ void sim_describe_buffer(Machine *machine, const SimResource *resource, uint32_t
     descriptor[0] = (uint32_t)address;
     descriptor[1] = (uint32_t)(address >> 32);
     descriptor[2] = (uint32_t)resource->size - skipped;
-    descriptor[3] = RAW_BUFFER;
+    descriptor[3] = pointer ? sim_junk(machine) | UINT32_C(1) << 31 : RAW_BUFFER;
 }
 
 SimImage sim_checked_shape(Machine *machine, const SimResource *resource)
@@ -120,12 +120,12 @@ static uint32_t image_type(const SimImage *image, bool storage)
     return storage && types[image->dim] == TYPE_CUBE ? TYPE_2D_ARRAY : types[image->dim];
 }
 
-void sim_describe_image(Machine *machine, const SimResource *resource, uint32_t descriptor[8])
+void sim_describe_image(Machine *machine, const SimResource *resource, uint64_t address, uint32_t descriptor[8])
 {
     SimImage image = sim_checked_shape(machine, resource);
     HostFormat format = format_of(machine, resource);
-    uint64_t address = map_data(machine, resource) >> 8;
     uint32_t last_level = image.samples > 1 ? (uint32_t)__builtin_ctz(image.samples) : image.levels - 1;
+    address >>= 8;
 
     descriptor[0] = (uint32_t)address;
     descriptor[1] = (uint32_t)(address >> 32) | format.code << 20 | (image.width - 1) << 30;

@@ -1,4 +1,4 @@
-/* Hardware descriptors for a job's resources. Those of a buffer and an image also map the resource's data. */
+/* Hardware descriptors for a job's resources. */
 #ifndef TESTS_SIM_HOST_DESCRIPTORS_H
 #define TESTS_SIM_HOST_DESCRIPTORS_H
 
@@ -16,8 +16,13 @@ SimImage sim_checked_shape(Machine *machine, const SimResource *resource);
 void sim_describe_elements(uint64_t address, uint32_t stride, uint32_t count, uint32_t format, uint32_t selects,
                            uint32_t descriptor[4]);
 
-void sim_describe_buffer(Machine *machine, const SimResource *resource, uint32_t descriptor[4]);
-void sim_describe_image(Machine *machine, const SimResource *resource, uint32_t descriptor[8]);
+/* Returns the address of the resource's data. */
+uint64_t sim_map_resource(Machine *machine, const SimResource *resource);
+
+/* With `pointer`, a raw buffer gets only its address and size, and a last dword that no descriptor has. */
+void sim_describe_buffer(Machine *machine, const SimResource *resource, uint64_t address, bool pointer,
+                         uint32_t descriptor[4]);
+void sim_describe_image(Machine *machine, const SimResource *resource, uint64_t address, uint32_t descriptor[8]);
 void sim_describe_sampler(const SimSampler *sampler, uint32_t descriptor[4]);
 
 #endif

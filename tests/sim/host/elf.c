@@ -36,7 +36,8 @@ const char *sim_chip_name(Machine *machine, uint32_t flags)
     static const struct {
         uint32_t flags;
         const char *name;
-    } chips[] = {{0x36, "gfx1030"}, {0x39, "gfx1033"}};
+    } chips[] = {{0x36, "gfx1030"}, {0x37, "gfx1031"}, {0x38, "gfx1032"}, {0x39, "gfx1033"},
+                 {0x3e, "gfx1034"}, {0x3d, "gfx1035"}, {0x45, "gfx1036"}};
 
     for (size_t i = 0; i < COUNT_OF(chips); i++)
         if (chips[i].flags == flags)

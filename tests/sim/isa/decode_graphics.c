@@ -5,7 +5,7 @@
 static void take_interpolation(Decoder *decoder, unsigned code, unsigned result, unsigned source)
 {
     Instruction *instruction = decoder->instruction;
-    const Opcode *op = sim_take_opcode(decoder, UNIT_INTERPOLATOR, sim_vintrp, "VINTRP", code);
+    const Opcode *op = sim_take_opcode(decoder, UNIT_INTERPOLATOR, ENCODING_VINTRP, code);
     bool moves = !source_types(op)[0];
 
     sim_require(decoder, !moves || source < COEFFICIENT_COUNT, "no such coefficient");
@@ -51,7 +51,7 @@ static bool is_target(unsigned target)
 void sim_decode_exp(Decoder *decoder, uint32_t word)
 {
     Instruction *instruction = decoder->instruction;
-    sim_take_opcode(decoder, UNIT_EXPORT, sim_exp, "EXP", 0);
+    sim_take_opcode(decoder, UNIT_EXPORT, ENCODING_EXP, 0);
     uint32_t high = sim_next_word(decoder);
 
     instruction->dmask = field(word, 3, 0);

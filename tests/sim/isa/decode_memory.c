@@ -20,7 +20,17 @@ static Operand vgprs(Decoder *decoder, uint32_t word, unsigned low, unsigned cou
 
 static unsigned data_dwords(const Opcode *op)
 {
-    return op->flags & FORMATTED ? op->detail : (op->detail + 3) / 4;
+    return op->flags & SHORT_DATA ? (op->detail + 1) / 2 : op->flags & FORMATTED ? op->detail : (op->detail + 3) / 4;
+}
+
+static void select_half(Instruction *instruction)
+{
+    const Opcode *op = instruction->op;
+    Operand *data = op->action == DO_STORE ? &instruction->sources[SOURCE_DATA] : &instruction->results[0];
+    if (op->flags & (LOW_HALF | HIGH_HALF)) {
+        data->width = 16;
+        data->shift = op->flags & HIGH_HALF ? 16 : 0;
+    }
 }
 
 static void forbid_bits(Decoder *decoder, uint32_t set)
@@ -31,7 +41,7 @@ static void forbid_bits(Decoder *decoder, uint32_t set)
 void sim_decode_smem(Decoder *decoder, uint32_t word)
 {
     Instruction *instruction = decoder->instruction;
-    const Opcode *op = sim_take_opcode(decoder, UNIT_SCALAR_MEMORY, sim_smem, "SMEM", field(word, 25, 18));
+    const Opcode *op = sim_take_opcode(decoder, UNIT_SCALAR_MEMORY, ENCODING_SMEM, field(word, 25, 18));
     uint32_t high = sim_next_word(decoder);
 
     forbid_bits(decoder, (word & 0x2a000) | field(high, 24, 21));
@@ -46,7 +56,7 @@ void sim_decode_smem(Decoder *decoder, uint32_t word)
 void sim_decode_ds(Decoder *decoder, uint32_t word)
 {
     Instruction *instruction = decoder->instruction;
-    const Opcode *op = sim_take_opcode(decoder, UNIT_LDS, sim_ds, "DS", field(word, 25, 18));
+    const Opcode *op = sim_take_opcode(decoder, UNIT_LDS, ENCODING_DS, field(word, 25, 18));
     uint32_t high = sim_next_word(decoder);
     unsigned dwords = data_dwords(op);
 
@@ -72,6 +82,7 @@ void sim_decode_ds(Decoder *decoder, uint32_t word)
         instruction->sources[SOURCE_DATA2] = vgprs(decoder, high, 16, dwords);
     if (op->action == DO_ATOMIC ? op->flags & RETURNS : op->action != DO_STORE)
         instruction->results[0] = vgprs(decoder, high, 24, op->flags & PAIRED ? 2 * dwords : dwords);
+    select_half(instruction);
 }
 
 /* The data and result of a vector memory instruction, whose fields start at bits `data` and `result` of `high`. */
@@ -86,15 +97,18 @@ static void take_data(Decoder *decoder, uint32_t high, unsigned data, unsigned r
     if (writes)
         instruction->sources[SOURCE_DATA] = vgprs(decoder, high, data, dwords);
     if (op->flags & TWO_DATA)
-        instruction->sources[SOURCE_DATA2] = sim_registers(decoder, instruction->sources[SOURCE_DATA].code + 1, 1);
+        instruction->sources[SOURCE_DATA2] =
+            sim_registers(decoder, instruction->sources[SOURCE_DATA].code + dwords, dwords);
     if (!writes || (op->action == DO_ATOMIC && glc))
         instruction->results[0] = vgprs(decoder, high, result, dwords);
+    select_half(instruction);
 }
 
 static void take_buffer_operands(Decoder *decoder, uint32_t word, uint32_t high)
 {
     Instruction *instruction = decoder->instruction;
     instruction->offset = (int32_t)field(word, 11, 0);
+    instruction->short_data = instruction->op->flags & SHORT_DATA;
     instruction->has_offset = bit(word, 12);
     instruction->has_index = bit(word, 13);
     instruction->sources[SOURCE_ADDRESS] = vgprs(decoder, high, 0, instruction->has_index + instruction->has_offset);
@@ -106,7 +120,7 @@ static void take_buffer_operands(Decoder *decoder, uint32_t word, uint32_t high)
 
 void sim_decode_mubuf(Decoder *decoder, uint32_t word)
 {
-    const Opcode *op = sim_take_opcode(decoder, UNIT_BUFFER, sim_vmem, "MUBUF", field(word, 25, 18));
+    const Opcode *op = sim_take_opcode(decoder, UNIT_BUFFER, ENCODING_MUBUF, field(word, 25, 18));
     uint32_t high = sim_next_word(decoder);
 
     forbid_bits(decoder, field(word, 17, 16) | bit(high, 21) | bit(high, 23));
@@ -119,7 +133,7 @@ void sim_decode_mubuf(Decoder *decoder, uint32_t word)
 void sim_decode_mtbuf(Decoder *decoder, uint32_t word)
 {
     uint32_t high = sim_next_word(decoder);
-    sim_take_opcode(decoder, UNIT_BUFFER, sim_mtbuf, "MTBUF", field(word, 18, 16) | bit(high, 21) << 3);
+    sim_take_opcode(decoder, UNIT_BUFFER, ENCODING_MTBUF, field(word, 18, 16) | bit(high, 21) << 3);
 
     forbid_bits(decoder, bit(high, 23));
     decoder->instruction->format = field(word, 25, 19);
@@ -135,7 +149,7 @@ void sim_decode_flat(Decoder *decoder, uint32_t word)
     sim_require(decoder, segment == SCRATCH || segment == GLOBAL, "unknown instruction: flat addressing");
 
     Unit unit = segment == SCRATCH ? UNIT_SCRATCH : UNIT_GLOBAL;
-    const Opcode *op = sim_take_opcode(decoder, unit, sim_vmem, "FLAT", field(word, 25, 18));
+    const Opcode *op = sim_take_opcode(decoder, unit, ENCODING_FLAT, field(word, 25, 18));
     uint32_t high = sim_next_word(decoder);
     bool exists = op->action == DO_ATOMIC ? segment == GLOBAL : op->action != DO_NOTHING && !(op->flags & FORMATTED);
     sim_require(decoder, exists, "unknown instruction: this segment has no such opcode");
@@ -191,32 +205,35 @@ static void take_image_address(Decoder *decoder, unsigned first, unsigned extra_
 static unsigned image_data_dwords(Decoder *decoder)
 {
     const Opcode *op = decoder->instruction->op;
-    unsigned dmask = decoder->instruction->dmask;
+    unsigned dmask = decoder->instruction->dmask, halved = decoder->instruction->short_data;
 
     sim_require(decoder, dmask != 0, "dmask is 0");
+    sim_require(decoder, !halved || (op->action != DO_ATOMIC && op->action != DO_QUERY && op->action != DO_QUERY_LEVEL),
+                "this opcode takes no d16");
     if (op->action == DO_GATHER) {
         sim_require(decoder, count_ones(dmask) == 1, "a gather's dmask must name one channel");
-        return 4;
+        return 4 >> halved;
     }
     if (op->action == DO_ATOMIC) {
         sim_require(decoder, dmask == (op->flags & TWO_DATA ? 3 : 1), "dmask does not fit a 32-bit atomic");
         return 1;
     }
-    return count_ones(dmask);
+    return (count_ones(dmask) + halved) >> halved;
 }
 
 void sim_decode_mimg(Decoder *decoder, uint32_t word)
 {
     Instruction *instruction = decoder->instruction;
-    const Opcode *op = sim_take_opcode(decoder, UNIT_IMAGE, sim_mimg, "MIMG", field(word, 24, 18) | bit(word, 0) << 7);
+    const Opcode *op = sim_take_opcode(decoder, UNIT_IMAGE, ENCODING_MIMG, field(word, 24, 18) | bit(word, 0) << 7);
     uint32_t high = sim_next_word(decoder);
     bool samples = op->action == DO_SAMPLE || op->action == DO_GATHER || op->action == DO_QUERY_LEVEL;
 
-    forbid_bits(decoder, bit(word, 6) | field(word, 17, 14) | field(high, 29, 26) | bit(high, 31));
+    forbid_bits(decoder, bit(word, 6) | field(word, 17, 14) | field(high, 29, 26));
     instruction->dim = (Dim)field(word, 5, 3);
     instruction->dmask = field(word, 11, 8);
     instruction->unnormalised = bit(word, 12);
     instruction->short_address = bit(high, 30);
+    instruction->short_data = bit(high, 31);
 
     const DimShape *shape = &sim_dims[instruction->dim];
     bool needs_levels = samples || (op->flags & HAS_LEVEL && op->action != DO_QUERY);

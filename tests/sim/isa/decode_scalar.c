@@ -23,7 +23,7 @@ static void take_operands(Decoder *decoder, const Opcode *op, unsigned result, u
 
 static void decode_sop1(Decoder *decoder, uint32_t word)
 {
-    const Opcode *op = sim_take_opcode(decoder, UNIT_SCALAR, sim_sop1, "SOP1", field(word, 15, 8));
+    const Opcode *op = sim_take_opcode(decoder, UNIT_SCALAR, ENCODING_SOP1, field(word, 15, 8));
     unsigned result = field(word, 22, 16);
     take_operands(decoder, op, result, field(word, 7, 0), op->flags & ACCUMULATES ? result : OPERAND_EXEC);
     bool needs_register = op->flags & RELATIVE_SOURCE || (op->action == DO_JUMP && source_types(op)[0]);
@@ -35,7 +35,7 @@ static void decode_sop1(Decoder *decoder, uint32_t word)
 static void decode_sopk(Decoder *decoder, uint32_t word)
 {
     Instruction *instruction = decoder->instruction;
-    const Opcode *op = sim_take_opcode(decoder, UNIT_SCALAR, sim_sopk, "SOPK", field(word, 27, 23));
+    const Opcode *op = sim_take_opcode(decoder, UNIT_SCALAR, ENCODING_SOPK, field(word, 27, 23));
     const char *types = source_types(op);
     Operand named = sim_registers(decoder, field(word, 22, 16), 1);
 
@@ -49,7 +49,7 @@ static void decode_sopp(Decoder *decoder, uint32_t word)
 {
     Instruction *instruction = decoder->instruction;
     sim_require(decoder, field(word, 22, 16) != S_CODE_END, "execution reached s_code_end");
-    const Opcode *op = sim_take_opcode(decoder, UNIT_SCALAR, sim_sopp, "SOPP", field(word, 22, 16));
+    const Opcode *op = sim_take_opcode(decoder, UNIT_SCALAR, ENCODING_SOPP, field(word, 22, 16));
 
     char type = source_types(op)[0];
     sim_require(decoder, type || field(word, 15, 0) == 0, "reserved bits are set");
@@ -71,8 +71,8 @@ void sim_decode_scalar(Decoder *decoder, uint32_t word)
     } else if (code >= SOPK && code != SOPC) {
         decode_sopk(decoder, word);
     } else {
-        const Opcode *op = code == SOPC ? sim_take_opcode(decoder, UNIT_SCALAR, sim_sopc, "SOPC", field(word, 22, 16))
-                                        : sim_take_opcode(decoder, UNIT_SCALAR, sim_sop2, "SOP2", code);
+        const Opcode *op = code == SOPC ? sim_take_opcode(decoder, UNIT_SCALAR, ENCODING_SOPC, field(word, 22, 16))
+                                        : sim_take_opcode(decoder, UNIT_SCALAR, ENCODING_SOP2, code);
         take_operands(decoder, op, field(word, 22, 16), field(word, 7, 0), field(word, 15, 8));
     }
 }

@@ -10,11 +10,6 @@ typedef struct {
     unsigned sources[4];
 } Codes;
 
-static bool is_float(char type)
-{
-    return type == 'f' || type == 'h' || type == 'b';
-}
-
 static void take_operands(Decoder *decoder, Codes codes)
 {
     Instruction *instruction = decoder->instruction;
@@ -36,10 +31,15 @@ static void take_operands(Decoder *decoder, Codes codes)
         instruction->sources[i] = sim_source(decoder, code, types[i]);
     }
 
-    /* On gfx10, a 16-bit result leaves the upper half of its register alone. */
-    if (op->types[0] == 'h') {
+    /* A 16-bit result leaves the other half of its register alone. */
+    if (is_short(op->types[0])) {
+        instruction->results[0].shift = op->flags & HIGH_HALF ? 16 : 0;
         instruction->results[0].width = 16;
         instruction->results[0].preserve = true;
+    }
+    for (unsigned i = 0; op->flags & PACKED && types[i]; i++) {
+        instruction->high_halves[i] = instruction->sources[i];
+        instruction->high_halves[i].shift = 16;
     }
     if (op->action == DO_SWAP)
         instruction->results[1] = instruction->sources[0];
@@ -189,7 +189,7 @@ void sim_decode_short_vector(Decoder *decoder, uint32_t word)
     unsigned code = field(word, 30, 25), first = field(word, 8, 0), second = OPERAND_VGPR + field(word, 16, 9);
     sim_require(decoder, code != VOP1 || !bit(word, 16), "unknown instruction: a VOP1 opcode above 0x7f");
     code = code == VOPC ? field(word, 24, 17) : code == VOP1 ? FIRST_VOP1 + field(word, 15, 9) : FIRST_VOP2 + code;
-    const Opcode *op = sim_take_opcode(decoder, UNIT_VECTOR, sim_vop, "VOP", code);
+    const Opcode *op = sim_take_opcode(decoder, UNIT_VECTOR, ENCODING_VOP, code);
 
     Codes codes = {field(word, 24, 17), OPERAND_VCC, {first, second, OPERAND_VCC}};
     if (op->flags & (LITERAL_FACTOR | LITERAL_ADDEND)) {
@@ -198,8 +198,8 @@ void sim_decode_short_vector(Decoder *decoder, uint32_t word)
     }
 
     if (first == FORM_SDWA || first == FORM_DPP16 || first == FORM_DPP8 || first == FORM_DPP8_FETCH_INACTIVE) {
-        bool plain = op->action == DO_COMPUTE && !(op->flags & (LITERAL_FACTOR | LITERAL_ADDEND));
-        sim_require(decoder, plain && !strpbrk(op->types, "ql"), "this opcode has no SDWA or DPP form");
+        bool plain = op->action == DO_COMPUTE && !(op->flags & (LITERAL_FACTOR | LITERAL_ADDEND | PACKED));
+        sim_require(decoder, plain && !strpbrk(op->types, "qlde"), "this opcode has no SDWA or DPP form");
         (first == FORM_SDWA ? decode_sdwa : decode_dpp)(decoder, codes, sim_next_word(decoder));
     } else {
         take_operands(decoder, codes);
@@ -219,19 +219,22 @@ static void select_halves(Decoder *decoder, unsigned op_sel)
     /* An opcode that also has a short form ignores op_sel on gfx10. */
     bool vop3_only = op->code >= FIRST_VOP1 + 0x80 || (op->code >= FIRST_VOP3_ONLY && op->code < FIRST_VOP1);
     for (unsigned i = 0; i < 3; i++)
-        if (vop3_only && bit(op_sel, i) && instruction->sources[i].count > 0 &&
-            strchr("hws", instruction->sources[i].type)) {
-            instruction->sources[i].shift = instruction->sources[i].width = 16;
+        if (vop3_only && bit(op_sel, i) && is_short(instruction->sources[i].type)) {
+            instruction->sources[i].shift = 16;
             op_sel &= ~(1U << i);
         }
+    if (vop3_only && bit(op_sel, 3) && is_short(op->types[0])) {
+        instruction->results[0].shift = 16;
+        op_sel &= ~8U;
+    }
     sim_require(decoder, op_sel == 0, "this opcode takes no such op_sel");
 }
 
 void sim_decode_vop3(Decoder *decoder, uint32_t word)
 {
-    const Opcode *op = sim_take_opcode(decoder, UNIT_VECTOR, sim_vop, "VOP", field(word, 25, 16));
+    const Opcode *op = sim_take_opcode(decoder, UNIT_VECTOR, ENCODING_VOP, field(word, 25, 16));
     uint32_t high = sim_next_word(decoder);
-    bool short_only = op->flags & (LITERAL_FACTOR | LITERAL_ADDEND) || op->action == DO_SWAP ||
+    bool short_only = op->flags & (LITERAL_FACTOR | LITERAL_ADDEND | PACKED) || op->action == DO_SWAP ||
                       (op->action == DO_READ_LANE && !source_types(op)[1]);
     sim_require(decoder, !short_only, "this opcode has no VOP3 form");
 
@@ -253,25 +256,59 @@ void sim_decode_vop3(Decoder *decoder, uint32_t word)
     check_operands(decoder);
 }
 
-/* In the mixed-precision opcodes, op_sel_hi makes a source a half, op_sel picks which, and neg_hi is abs. */
-void sim_decode_vop3p(Decoder *decoder, uint32_t word)
+/* The fields of VOP3P that have a bit for each source. */
+typedef struct {
+    unsigned select_low, select_high, negate_low, negate_high;
+} Halves;
+
+static void modify_packed(Decoder *decoder, Halves halves)
 {
     Instruction *instruction = decoder->instruction;
-    const Opcode *op = sim_take_opcode(decoder, UNIT_VECTOR, sim_vop3p, "VOP3P", field(word, 22, 16));
-    uint32_t high = sim_next_word(decoder), halves = field(high, 28, 27) | bit(word, 14) << 2;
+    for (unsigned i = 0; i < 3; i++) {
+        modify_source(decoder, i, bit(halves.negate_high, i), false);
+        instruction->high_halves[i] = instruction->sources[i];
+        instruction->high_halves[i].shift = 16 * bit(halves.select_high, i);
+        modify_source(decoder, i, bit(halves.negate_low, i), false);
+        instruction->sources[i].shift = 16 * bit(halves.select_low, i);
+    }
+}
+
+/* op_sel_hi makes a source a half, op_sel picks which, and neg_hi is abs. */
+static void modify_mixed(Decoder *decoder, Halves halves, Codes codes)
+{
+    Operand *sources = decoder->instruction->sources;
+    for (unsigned i = 0; i < 3; i++) {
+        if (bit(halves.select_high, i)) {
+            sources[i] = sim_source(decoder, codes.sources[i], 'h');
+            sources[i].shift = 16 * bit(halves.select_low, i);
+        }
+        modify_source(decoder, i, bit(halves.negate_low, i), bit(halves.negate_high, i));
+    }
+}
+
+static void modify_dot(Decoder *decoder, Halves halves)
+{
+    sim_require(decoder,
+                (halves.select_low | halves.negate_low | halves.negate_high) == 0 && halves.select_high % 4 == 3,
+                "a dot product that selects or negates halves is not modelled");
+}
+
+void sim_decode_vop3p(Decoder *decoder, uint32_t word)
+{
+    const Opcode *op = sim_take_opcode(decoder, UNIT_VECTOR, ENCODING_VOP3P, field(word, 22, 16));
+    uint32_t high = sim_next_word(decoder);
+    Halves halves = {field(word, 13, 11), field(high, 28, 27) | bit(word, 14) << 2, field(high, 31, 29),
+                     field(word, 10, 8)};
     Codes codes = {.result = field(word, 7, 0),
                    .sources = {field(high, 8, 0), field(high, 17, 9), field(high, 26, 18)}};
     take_operands(decoder, codes);
 
-    for (unsigned i = 0; i < 3; i++) {
-        if (bit(halves, i)) {
-            instruction->sources[i] = sim_source(decoder, codes.sources[i], 'h');
-            instruction->sources[i].shift = 16 * bit(word, 11 + i);
-            instruction->sources[i].width = 16;
-        }
-        modify_source(decoder, i, bit(high, 29 + i), bit(word, 8 + i));
-    }
-    instruction->results[0].shift = op->detail;
+    if (op->flags & PACKED)
+        modify_packed(decoder, halves);
+    else if (source_types(op)[0] == 'f')
+        modify_mixed(decoder, halves, codes);
+    else
+        modify_dot(decoder, halves);
     modify_result(decoder, bit(word, 15), 0);
     check_operands(decoder);
 }

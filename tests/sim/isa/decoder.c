@@ -29,14 +29,12 @@ uint32_t sim_next_word(Decoder *decoder)
     return load_word(decoder->bytes + at);
 }
 
-const Opcode *sim_take_opcode(Decoder *decoder, Unit unit, const Opcode *table, const char *encoding, unsigned code)
+const Opcode *sim_take_opcode(Decoder *decoder, Unit unit, Encoding encoding, unsigned code)
 {
-    const Opcode *op = table;
-    while (op->name && op->code != code)
-        op++;
-    if (!op->name)
-        sim_fail(decoder->machine, "unknown instruction 0x%08x: %s opcode 0x%x", load_word(decoder->bytes), encoding,
-                 code);
+    const Opcode *op = sim_find_opcode(encoding, code);
+    if (!op)
+        sim_fail(decoder->machine, "unknown instruction 0x%08x: %s opcode 0x%x", load_word(decoder->bytes),
+                 sim_encodings[encoding].name, code);
     decoder->instruction->unit = unit;
     decoder->instruction->op = op;
     return op;
@@ -66,7 +64,7 @@ Operand sim_registers(Decoder *decoder, unsigned code, unsigned count)
 
 static unsigned dwords_of(const Decoder *decoder, char type)
 {
-    return type == 'm' ? decoder->wave_size / 32 : type == 'q' || type == 'l' ? 2 : 1;
+    return type == 'm' ? decoder->wave_size / 32 : is_wide(type) ? 2 : 1;
 }
 
 Operand sim_result(Decoder *decoder, unsigned code, char type)
@@ -92,6 +90,7 @@ static Operand whole_source(Decoder *decoder, unsigned code, char type)
         decoder->has_literal = true;
         source.code = OPERAND_LITERAL;
         source.constant = type == 'l' ? (uint64_t)sign_extend(decoder->literal, 32) : decoder->literal;
+        source.constant <<= is_double(type) ? 32 : 0;
     } else if (code >= OPERAND_VCCZ && code <= OPERAND_SCC) {
         source.code = code;
     } else {
@@ -104,7 +103,7 @@ static Operand whole_source(Decoder *decoder, unsigned code, char type)
 Operand sim_source(Decoder *decoder, unsigned code, char type)
 {
     Operand source = whole_source(decoder, code, type);
-    if (type == 'w' || type == 's')
+    if (is_short(type))
         source.width = 16;
     return source;
 }

@@ -3,6 +3,7 @@
 #define TESTS_SIM_ISA_DECODER_H
 
 #include "tests/sim/bits.h"
+#include "tests/sim/isa/encodings.h"
 #include "tests/sim/isa/instruction.h"
 
 typedef struct {
@@ -16,7 +17,7 @@ typedef struct {
 } Decoder;
 
 uint32_t sim_next_word(Decoder *decoder);
-const Opcode *sim_take_opcode(Decoder *decoder, Unit unit, const Opcode *table, const char *encoding, unsigned code);
+const Opcode *sim_take_opcode(Decoder *decoder, Unit unit, Encoding encoding, unsigned code);
 void sim_require(Decoder *decoder, bool condition, const char *problem);
 
 /* `count` registers from an operand code, which must name registers. */

@@ -92,6 +92,7 @@ typedef struct {
     Operand results[2], sources[MAX_SOURCES];
     unsigned source_count; /* no source from here on exists */
 
+    Operand high_halves[3]; /* the sources of a packed operation's second half */
     bool clamp;
     uint8_t omod;
     Shuffle shuffle;
@@ -101,6 +102,7 @@ typedef struct {
     uint8_t dmask;
     Dim dim;
     bool unnormalised, short_address; /* a16: two coordinates a register */
+    bool short_data;                  /* d16: two channels a register */
     uint8_t format;                   /* of a typed buffer access; 0 if the descriptor gives it */
 
     uint8_t attribute, channel;

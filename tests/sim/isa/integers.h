@@ -27,6 +27,11 @@ static inline uint64_t reverse_bits(uint64_t value)
     return reversed;
 }
 
+static inline int64_t median(int64_t a, int64_t b, int64_t c)
+{
+    return confine(c, least(a, b), greatest(a, b));
+}
+
 static inline uint32_t pack_halves(int64_t low, int64_t high)
 {
     return (uint16_t)low | (uint32_t)(uint16_t)high << 16;

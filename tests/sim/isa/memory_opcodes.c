@@ -4,34 +4,41 @@
 
 /* clang-format off */
 
-/* `a` is the value in memory, and `b` and `c` are the data, in the order of their registers. */
-DEFINE_COMPUTE(swap,          b.u)
-DEFINE_COMPUTE(add,           a.u + b.u)
-DEFINE_COMPUTE(subtract,      a.u - b.u)
-DEFINE_COMPUTE(subtract_from, b.u - a.u)
-DEFINE_COMPUTE(subtract_to_0, greatest(a.l - b.l, 0))
-DEFINE_COMPUTE(increment,     a.u >= b.u ? 0 : a.u + 1)
-DEFINE_COMPUTE(decrement,     a.u == 0 || a.u > b.u ? b.u : a.u - 1)
-DEFINE_COMPUTE(signed_min,    least(a.i, b.i))
-DEFINE_COMPUTE(signed_max,    greatest(a.i, b.i))
-DEFINE_COMPUTE(unsigned_min,  least(a.u, b.u))
-DEFINE_COMPUTE(unsigned_max,  greatest(a.u, b.u))
-DEFINE_COMPUTE(bitwise_and,   a.u & b.u)
-DEFINE_COMPUTE(bitwise_or,    a.u | b.u)
-DEFINE_COMPUTE(bitwise_xor,   a.u ^ b.u)
-DEFINE_COMPUTE(mask_or,       (a.u & ~b.u) | c.u)
-DEFINE_COMPUTE(float_add,     as_bits(a.f + b.f))
-DEFINE_COMPUTE(float_min,     as_bits(sim_min(a.f, b.f, alu->mode)))
-DEFINE_COMPUTE(float_max,     as_bits(sim_max(a.f, b.f, alu->mode)))
+/*
+ * `a` is the value in memory, and `b` and `c` are the data, in the order of their registers. Values of 32 bits come
+ * with their signs extended, which keeps their unsigned order too.
+ */
+DEFINE_COMPUTE(swap,          b.q)
+DEFINE_COMPUTE(add,           a.q + b.q)
+DEFINE_COMPUTE(subtract,      a.q - b.q)
+DEFINE_COMPUTE(subtract_from, b.q - a.q)
+DEFINE_COMPUTE(subtract_to_0, a.q > b.q ? a.q - b.q : 0)
+DEFINE_COMPUTE(increment,     a.q >= b.q ? 0 : a.q + 1)
+DEFINE_COMPUTE(decrement,     a.q == 0 || a.q > b.q ? b.q : a.q - 1)
+DEFINE_COMPUTE(signed_min,    least(a.l, b.l))
+DEFINE_COMPUTE(signed_max,    greatest(a.l, b.l))
+DEFINE_COMPUTE(unsigned_min,  a.q < b.q ? a.q : b.q)
+DEFINE_COMPUTE(unsigned_max,  a.q > b.q ? a.q : b.q)
+DEFINE_COMPUTE(bitwise_and,   a.q & b.q)
+DEFINE_COMPUTE(bitwise_or,    a.q | b.q)
+DEFINE_COMPUTE(bitwise_xor,   a.q ^ b.q)
+DEFINE_COMPUTE(mask_or,       (a.q & ~b.q) | c.q)
+DEFINE_COMPUTE(add_f32,       as_bits(a.f + b.f))
+DEFINE_COMPUTE(min_f32,       as_bits(sim_min(a.f, b.f, alu->mode)))
+DEFINE_COMPUTE(max_f32,       as_bits(sim_max(a.f, b.f, alu->mode)))
+DEFINE_COMPUTE(min_f64,       as_wide_bits(sim_min_wide(a.d, b.d, alu->mode)))
+DEFINE_COMPUTE(max_f64,       as_wide_bits(sim_max_wide(a.d, b.d, alu->mode)))
 
 /* LDS takes the value to compare with first; buffers and images take it second. */
-DEFINE_COMPUTE(compare_store,       a.u == b.u ? c.u : a.u)
-DEFINE_COMPUTE(compare_swap,        a.u == c.u ? b.u : a.u)
-DEFINE_COMPUTE(float_compare_store, a.f == b.f ? c.u : a.u)
-DEFINE_COMPUTE(float_compare_swap,  a.f == c.f ? b.u : a.u)
+DEFINE_COMPUTE(compare_store,     a.q == b.q ? c.q : a.q)
+DEFINE_COMPUTE(compare_swap,      a.q == c.q ? b.q : a.q)
+DEFINE_COMPUTE(compare_store_f32, a.f == b.f ? c.q : a.q)
+DEFINE_COMPUTE(compare_swap_f32,  a.f == c.f ? b.q : a.q)
+DEFINE_COMPUTE(compare_store_f64, a.d == b.d ? c.q : a.q)
+DEFINE_COMPUTE(compare_swap_f64,  a.d == c.d ? b.q : a.q)
 
 #define ROW(code, name, action, detail, flags) {code, name, NULL, action, flags, NULL, detail}
-#define ATOMIC(code, name, compute, flags) {code, name, NULL, DO_ATOMIC, flags, compute, 4}
+#define ATOMIC(code, name, compute, bits, flags) {code, name, NULL, DO_ATOMIC, flags, compute, (bits) / 8}
 
 const Opcode sim_smem[] = {
     ROW(0x00, "s_load_dword",           DO_LOAD, 4,  0),
@@ -47,31 +54,43 @@ const Opcode sim_smem[] = {
     {0},
 };
 
-#define LDS_ATOMIC(code, name, type, compute, flags) \
-    ATOMIC(code, "ds_" name "_" type, compute, flags), \
-    ATOMIC((code) + 0x20, "ds_" name "_rtn_" type, compute, (flags) | RETURNS)
+#define LDS_ATOMIC(code, name, type, compute, bits, flags) \
+    ATOMIC(code, "ds_" name "_" type #bits, compute, bits, flags), \
+    ATOMIC((code) + 0x20, "ds_" name "_rtn_" type #bits, compute, bits, (flags) | RETURNS)
+
+#define LDS_ATOMICS(code, bits) \
+    LDS_ATOMIC((code) + 0x00, "add",   "u", add,                   bits, 0), \
+    LDS_ATOMIC((code) + 0x01, "sub",   "u", subtract,              bits, 0), \
+    LDS_ATOMIC((code) + 0x02, "rsub",  "u", subtract_from,         bits, 0), \
+    LDS_ATOMIC((code) + 0x03, "inc",   "u", increment,             bits, 0), \
+    LDS_ATOMIC((code) + 0x04, "dec",   "u", decrement,             bits, 0), \
+    LDS_ATOMIC((code) + 0x05, "min",   "i", signed_min,            bits, 0), \
+    LDS_ATOMIC((code) + 0x06, "max",   "i", signed_max,            bits, 0), \
+    LDS_ATOMIC((code) + 0x07, "min",   "u", unsigned_min,          bits, 0), \
+    LDS_ATOMIC((code) + 0x08, "max",   "u", unsigned_max,          bits, 0), \
+    LDS_ATOMIC((code) + 0x09, "and",   "b", bitwise_and,           bits, 0), \
+    LDS_ATOMIC((code) + 0x0a, "or",    "b", bitwise_or,            bits, 0), \
+    LDS_ATOMIC((code) + 0x0b, "xor",   "b", bitwise_xor,           bits, 0), \
+    LDS_ATOMIC((code) + 0x0c, "mskor", "b", mask_or,               bits, TWO_DATA), \
+    LDS_ATOMIC((code) + 0x10, "cmpst", "b", compare_store,         bits, TWO_DATA), \
+    LDS_ATOMIC((code) + 0x11, "cmpst", "f", compare_store_f##bits, bits, TWO_DATA), \
+    LDS_ATOMIC((code) + 0x12, "min",   "f", min_f##bits,           bits, 0), \
+    LDS_ATOMIC((code) + 0x13, "max",   "f", max_f##bits,           bits, 0), \
+    ATOMIC((code) + 0x2d, "ds_wrxchg_rtn_b" #bits, swap, bits, RETURNS)
 
 const Opcode sim_ds[] = {
-    LDS_ATOMIC(0x00, "add",   "u32", add,                 0),
-    LDS_ATOMIC(0x01, "sub",   "u32", subtract,            0),
-    LDS_ATOMIC(0x02, "rsub",  "u32", subtract_from,       0),
-    LDS_ATOMIC(0x03, "inc",   "u32", increment,           0),
-    LDS_ATOMIC(0x04, "dec",   "u32", decrement,           0),
-    LDS_ATOMIC(0x05, "min",   "i32", signed_min,          0),
-    LDS_ATOMIC(0x06, "max",   "i32", signed_max,          0),
-    LDS_ATOMIC(0x07, "min",   "u32", unsigned_min,        0),
-    LDS_ATOMIC(0x08, "max",   "u32", unsigned_max,        0),
-    LDS_ATOMIC(0x09, "and",   "b32", bitwise_and,         0),
-    LDS_ATOMIC(0x0a, "or",    "b32", bitwise_or,          0),
-    LDS_ATOMIC(0x0b, "xor",   "b32", bitwise_xor,         0),
-    LDS_ATOMIC(0x0c, "mskor", "b32", mask_or,             TWO_DATA),
-    LDS_ATOMIC(0x10, "cmpst", "b32", compare_store,       TWO_DATA),
-    LDS_ATOMIC(0x11, "cmpst", "f32", float_compare_store, TWO_DATA),
-    LDS_ATOMIC(0x12, "min",   "f32", float_min,           0),
-    LDS_ATOMIC(0x13, "max",   "f32", float_max,           0),
-    ATOMIC(0x15, "ds_add_f32",        float_add, 0),
-    ATOMIC(0x55, "ds_add_rtn_f32",    float_add, RETURNS),
-    ATOMIC(0x2d, "ds_wrxchg_rtn_b32", swap,      RETURNS),
+    LDS_ATOMICS(0x00, 32),
+    LDS_ATOMICS(0x40, 64),
+    ATOMIC(0x15, "ds_add_f32",     add_f32, 32, 0),
+    ATOMIC(0x55, "ds_add_rtn_f32", add_f32, 32, RETURNS),
+    ROW(0xa0, "ds_write_b8_d16_hi",  DO_STORE, 1,  HIGH_HALF),
+    ROW(0xa1, "ds_write_b16_d16_hi", DO_STORE, 2,  HIGH_HALF),
+    ROW(0xa2, "ds_read_u8_d16",      DO_LOAD,  1,  LOW_HALF),
+    ROW(0xa3, "ds_read_u8_d16_hi",   DO_LOAD,  1,  HIGH_HALF),
+    ROW(0xa4, "ds_read_i8_d16",      DO_LOAD,  1,  LOW_HALF | SIGNED),
+    ROW(0xa5, "ds_read_i8_d16_hi",   DO_LOAD,  1,  HIGH_HALF | SIGNED),
+    ROW(0xa6, "ds_read_u16_d16",     DO_LOAD,  2,  LOW_HALF),
+    ROW(0xa7, "ds_read_u16_d16_hi",  DO_LOAD,  2,  HIGH_HALF),
     ROW(0x1e, "ds_write_b8",       DO_STORE,   1,  0),
     ROW(0x1f, "ds_write_b16",      DO_STORE,   2,  0),
     ROW(0x0d, "ds_write_b32",      DO_STORE,   4,  0),
@@ -104,33 +123,43 @@ const Opcode sim_ds[] = {
     {0},
 };
 
-#define VECTOR_ATOMICS(code, prefix) \
-    ATOMIC((code) + 0,  prefix "atomic_swap",     swap,               0), \
-    ATOMIC((code) + 1,  prefix "atomic_cmpswap",  compare_swap,       TWO_DATA), \
-    ATOMIC((code) + 2,  prefix "atomic_add",      add,                0), \
-    ATOMIC((code) + 3,  prefix "atomic_sub",      subtract,           0), \
-    ATOMIC((code) + 5,  prefix "atomic_smin",     signed_min,         0), \
-    ATOMIC((code) + 6,  prefix "atomic_umin",     unsigned_min,       0), \
-    ATOMIC((code) + 7,  prefix "atomic_smax",     signed_max,         0), \
-    ATOMIC((code) + 8,  prefix "atomic_umax",     unsigned_max,       0), \
-    ATOMIC((code) + 9,  prefix "atomic_and",      bitwise_and,        0), \
-    ATOMIC((code) + 10, prefix "atomic_or",       bitwise_or,         0), \
-    ATOMIC((code) + 11, prefix "atomic_xor",      bitwise_xor,        0), \
-    ATOMIC((code) + 12, prefix "atomic_inc",      increment,          0), \
-    ATOMIC((code) + 13, prefix "atomic_dec",      decrement,          0), \
-    ATOMIC((code) + 14, prefix "atomic_fcmpswap", float_compare_swap, TWO_DATA), \
-    ATOMIC((code) + 15, prefix "atomic_fmin",     float_min,          0), \
-    ATOMIC((code) + 16, prefix "atomic_fmax",     float_max,          0)
+#define VECTOR_ATOMICS(code, prefix, suffix, bits) \
+    ATOMIC((code) + 0,  prefix "atomic_swap" suffix,     swap,                 bits, 0), \
+    ATOMIC((code) + 1,  prefix "atomic_cmpswap" suffix,  compare_swap,         bits, TWO_DATA), \
+    ATOMIC((code) + 2,  prefix "atomic_add" suffix,      add,                  bits, 0), \
+    ATOMIC((code) + 3,  prefix "atomic_sub" suffix,      subtract,             bits, 0), \
+    ATOMIC((code) + 5,  prefix "atomic_smin" suffix,     signed_min,           bits, 0), \
+    ATOMIC((code) + 6,  prefix "atomic_umin" suffix,     unsigned_min,         bits, 0), \
+    ATOMIC((code) + 7,  prefix "atomic_smax" suffix,     signed_max,           bits, 0), \
+    ATOMIC((code) + 8,  prefix "atomic_umax" suffix,     unsigned_max,         bits, 0), \
+    ATOMIC((code) + 9,  prefix "atomic_and" suffix,      bitwise_and,          bits, 0), \
+    ATOMIC((code) + 10, prefix "atomic_or" suffix,       bitwise_or,           bits, 0), \
+    ATOMIC((code) + 11, prefix "atomic_xor" suffix,      bitwise_xor,          bits, 0), \
+    ATOMIC((code) + 12, prefix "atomic_inc" suffix,      increment,            bits, 0), \
+    ATOMIC((code) + 13, prefix "atomic_dec" suffix,      decrement,            bits, 0), \
+    ATOMIC((code) + 14, prefix "atomic_fcmpswap" suffix, compare_swap_f##bits, bits, TWO_DATA), \
+    ATOMIC((code) + 15, prefix "atomic_fmin" suffix,     min_f##bits,          bits, 0), \
+    ATOMIC((code) + 16, prefix "atomic_fmax" suffix,     max_f##bits,          bits, 0)
+
+#define FORMATTED_ACCESSES(code, name, action, flags) \
+    ROW((code) + 0, name "_x",    action, 1, FORMATTED | (flags)), \
+    ROW((code) + 1, name "_xy",   action, 2, FORMATTED | (flags)), \
+    ROW((code) + 2, name "_xyz",  action, 3, FORMATTED | (flags)), \
+    ROW((code) + 3, name "_xyzw", action, 4, FORMATTED | (flags))
 
 const Opcode sim_vmem[] = {
-    ROW(0x00, "load_format_x",     DO_LOAD,    1,  FORMATTED),
-    ROW(0x01, "load_format_xy",    DO_LOAD,    2,  FORMATTED),
-    ROW(0x02, "load_format_xyz",   DO_LOAD,    3,  FORMATTED),
-    ROW(0x03, "load_format_xyzw",  DO_LOAD,    4,  FORMATTED),
-    ROW(0x04, "store_format_x",    DO_STORE,   1,  FORMATTED),
-    ROW(0x05, "store_format_xy",   DO_STORE,   2,  FORMATTED),
-    ROW(0x06, "store_format_xyz",  DO_STORE,   3,  FORMATTED),
-    ROW(0x07, "store_format_xyzw", DO_STORE,   4,  FORMATTED),
+    FORMATTED_ACCESSES(0x00, "load_format",      DO_LOAD,  0),
+    FORMATTED_ACCESSES(0x04, "store_format",     DO_STORE, 0),
+    FORMATTED_ACCESSES(0x80, "load_format_d16",  DO_LOAD,  SHORT_DATA),
+    FORMATTED_ACCESSES(0x84, "store_format_d16", DO_STORE, SHORT_DATA),
+    ROW(0x19, "store_byte_d16_hi",  DO_STORE,  1,  HIGH_HALF),
+    ROW(0x1b, "store_short_d16_hi", DO_STORE,  2,  HIGH_HALF),
+    ROW(0x20, "load_ubyte_d16",     DO_LOAD,   1,  LOW_HALF),
+    ROW(0x21, "load_ubyte_d16_hi",  DO_LOAD,   1,  HIGH_HALF),
+    ROW(0x22, "load_sbyte_d16",     DO_LOAD,   1,  LOW_HALF | SIGNED),
+    ROW(0x23, "load_sbyte_d16_hi",  DO_LOAD,   1,  HIGH_HALF | SIGNED),
+    ROW(0x24, "load_short_d16",     DO_LOAD,   2,  LOW_HALF),
+    ROW(0x25, "load_short_d16_hi",  DO_LOAD,   2,  HIGH_HALF),
     ROW(0x08, "load_ubyte",        DO_LOAD,    1,  0),
     ROW(0x09, "load_sbyte",        DO_LOAD,    1,  SIGNED),
     ROW(0x0a, "load_ushort",       DO_LOAD,    2,  0),
@@ -147,20 +176,17 @@ const Opcode sim_vmem[] = {
     ROW(0x1e, "store_dwordx4",     DO_STORE,   16, 0),
     ROW(0x71, "gl0_inv",           DO_NOTHING, 0,  0),
     ROW(0x72, "gl1_inv",           DO_NOTHING, 0,  0),
-    VECTOR_ATOMICS(0x30, ""),
-    ATOMIC(0x34, "atomic_csub", subtract_to_0, 0),
+    VECTOR_ATOMICS(0x30, "", "", 32),
+    VECTOR_ATOMICS(0x50, "", "_x2", 64),
+    ATOMIC(0x34, "atomic_csub", subtract_to_0, 32, 0),
     {0},
 };
 
 const Opcode sim_mtbuf[] = {
-    ROW(0, "load_format_x",     DO_LOAD,  1, FORMATTED),
-    ROW(1, "load_format_xy",    DO_LOAD,  2, FORMATTED),
-    ROW(2, "load_format_xyz",   DO_LOAD,  3, FORMATTED),
-    ROW(3, "load_format_xyzw",  DO_LOAD,  4, FORMATTED),
-    ROW(4, "store_format_x",    DO_STORE, 1, FORMATTED),
-    ROW(5, "store_format_xy",   DO_STORE, 2, FORMATTED),
-    ROW(6, "store_format_xyz",  DO_STORE, 3, FORMATTED),
-    ROW(7, "store_format_xyzw", DO_STORE, 4, FORMATTED),
+    FORMATTED_ACCESSES(0,  "load_format",      DO_LOAD,  0),
+    FORMATTED_ACCESSES(4,  "store_format",     DO_STORE, 0),
+    FORMATTED_ACCESSES(8,  "load_format_d16",  DO_LOAD,  SHORT_DATA),
+    FORMATTED_ACCESSES(12, "store_format_d16", DO_STORE, SHORT_DATA),
     {0},
 };
 
@@ -177,7 +203,7 @@ const Opcode sim_mimg[] = {
     ROW(0x08, "image_store",       DO_STORE, 0, 0),
     ROW(0x09, "image_store_mip",   DO_STORE, 0, HAS_LEVEL),
     ROW(0x0e, "image_get_resinfo", DO_QUERY, 0, HAS_LEVEL),
-    VECTOR_ATOMICS(0x0f, "image_"),
+    VECTOR_ATOMICS(0x0f, "image_", "", 32),
     ROW(0x60, "image_get_lod",     DO_QUERY_LEVEL, 0, FROM_QUAD),
     SAMPLES(0x20, "image_sample",  "",      DO_SAMPLE, FROM_QUAD),
     SAMPLES(0x21, "image_sample",  "_cl",   DO_SAMPLE, FROM_QUAD | HAS_MIN_LEVEL),

@@ -12,6 +12,7 @@ typedef union {
     uint32_t u;
     int32_t i;
     float f;
+    double d;
 } Value;
 
 /* What an operation sees besides its sources. */
@@ -46,6 +47,7 @@ typedef enum {
     DO_CLAUSE,
     DO_SET_REGISTER,
     DO_SET_DENORMALS,
+    DO_SET_ROUNDING,
     DO_MESSAGE,
 
     DO_READ_LANE, /* the first active one, without a second source */
@@ -117,26 +119,54 @@ enum {
     BY_LANE = 1 << 30, /* an LDS address is M0 plus four times the lane */
 };
 
+/* The flags that an int cannot hold. */
+#define PACKED (UINT64_C(1) << 31)   /* the operation runs on each half of its registers */
+#define LOW_HALF (UINT64_C(1) << 32) /* a load or a store has only that half of its register */
+#define HIGH_HALF (UINT64_C(1) << 33)
+#define SHORT_DATA (UINT64_C(1) << 34) /* formatted channels have 16 bits, two to a register */
+
 /*
  * `types` of an ALU row lists the results, a colon, and the sources:
  *
  *     u, i   32-bit integers        f   float                        m   lane mask
- *     q, l   64-bit integers        h   half, computed as a float    b   raw float: takes modifiers, is never flushed
- *     w, s   16-bit integers, as sources: unsigned and signed
+ *     q, l   64-bit integers        h   half                         b   raw float: takes modifiers, is never flushed
+ *     w, s   16-bit integers        d   double                       e   raw double
+ *
+ * Of each pair of integers, the first is unsigned. A half is read as a float, and its result is given as a double.
  */
 typedef struct {
     uint16_t code;
     const char *name;
     const char *types;
     Action action;
-    uint32_t flags;
+    uint64_t flags;
     Compute *compute;
     unsigned detail;
 } Opcode;
 
+static inline bool is_short(char type)
+{
+    return type == 'h' || type == 'w' || type == 's';
+}
+
+static inline bool is_double(char type)
+{
+    return type == 'd' || type == 'e';
+}
+
+static inline bool is_wide(char type)
+{
+    return type == 'q' || type == 'l' || is_double(type);
+}
+
+static inline bool is_float(char type)
+{
+    return type == 'f' || type == 'h' || type == 'b' || is_double(type);
+}
+
 /* Each table ends with a row that has no name. */
 extern const Opcode sim_sop1[], sim_sop2[], sim_sopk[], sim_sopc[], sim_sopp[];
-extern const Opcode sim_vop[]; /* by VOP3 number: VOPC from 0, VOP2 from 0x100, VOP1 from 0x180 */
+extern const Opcode sim_vop[], sim_vop16[], sim_vop64[]; /* by VOP3 number: VOPC from 0, VOP2 0x100, VOP1 0x180 */
 extern const Opcode sim_vop3p[], sim_vintrp[], sim_exp[];
 extern const Opcode sim_smem[], sim_ds[], sim_mtbuf[], sim_mimg[];
 extern const Opcode sim_vmem[]; /* buffer, global and scratch, named without their prefix */

@@ -201,6 +201,7 @@ const Opcode sim_sopp[] = {
     CONTROL(0x20, s_inst_prefetch,  ":u", DO_NOTHING,       0)
     CONTROL(0x21, s_clause,         ":u", DO_CLAUSE,        0)
     CONTROL(0x23, s_waitcnt_depctr, ":u", DO_WAIT_FOR_ISSUE, 0)
+    CONTROL(0x24, s_round_mode,     ":u", DO_SET_ROUNDING,  0)
     CONTROL(0x25, s_denorm_mode,    ":u", DO_SET_DENORMALS, 0)
     {0},
 };

@@ -1,9 +1,8 @@
 /*
- * The vector ALU. A row is the bare operation on one lane: modifiers, denormals and the bits of a NaN are the same for
- * all, and core/vector.c applies them.
+ * The vector ALU on 32 bits. A row is the bare operation on one lane: modifiers, denormals and the bits of a NaN are
+ * the same for all, and core/vector.c applies them.
  */
-#include "tests/sim/isa/integers.h"
-#include "tests/sim/isa/opcodes.h"
+#include "tests/sim/isa/vector_rows.h"
 
 #include <math.h>
 
@@ -15,11 +14,6 @@ static int64_t u24(Value value)
 static int64_t i24(Value value)
 {
     return sign_extend(value.u, 24);
-}
-
-static int64_t median(int64_t a, int64_t b, int64_t c)
-{
-    return confine(c, least(a, b), greatest(a, b));
 }
 
 static int64_t with_carry(Alu *alu, int64_t exact)
@@ -77,7 +71,7 @@ static uint32_t pack_normalised(float first, float second, int64_t low, int64_t 
 
 static uint32_t pack_floats(float low, float high, FloatMode mode)
 {
-    uint16_t halves[] = {sim_to_half(low, true), sim_to_half(high, true)};
+    uint16_t halves[] = {sim_to_half(low, ROUND_TOWARD_ZERO), sim_to_half(high, ROUND_TOWARD_ZERO)};
     if (mode.denormals16 & KEEP_OUTPUT_DENORMALS)
         return pack_halves(halves[0], halves[1]);
     return pack_halves(sim_flush_half(halves[0]), sim_flush_half(halves[1]));
@@ -92,24 +86,10 @@ static uint32_t insert_byte(float value, unsigned index, uint32_t word)
     return (word & ~(0xffU << index * 8)) | byte << index * 8;
 }
 
-static int exponent_of(float value)
-{
-    return isfinite(value) && value != 0 ? ilogbf(value) + 1 : 0;
-}
-
 /* In Direct3D 9, zero times anything is zero. */
 static bool has_zero(Value a, Value b)
 {
     return a.f == 0 || b.f == 0;
-}
-
-/* The bit of v_cmp_class that a value answers to. */
-static unsigned class_of(float value, float least_normal)
-{
-    if (isnan(value))
-        return as_bits(value) & QUIET_NAN_BIT ? 1 : 0;
-    unsigned rank = isinf(value) ? 3 : fabsf(value) >= least_normal ? 2 : value != 0;
-    return signbit(value) ? 5 - rank : 6 + rank;
 }
 
 enum { TRANSCENDENTAL = FLUSHES | QUARTER_RATE };
@@ -172,7 +152,7 @@ enum { TRANSCENDENTAL = FLUSHES | QUARTER_RATE };
     X(0x1b9, v_ffbh_u32,           "i:u",    0,          leading_zeros(a.q << 32)) \
     X(0x1ba, v_ffbl_b32,           "i:u",    0,          lowest_one(a.u)) \
     X(0x1bb, v_ffbh_i32,           "i:i",    0,          leading_zeros((a.i < 0 ? ~a.q : a.q) << 32)) \
-    X(0x1bf, v_frexp_exp_i32_f32,  "i:f",    0,          exponent_of(a.f)) \
+    X(0x1bf, v_frexp_exp_i32_f32,  "i:f",    0,          sim_exponent(a.f)) \
     X(0x1c2, v_movreld_b32,        "u:u",    RELATIVE_RESULT, a.u) \
     X(0x1c3, v_movrels_b32,        "u:u",    RELATIVE_SOURCE, a.u) \
     X(0x1c4, v_movrelsd_b32,       "u:u",    RELATIVE_SOURCE | RELATIVE_RESULT, a.u) \
@@ -228,22 +208,21 @@ enum { TRANSCENDENTAL = FLUSHES | QUARTER_RATE };
     X(0x151, v_min3_f32,        "f:fff",  0,              sim_min(sim_min(a.f, b.f, alu->mode), c.f, alu->mode)) \
     X(0x154, v_max3_f32,        "f:fff",  0,              sim_max(sim_max(a.f, b.f, alu->mode), c.f, alu->mode)) \
     X(0x157, v_med3_f32,        "f:fff",  0,              sim_median(a.f, b.f, c.f, alu->mode)) \
-    X(0x15f, v_div_fixup_f32,   "f:fff",  0,              sim_divide_fixup(a.f, b.f, c.f)) \
-    X(0x16d, v_div_scale_f32,   "fm:fff", 0,              sim_divide_scale(a.f, b.f, c.f, &alu->flag)) \
-    X(0x16f, v_div_fmas_f32,    "f:bbbm", IMPLICIT_VCC,   sim_divide_fma(a.f, b.f, c.f, alu->flag)) \
+    X(0x15f, v_div_fixup_f32,   "f:fff",  0,              sim_divide_fixup(a.f, b.f, c.f, 32)) \
+    X(0x16d, v_div_scale_f32,   "fm:fff", 0,              sim_divide_scale(a.f, b.f, c.f, 32, &alu->flag)) \
+    X(0x16f, v_div_fmas_f32,    "f:bbbm", IMPLICIT_VCC,   sim_divide_fma(a.f, b.f, c.f, 32, alu->flag)) \
     X(0x185, v_cvt_f32_i32,     "f:i",    0,              a.i) \
     X(0x186, v_cvt_f32_u32,     "f:u",    0,              a.u) \
-    X(0x18a, v_cvt_f16_f32,     "h:f",    0,              a.f) \
     X(0x18b, v_cvt_f32_f16,     "f:h",    0,              a.f) \
     X(0x18e, v_cvt_off_f32_i4,  "f:i",    0,              (float)sign_extend(a.u, 4) / 16) \
     X(0x191, v_cvt_f32_ubyte0,  "f:u",    0,              field(a.u, 7, 0)) \
     X(0x192, v_cvt_f32_ubyte1,  "f:u",    0,              field(a.u, 15, 8)) \
     X(0x193, v_cvt_f32_ubyte2,  "f:u",    0,              field(a.u, 23, 16)) \
     X(0x194, v_cvt_f32_ubyte3,  "f:u",    0,              field(a.u, 31, 24)) \
-    X(0x1a0, v_fract_f32,       "f:f",    0,              sim_fract(a.f)) \
+    X(0x1a0, v_fract_f32,       "f:f",    0,              sim_fract(a.f, 0x1.fffffep-1)) \
     X(0x1a1, v_trunc_f32,       "f:f",    0,              truncf(a.f)) \
     X(0x1a2, v_ceil_f32,        "f:f",    0,              ceilf(a.f)) \
-    X(0x1a3, v_rndne_f32,       "f:f",    0,              nearbyintf(a.f)) \
+    X(0x1a3, v_rndne_f32,       "f:f",    0,              roundevenf(a.f)) \
     X(0x1a4, v_floor_f32,       "f:f",    0,              floorf(a.f)) \
     X(0x1a5, v_exp_f32,         "f:f",    TRANSCENDENTAL, exp2((double)a.f)) \
     X(0x1a7, v_log_f32,         "f:f",    TRANSCENDENTAL, log2((double)a.f)) \
@@ -253,56 +232,16 @@ enum { TRANSCENDENTAL = FLUSHES | QUARTER_RATE };
     X(0x1b3, v_sqrt_f32,        "f:f",    TRANSCENDENTAL, sqrtf(a.f)) \
     X(0x1b5, v_sin_f32,         "f:f",    QUARTER_RATE,   sim_sine(a.f, 0)) \
     X(0x1b6, v_cos_f32,         "f:f",    QUARTER_RATE,   sim_sine(a.f, 1)) \
-    X(0x1c0, v_frexp_mant_f32,  "f:f",    0,              ldexpf(a.f, -exponent_of(a.f))) \
+    X(0x1c0, v_frexp_mant_f32,  "f:f",    0,              ldexpf(a.f, -sim_exponent(a.f))) \
     X(0x362, v_ldexp_f32,       "f:fi",   0,              ldexpf(a.f, b.i))
 
-/* Each comparison has a twin, 16 further on, that writes EXEC. */
-#define COMPARE(X, code, name, types, expression) \
-    X(code, v_cmp_##name, types, 0, expression) \
-    X((code) + 16, v_cmpx_##name, types, WRITES_EXEC, expression)
-
-#define COMPARE_ORDER(X, code, suffix, types, member) \
-    COMPARE(X, (code) + 1, lt_##suffix, types, a.member < b.member) \
-    COMPARE(X, (code) + 2, eq_##suffix, types, a.member == b.member) \
-    COMPARE(X, (code) + 3, le_##suffix, types, a.member <= b.member) \
-    COMPARE(X, (code) + 4, gt_##suffix, types, a.member > b.member) \
-    COMPARE(X, (code) + 5, ne_##suffix, types, a.member != b.member) \
-    COMPARE(X, (code) + 6, ge_##suffix, types, a.member >= b.member)
-
-#define COMPARE_INTEGERS(X, code, suffix, types, member) \
-    COMPARE(X, (code) + 0, f_##suffix,  types, false) \
-    COMPARE_ORDER(X, code, suffix, types, member) \
-    COMPARE(X, (code) + 7, t_##suffix,  types, true)
-
 #define COMPARISONS(X) \
-    COMPARE(X, 0x00, f_f32,     "m:ff", false) \
-    COMPARE(X, 0x01, lt_f32,    "m:ff", a.f < b.f) \
-    COMPARE(X, 0x02, eq_f32,    "m:ff", a.f == b.f) \
-    COMPARE(X, 0x03, le_f32,    "m:ff", a.f <= b.f) \
-    COMPARE(X, 0x04, gt_f32,    "m:ff", a.f > b.f) \
-    COMPARE(X, 0x05, lg_f32,    "m:ff", islessgreater(a.f, b.f)) \
-    COMPARE(X, 0x06, ge_f32,    "m:ff", a.f >= b.f) \
-    COMPARE(X, 0x07, o_f32,     "m:ff", !isunordered(a.f, b.f)) \
-    COMPARE(X, 0x08, u_f32,     "m:ff", isunordered(a.f, b.f)) \
-    COMPARE(X, 0x09, nge_f32,   "m:ff", !(a.f >= b.f)) \
-    COMPARE(X, 0x0a, nlg_f32,   "m:ff", !islessgreater(a.f, b.f)) \
-    COMPARE(X, 0x0b, ngt_f32,   "m:ff", !(a.f > b.f)) \
-    COMPARE(X, 0x0c, nle_f32,   "m:ff", !(a.f <= b.f)) \
-    COMPARE(X, 0x0d, neq_f32,   "m:ff", a.f != b.f) \
-    COMPARE(X, 0x0e, nlt_f32,   "m:ff", !(a.f < b.f)) \
-    COMPARE(X, 0x0f, tru_f32,   "m:ff", true) \
-    COMPARE(X, 0x88, class_f32, "m:bu", bit(b.u, class_of(a.f, FLT_MIN))) \
-    COMPARE(X, 0x8f, class_f16, "m:hu", bit(b.u, class_of(a.f, 0x1p-14F))) \
-    COMPARE_ORDER(X, 0x88, i16, "m:ss", i) \
-    COMPARE_ORDER(X, 0xa8, u16, "m:ww", u) \
+    COMPARE_FLOATS(X, 0x00, 0x08, f32, "m:ff", f) \
+    COMPARE(X, 0x88, class_f32, "m:bu", bit(b.u, sim_class(a.f, a.u & QUIET_NAN_BIT, FLT_MIN))) \
     COMPARE_INTEGERS(X, 0x80, i32, "m:ii", i) \
     COMPARE_INTEGERS(X, 0xa0, i64, "m:ll", l) \
     COMPARE_INTEGERS(X, 0xc0, u32, "m:uu", u) \
     COMPARE_INTEGERS(X, 0xe0, u64, "m:qq", q)
-
-#define INTEGER_FUNCTION(code, name, types, flags, expression) DEFINE_COMPUTE(name, expression)
-#define FLOAT_FUNCTION(code, name, types, flags, expression) DEFINE_COMPUTE(name, as_bits((float)(expression)))
-#define ROW(code, name, types, flags, expression) {code, #name, types, DO_COMPUTE, flags, name, 0},
 
 INTEGER_RESULTS(INTEGER_FUNCTION)
 FLOAT_RESULTS(FLOAT_FUNCTION)
@@ -319,14 +258,6 @@ const Opcode sim_vop[] = {
     {0x361, "v_writelane_b32",     "u:uu",  DO_WRITE_LANE,  0, NULL, 0},
     {0x377, "v_permlane16_b32",    "u:uuu", DO_PERMUTE_ROW, 0, NULL, 0},
     {0x378, "v_permlanex16_b32",   "u:uuu", DO_PERMUTE_ROW, 0, NULL, 16},
-    {0},
-};
-
-/* Any source may be a half instead. `detail` is where in its register a half result goes. */
-const Opcode sim_vop3p[] = {
-    {0x20, "v_fma_mix_f32",   "f:fff", DO_COMPUTE, 0, v_fma_f32, 0},
-    {0x21, "v_fma_mixlo_f16", "h:fff", DO_COMPUTE, 0, v_fma_f32, 0},
-    {0x22, "v_fma_mixhi_f16", "h:fff", DO_COMPUTE, 0, v_fma_f32, 16},
     {0},
 };
 

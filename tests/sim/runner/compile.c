@@ -39,6 +39,7 @@ static CodegenState state_of(Machine *machine, const Job *job, const CompileOpti
     CodegenState state = {0};
     if (options->apart)
         state = (CodegenState){.has_layout = true, .bindings = job->bindings, .binding_count = job->binding_count};
+    state.buffers_are_pointers = options->pointers;
     if (!job->run.draw)
         return state;
 

@@ -7,8 +7,9 @@
 typedef struct {
     const char *target;
     CodegenDebug debug;
-    bool apart;   /* each stage alone, with explicit set layouts */
-    bool dynamic; /* all state that can be */
+    bool apart;    /* each stage alone, with explicit set layouts */
+    bool pointers; /* in place of buffer descriptors */
+    bool dynamic;  /* all state that can be */
 } CompileOptions;
 
 /* Returns the job's run with its code objects. */

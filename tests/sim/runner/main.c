@@ -22,7 +22,7 @@ static void print_usage(FILE *stream)
           "Compiles the shaders of a referee job, simulates them, and writes the result.\n\n"
           "  --target NAME          the chip to compile for (gfx1030)\n"
           "  --wave 32|64           the wave size, unless the job requires one (32)\n"
-          "  --buffers descriptor   how the code reaches buffers\n"
+          "  --buffers FORM         descriptor or pointer: how the code reaches buffers (descriptor)\n"
           "  --compiler shaderd|aco whose code to run (shaderd)\n"
           "  --apart                compile each stage alone, with explicit set layouts\n"
           "  --dynamic              leave all state that can be dynamic to the draw\n"
@@ -72,7 +72,9 @@ static bool apply_option(Options *options, int option, const char *value)
     case 'w':
         options->wave = strcmp(value, "32") == 0 ? 32 : 64;
         return options->wave == 32 || strcmp(value, "64") == 0;
-    case 'b': return strcmp(value, "descriptor") == 0;
+    case 'b':
+        options->compile.pointers = strcmp(value, "pointer") == 0;
+        return options->compile.pointers || strcmp(value, "descriptor") == 0;
     case 'c': options->aco = strcmp(value, "aco") == 0; return options->aco || strcmp(value, "shaderd") == 0;
     case 'v': return parse_limit(value, &options->compile.debug.max_vgprs);
     case 's': return parse_limit(value, &options->compile.debug.max_sgprs);
@@ -109,8 +111,8 @@ static bool parse_options(int argc, char **argv, Options *options)
         }
     }
     const CompileOptions *ours = &options->compile;
-    if (options->aco &&
-        (ours->apart || ours->dynamic || ours->debug.disabled || ours->debug.max_vgprs || ours->debug.max_sgprs)) {
+    if (options->aco && (ours->apart || ours->dynamic || ours->pointers || ours->debug.disabled ||
+                         ours->debug.max_vgprs || ours->debug.max_sgprs)) {
         fputs("shaderd-sim: --compiler aco takes only --target, --wave and --trace\n", stderr);
         return false;
     }

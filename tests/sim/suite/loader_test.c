@@ -42,9 +42,7 @@ Test(loader, the_note_must_agree_with_the_descriptor_and_the_abi)
 
 Test(loader, a_mode_that_is_not_modelled_is_refused)
 {
-    Object rounding = assemble((Setup){.directives = ".amdhsa_float_round_mode_32 3"}, "");
     Object unordered = assemble((Setup){.directives = ".amdhsa_memory_ordered 0"}, "");
-    expect_rejected((Setup){0}, &rounding, "nearest even");
     expect_rejected((Setup){0}, &unordered, "ordered memory");
 }
 
