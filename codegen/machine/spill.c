@@ -318,6 +318,20 @@ static void store_incoming(Spiller *s, const Inst *move, uint32_t at)
     leave_note(p, &LIST_LAST(p->code), move->imm, SPILL_PHI_MOVE);
 }
 
+/* More VGPR phis can take their values at once than there are SGPRs, so a reload for one goes on to a VGPR. */
+static void reload_incoming(Spiller *s, const Inst *move, uint32_t at)
+{
+    Program *p = s->p;
+    Operand *source = move->operands;
+    bool changes_bank = is_spilled(s, *source) && mir_temp(p, move->imm)->bank != s->bank;
+    rename_operands(s, move, at);
+    if (!changes_bank)
+        return;
+    Operand copy = mir_new_temp(p, BANK_VGPR, 1);
+    EMIT(p, V_MOV_B32, 1, copy, *source);
+    *source = copy;
+}
+
 /* A spilled phi is its slot. The stores go first, one at a time, and the other moves stay one parallel copy. */
 static uint32_t rewrite_moves(Spiller *s, const Inst *code, uint32_t first)
 {
@@ -327,7 +341,7 @@ static uint32_t rewrite_moves(Spiller *s, const Inst *code, uint32_t first)
             store_incoming(s, &code[end], first);
     for (uint32_t at = first; at < end; at++)
         if (!s->intervals[code[at].imm].is_spilled)
-            rename_operands(s, &code[at], first);
+            reload_incoming(s, &code[at], first);
     for (uint32_t at = first; at < end; at++)
         if (!s->intervals[code[at].imm].is_spilled)
             LIST_PUSH(s->p->context, s->p->code, code[at]);

@@ -45,3 +45,21 @@ SHADER_TEST(size, more_uniform_values_can_be_live_than_vgprs_have_lanes, .size =
     }
     expect_uint(s, "sum", sum);
 }
+
+/* The loop's entry copies them all in one step, from uniform values into variables that differ among lanes. */
+SHADER_TEST(size, more_variables_can_start_uniform_than_there_are_sgprs, .groups = {1, 1, 1})
+{
+    enum { VALUES = 130 };
+    uint32_t sum = 0;
+    for (uint32_t i = 0; i < VALUES; i++)
+        script_line(s, script_text(s, "uint v%u = gl_NumWorkGroups.x * %uu;", i, 1000 + i));
+    script_line(s, "uint sum = 0u; for (uint round = 0u; round < b % 3u; round++) {");
+    for (uint32_t i = 0; i < VALUES; i++)
+        script_line(s, script_text(s, "v%u += a;", i));
+    script_line(s, "}");
+    for (uint32_t i = 0; i < VALUES; i++) {
+        script_line(s, script_text(s, "sum = sum * 3u + v%u;", i));
+        sum = sum * 3 + 1000 + i + s->in.b % 3 * s->in.a;
+    }
+    expect_uint(s, "sum", sum);
+}
