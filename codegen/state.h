@@ -97,6 +97,7 @@ typedef struct {
     uint32_t samples;         /* 1, 2, 4 or 8; 0 if unknown */
     float min_sample_shading; /* 0 without sample shading */
     bool alpha_to_coverage;
+    uint32_t view_mask; /* 0 without multiview */
 
     uint32_t dynamic;          /* CodegenDynamic bits */
     bool buffers_are_pointers; /* a buffer's slot holds an address and a size, not a descriptor */

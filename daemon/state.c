@@ -315,6 +315,7 @@ bool state_read(const msgpack_object *value, msgpack_zone *zone, CodegenState *s
         {"samples", read_samples, FIELD_AT(Given, state.samples)},
         {"min_sample_shading", fields_float, FIELD_AT(Given, state.min_sample_shading)},
         {"alpha_to_coverage", fields_boolean, FIELD_AT(Given, state.alpha_to_coverage)},
+        {"view_mask", fields_unsigned, FIELD_AT(Given, state.view_mask)},
         {"dynamic", fields_name, FIELD_LIST_AT(Given, dynamic, uint8_t), FIELD_NAMES(dynamic_parts)},
     };
 

@@ -51,6 +51,29 @@ static uint8_t written_distances(const Stage *vertex, Port first)
     return count;
 }
 
+/* The point size, the layer and the viewport share an export. Each view has the layer of its index. */
+static void add_side_values(Stage *vertex, Exports *exports)
+{
+    enum { LAYER_CHANNEL = 2, VIEWPORT_SHIFT = 16 };
+    Builder *b = &vertex->builder;
+    const VertexState *state = &vertex->interface.state->vertex;
+    Value size = state->keeps_point_size ? output(vertex, PORT_POINT_SIZE) : NO_VALUE;
+    Value layer = state->has_views ? ir_input(b, INPUT_VIEW_INDEX) : output(vertex, PORT_LAYER);
+    Value viewport = output(vertex, PORT_VIEWPORT);
+    VertexInterface *interface = &vertex->interface.vertex;
+    interface->has_point_size = size;
+    interface->has_layer = layer;
+    interface->has_viewport = viewport;
+    if (!size && !layer && !viewport)
+        return;
+
+    Export *item = add_export(exports, EXPORT_TO_POSITION + 1);
+    item->values[0] = size;
+    if (viewport)
+        viewport = ir_with_constant(b, IR_SHL, viewport, VIEWPORT_SHIFT);
+    item->values[LAYER_CHANNEL] = layer && viewport ? ir_binary(b, IR_OR, layer, viewport) : layer ? layer : viewport;
+}
+
 static void add_positions(Stage *vertex, Exports *exports)
 {
     VertexInterface *interface = &vertex->interface.vertex;
@@ -58,9 +81,7 @@ static void add_positions(Stage *vertex, Exports *exports)
     for (uint32_t i = 0; i < CHANNELS; i++)
         item->values[i] = output_or(vertex, PORT_POSITION + i, i == 3 ? 1 : 0);
 
-    interface->has_point_size = output(vertex, PORT_POINT_SIZE) && vertex->interface.state->vertex.keeps_point_size;
-    if (interface->has_point_size)
-        add_export(exports, EXPORT_TO_POSITION + 1)->values[0] = output(vertex, PORT_POINT_SIZE);
+    add_side_values(vertex, exports);
 
     uint32_t clips = interface->clip_count = written_distances(vertex, PORT_CLIP);
     uint32_t culls = interface->cull_count = written_distances(vertex, PORT_CULL);

@@ -12,9 +12,11 @@
 typedef enum {
     PORT_CLIP = LOCATION_COUNT * CHANNELS,
     PORT_CULL = PORT_CLIP + ABI_MAX_DISTANCES,
-    PORT_POINT_COORDINATE = PORT_CULL + ABI_MAX_DISTANCES,
+    PORT_VIEWPORT = PORT_CULL + ABI_MAX_DISTANCES,
+    PORT_POINT_COORDINATE = PORT_VIEWPORT + CHANNELS,
     PORT_POSITION = PORT_POINT_COORDINATE + CHANNELS,
     PORT_POINT_SIZE = PORT_POSITION + CHANNELS,
+    PORT_LAYER,
     PORT_SECOND_SOURCE,
     PORT_DEPTH = PORT_SECOND_SOURCE + CHANNELS,
     PORT_STENCIL,
@@ -55,7 +57,9 @@ typedef enum { AT_SAMPLE, AT_CENTRE, AT_CENTROID, AT_OFFSET } SamplePlace;
 
 typedef struct {
     SamplePlace place;
-    bool is_flat, is_linear;
+    Shading shading;
+    uint8_t vertex; /* of an input that is read per vertex */
+    bool is_linear;
     Value offset[2]; /* from the pixel's centre */
 } Interpolation;
 
@@ -65,6 +69,10 @@ Value pixel_integer_position(Builder *b, uint32_t axis);
 Value pixel_sample_id(Builder *b);
 Value pixel_sample_mask(Builder *b);
 Value pixel_layer(Builder *b);
+Value pixel_viewport(Stage *stage);
+
+/* The weight of `how->vertex`. */
+Value pixel_weight(Builder *b, const Interpolation *how, Value lane);
 
 /* A sample's place, in the form that Interpolation takes. */
 void pixel_sample_offset(Builder *b, Value sample, Value offset[2]);

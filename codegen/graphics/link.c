@@ -4,7 +4,11 @@
  */
 #include "codegen/graphics/graphics.h"
 
-enum { VARYING_PORTS = PORT_POINT_COORDINATE, FIRST_DISTANCE = PORT_CLIP - ABI_MAX_DISTANCES };
+enum {
+    VARYING_PORTS = PORT_POINT_COORDINATE,
+    FIRST_DISTANCE = PORT_CLIP - ABI_MAX_DISTANCES,
+    VIEWPORT_PLACE = FIRST_DISTANCE - CHANNELS
+};
 
 Value link_known_input(Stage *fragment, Port *port)
 {
@@ -33,14 +37,16 @@ static Parameters no_parameters(void)
 /* Puts a port where the interface of stages that are compiled alone has it. Returns that place. */
 static uint32_t place_by_location(Context *context, Parameters *parameters, uint32_t port)
 {
-    uint32_t place = port;
-    if (port >= PORT_CLIP)
-        place = port < PORT_CULL ? FIRST_DISTANCE + port - PORT_CLIP : PORT_CLIP - 1 - (port - PORT_CULL);
-    for (uint32_t other = FIRST_DISTANCE; other < PORT_CLIP && port >= PORT_CLIP; other++)
+    bool is_viewport = port == PORT_VIEWPORT;
+    uint32_t place = port < PORT_CLIP   ? port
+                     : port < PORT_CULL ? FIRST_DISTANCE + port - PORT_CLIP
+                     : is_viewport      ? VIEWPORT_PLACE
+                                        : PORT_CLIP - 1 - (port - PORT_CULL);
+    uint32_t end = is_viewport ? FIRST_DISTANCE : PORT_CLIP;
+    for (uint32_t other = is_viewport ? VIEWPORT_PLACE : FIRST_DISTANCE; other < end && port >= PORT_CLIP; other++)
         if (parameters->ports[other] < PORT_CLIP)
-            context_fail(context, CODEGEN_LIMIT,
-                         "a stage that is compiled alone cannot use location %u beside clip or cull distances",
-                         other / CHANNELS);
+            context_fail(context, CODEGEN_LIMIT, "a stage that is compiled alone cannot use location %u beside %s",
+                         other / CHANNELS, is_viewport ? "the viewport index" : "clip or cull distances");
     parameters->ports[place] = (uint8_t)port;
     return place;
 }
@@ -68,31 +74,37 @@ static uint32_t add_attribute(Stage *fragment, PixelAttribute attribute)
     return interface->attribute_count++;
 }
 
-/* The hardware shades a whole attribute flat or not, so a port may be needed in both ways. */
+/* The hardware shades a whole attribute in one way, so a port may be needed in several. */
 typedef struct {
-    bool is_read[2][PORT_POSITION];
-    uint8_t channel[2][PORT_POSITION]; /* 4 * attribute + channel */
+    bool is_read[SHADING_COUNT][PORT_POSITION];
+    uint8_t channel[SHADING_COUNT][PORT_POSITION]; /* 4 * attribute + channel */
 } Inputs;
 
 static void place_inputs(Stage *fragment, Inputs *inputs, Parameters *parameters)
 {
     uint32_t packed = 0;
-    for (int flat = 0; flat < 2; flat++, packed = align_up(packed, CHANNELS))
+    for (Shading shading = 0; shading < SHADING_COUNT; shading++, packed = align_up(packed, CHANNELS))
         for (uint32_t port = 0; port < VARYING_PORTS; port++) {
-            if (!inputs->is_read[flat][port])
+            if (!inputs->is_read[shading][port])
                 continue;
             uint32_t place =
                 fragment->feeder ? packed++ : place_by_location(fragment->shader.context, parameters, port);
-            PixelAttribute attribute = {.parameter = (uint8_t)(place / CHANNELS), .is_flat = flat};
-            inputs->channel[flat][port] = (uint8_t)(add_attribute(fragment, attribute) * CHANNELS + place % CHANNELS);
+            PixelAttribute attribute = {.parameter = (uint8_t)(place / CHANNELS), .shading = shading};
+            inputs->channel[shading][port] =
+                (uint8_t)(add_attribute(fragment, attribute) * CHANNELS + place % CHANNELS);
             parameters->ports[place] = (uint8_t)port;
         }
 
     for (uint32_t port = PORT_POINT_COORDINATE; port < PORT_POSITION; port++)
-        if (inputs->is_read[false][port]) {
+        if (inputs->is_read[SHADING_SMOOTH][port]) {
             uint32_t attribute = add_attribute(fragment, (PixelAttribute){.is_point_coordinate = true});
-            inputs->channel[false][port] = (uint8_t)(attribute * CHANNELS + port % CHANNELS);
+            inputs->channel[SHADING_SMOOTH][port] = (uint8_t)(attribute * CHANNELS + port % CHANNELS);
         }
+}
+
+static Shading shading_of(const Node *read)
+{
+    return min_u32(read->aux, SHADING_PER_VERTEX);
 }
 
 Parameters link_attributes(Stage *fragment)
@@ -103,13 +115,13 @@ Parameters link_attributes(Stage *fragment)
         Node *node = ir_node(&fragment->shader, fragment->analysis.code.items[i]);
         if (node->op != IR_INTERPOLATE)
             continue;
-        inputs.is_read[!node->args[0]][node->imm] = true;
+        inputs.is_read[shading_of(node)][node->imm] = true;
         LIST_PUSH(fragment->shader.context, reads, node);
     }
 
     Parameters parameters = no_parameters();
     place_inputs(fragment, &inputs, &parameters);
     for (uint32_t i = 0; i < reads.count; i++)
-        reads.items[i]->imm = inputs.channel[!reads.items[i]->args[0]][reads.items[i]->imm];
+        reads.items[i]->imm = inputs.channel[shading_of(reads.items[i])][reads.items[i]->imm];
     return parameters;
 }

@@ -37,10 +37,54 @@ Value pixel_input(Stage *stage, Port port, const Interpolation *how)
     Value known = link_known_input(stage, &port);
     if (known)
         return known;
-    Node node = {.op = IR_INTERPOLATE, .type = IR_B32, .imm = port};
-    for (uint32_t which = 0; which < 2 && !how->is_flat; which++)
+    Node node = {.op = IR_INTERPOLATE, .type = IR_B32, .imm = port, .aux = how->shading + how->vertex};
+    for (uint32_t which = 0; which < 2 && how->shading == SHADING_SMOOTH; which++)
         node.args[which] = barycentric(b, how, which);
     return ir_build(b, node);
+}
+
+/* These come after the push constants, so the spill table must reach that far. */
+static Value draw_fact(Builder *b, uint32_t offset)
+{
+    Interface *interface = b->shader->interface;
+    interface->kernarg_size = max_u32(interface->kernarg_size, offset + sizeof(uint32_t));
+    return ir_argument(b, offset);
+}
+
+/* The hardware starts a triangle at any of its vertices, and says for each quad which of its three is the first. */
+static Value weight_in_triangle(Builder *b, const Value weights[3], uint32_t vertex, Value lane)
+{
+    Value shift = ir_with_constant(b, IR_AND, ir_with_constant(b, IR_SHR, lane, 1), ~1U);
+    Value first = ir_with_constant(b, IR_AND, ir_binary(b, IR_SHR, ir_input(b, INPUT_PROVOKING_VERTICES), shift), 3);
+    Value weight = weights[vertex];
+    for (uint32_t turn = 1; turn < 3; turn++)
+        weight = ir_select(b, ir_test(b, IR_UCMP, REL_EQ, first, turn), weights[(vertex + turn) % 3], weight);
+    return weight;
+}
+
+Value pixel_weight(Builder *b, const Interpolation *how, Value lane)
+{
+    Value i = barycentric(b, how, 0), j = barycentric(b, how, 1), both = ir_binary(b, IR_FADD, i, j);
+    Value rest = ir_with_float(b, IR_FADD, ir_unary(b, IR_FNEG, both), 1);
+    Value in_point = ir_float(b, how->vertex == 0), in_line = (Value[]){rest, both, ir_float(b, 0)}[how->vertex];
+    Value in_triangle = weight_in_triangle(b, (Value[]){rest, i, j}, how->vertex, lane);
+
+    CodegenTopology topology = b->shader->interface->state->vertex.topology;
+    if (topology != CODEGEN_ANY_TOPOLOGY)
+        return topology == CODEGEN_POINTS ? in_point : topology == CODEGEN_LINES ? in_line : in_triangle;
+    Value vertices = draw_fact(b, ABI_PRIMITIVE_VERTICES_OFFSET);
+    Value otherwise = ir_select(b, ir_test(b, IR_UCMP, REL_EQ, vertices, 2), in_line, in_point);
+    return ir_select(b, ir_test(b, IR_UCMP, REL_EQ, vertices, 3), in_triangle, otherwise);
+}
+
+/* The rasteriser keeps it to itself, so it comes as a varying. It is 0 unless the vertex stage writes it. */
+Value pixel_viewport(Stage *stage)
+{
+    Builder *b = &stage->builder;
+    if (stage->feeder && !stage->feeder->outputs[PORT_VIEWPORT].value)
+        return ir_constant(b, 0);
+    Value index = pixel_input(stage, PORT_VIEWPORT, &(Interpolation){.shading = SHADING_FLAT});
+    return stage->feeder ? index : ir_binary(b, IR_MUL, index, draw_fact(b, ABI_WRITES_VIEWPORT_OFFSET));
 }
 
 Value pixel_position(Builder *b, uint32_t channel)

@@ -130,7 +130,7 @@ typedef struct {
     uint8_t atomic;  /* an AtomicOp */
     uint8_t channel; /* of a gather */
     uint8_t data_count;
-    bool has_offset, compares;
+    bool has_offset, compares, has_least_level;
 } ImageAccess;
 
 /* The data, and then the address words in the hardware's order, follow the two descriptors. */

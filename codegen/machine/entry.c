@@ -66,7 +66,8 @@ uint32_t entry_input_register(const Program *p, StageInput input)
     if (p->interface->stage == CODEGEN_FRAGMENT && input_is_per_lane(input))
         return REGISTER_VGPR + pixel_vgprs_before(p, input);
     if (p->interface->stage == CODEGEN_FRAGMENT)
-        return entry_user_sgprs(p) + (input == INPUT_SCRATCH_OFFSET);
+        return entry_user_sgprs(p) + (input > INPUT_PRIMITIVE_MASK) +
+               (input > INPUT_PROVOKING_VERTICES && entry_has(p, INPUT_PROVOKING_VERTICES));
     if (input_is_per_lane(input))
         return REGISTER_VGPR + (p->features->packs_local_ids ? 0 : input - INPUT_LOCAL_ID_X);
     return entry_user_sgprs(p) + (uint32_t)__builtin_popcountll(p->entry.inputs & ((1ULL << input) - 1));

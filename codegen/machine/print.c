@@ -135,8 +135,9 @@ static void print_arithmetic(Printer *out, const Inst *inst)
         text_print(out->text, "%s%s", bar, is_negated && is_number ? ")" : "");
     }
     if (isa_format(inst->op) == FORMAT_VINTRP)
-        text_print(out->text, "%s, attr%u.%c", inst->source_count ? "" : ", p0", inst->imm / CHANNELS,
-                   "xyzw"[inst->imm % CHANNELS]);
+        text_print(out->text, "%s, attr%u.%c",
+                   inst->source_count ? "" : (const char *[]){", p0", ", p10", ", p20"}[inst->mask],
+                   inst->imm / CHANNELS, "xyzw"[inst->imm % CHANNELS]);
     else if (isa_format(inst->op) == FORMAT_LDSDIR)
         text_print(out->text, ", attr%u.%c wait_vdst:%u", inst->imm / CHANNELS, "xyzw"[inst->imm % CHANNELS],
                    inst -> mask);

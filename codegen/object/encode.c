@@ -125,10 +125,10 @@ static uint32_t *encode_dual(const Features *f, const Inst *x, uint32_t *out)
 
 static uint32_t *encode_vector(const Features *f, const Inst *inst, uint32_t op, uint32_t *out)
 {
-    enum { PROVOKING_VERTEX = 2 };
+    static const uint8_t coefficient_of_vertex[] = {2, 0, 1};
     if (isa_format(inst->op) == FORMAT_VINTRP) {
         *out = 0xC8000000 | result(f, inst) << 18 | op << 16 | inst->imm << 8 |
-               (inst->source_count ? narrow(f, inst, 0) : PROVOKING_VERTEX);
+               (inst->source_count ? narrow(f, inst, 0) : coefficient_of_vertex[inst->mask]);
         return out + 1;
     }
     if (isa_format(inst->op) == FORMAT_VINTERP) {

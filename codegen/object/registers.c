@@ -61,8 +61,9 @@ uint32_t registers_common_rsrc2(const Program *p)
 
 static void set_program(const Program *p, Registers *registers, uint32_t rsrc1, uint32_t more_rsrc2)
 {
-    enum { ORDERED_MEMORY = 1 << 25 };
-    set(registers, rsrc1, registers_common_rsrc1(p) | ORDERED_MEMORY);
+    enum { ORDERED_MEMORY = 1 << 25, PROVOKING_VERTICES = 1 << 27 };
+    set(registers, rsrc1,
+        registers_common_rsrc1(p) | ORDERED_MEMORY | when(entry_has(p, INPUT_PROVOKING_VERTICES), PROVOKING_VERTICES));
     set(registers, rsrc1 + 1, registers_common_rsrc2(p) | more_rsrc2);
     for (uint32_t i = 0; i < p->entry.user_count; i++)
         if (p->entry.mappings[i] != MAPPING_NONE)
@@ -73,8 +74,10 @@ static void set_program(const Program *p, Registers *registers, uint32_t rsrc1, 
 static uint32_t vertex_output_control(const VertexInterface *vertex)
 {
     enum { CULL_SHIFT = 8, POINT_SIZE = 1 << 16 | 1 << 21, DISTANCE_EXPORTS_SHIFT = 22, SIDE_BUS = 1 << 24 };
+    enum { LAYER = 1 << 18 | 1 << 21, VIEWPORT = 1 << 19 | 1 << 21 };
     uint32_t distances = vertex->clip_count + vertex->cull_count;
     return low_mask(vertex->clip_count) | low_mask(distances) << CULL_SHIFT | when(vertex->has_point_size, POINT_SIZE) |
+           when(vertex->has_layer, LAYER) | when(vertex->has_viewport, VIEWPORT) |
            low_mask(divide_up(distances, CHANNELS)) << DISTANCE_EXPORTS_SHIFT |
            when(vertex->position_count > 1, SIDE_BUS);
 }
@@ -122,7 +125,9 @@ static uint32_t depth_control(const Program *p)
 
 static void set_attributes(const Program *p, Registers *registers)
 {
-    enum { FLAT = 1 << 10, POINT_COORDINATE = 0x20 | 1 << 17, ALLOWS_FLAT = 1 };
+    enum { FLAT = 1 << 10, UNCHANGED = 0x20 | FLAT, IN_API_ORDER = 1 << 11, POINT_COORDINATE = 0x20 | 1 << 17 };
+    enum { ALLOWS_FLAT = 1 };
+    static const uint32_t shadings[] = {[SHADING_FLAT] = FLAT, [SHADING_PER_VERTEX] = UNCHANGED | IN_API_ORDER};
     enum { SPRITES = 1 << 1 | 2 << 2 | 3 << 5 | 0 << 8 | 1 << 11, ALWAYS_CENTROIDS = 1 << 14, WAVE32 = 1 << 15 };
     const FragmentInterface *fragment = &p->interface->fragment;
     bool has_sprites = false;
@@ -130,7 +135,7 @@ static void set_attributes(const Program *p, Registers *registers)
         PixelAttribute attribute = fragment->attributes[i];
         has_sprites |= attribute.is_point_coordinate;
         set(registers, SPI_PS_INPUT_CNTL_0 + i,
-            attribute.is_point_coordinate ? POINT_COORDINATE : attribute.parameter | when(attribute.is_flat, FLAT));
+            attribute.is_point_coordinate ? POINT_COORDINATE : attribute.parameter | shadings[attribute.shading]);
     }
     set(registers, SPI_PS_INPUT_ENA, entry_pixel_fields(p));
     set(registers, SPI_PS_INPUT_ADDR, entry_pixel_fields(p));

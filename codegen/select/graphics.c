@@ -35,13 +35,14 @@ static Operand load_parameter(Selector *s, uint32_t channel)
     return parameter;
 }
 
-/* A flat input has no barycentrics, and is the value in the quad's first lane. */
-static Operand interpolate_in_registers(Selector *s, uint32_t channel, const Operand *barycentrics)
+/* Without barycentrics, an input is the value in its vertex's lane of the quad. */
+static Operand interpolate_in_registers(Selector *s, uint32_t channel, uint32_t vertex, const Operand *barycentrics)
 {
+    enum { EVERY_LANE = 0x55 };
     Program *p = s->p;
     Operand parameter = load_parameter(s, channel);
     if (!barycentrics) {
-        Operand first = select_quad_move(s, parameter, 0);
+        Operand first = select_quad_move(s, parameter, vertex * EVERY_LANE);
         LIST_LAST(p->code).flags |= INST_READS_INACTIVE;
         return first;
     }
@@ -53,14 +54,16 @@ static Operand interpolate_in_registers(Selector *s, uint32_t channel, const Ope
 
 Operand select_interpolation(Selector *s, const Node *node)
 {
+    uint32_t vertex = max_u32(node->aux, SHADING_PER_VERTEX) - SHADING_PER_VERTEX;
     Operand operands[3];
     for (int i = 0; i < 2 && node->args[0]; i++)
         operands[1 + i] = select_as_vgpr(s, node->args[i]);
     if (s->p->features->loads_parameters)
-        return interpolate_in_registers(s, node->imm, node->args[0] ? operands + 1 : NULL);
+        return interpolate_in_registers(s, node->imm, vertex, node->args[0] ? operands + 1 : NULL);
     operands[0] = mir_new_temp(s->p, BANK_VGPR, 1);
-    mir_append(s->p, node->args[0] ? V_INTERPOLATE : V_INTERP_MOV_F32, 1, operands, node->args[0] ? 3 : 1)->imm =
-        node->imm;
+    Inst *inst = mir_append(s->p, node->args[0] ? V_INTERPOLATE : V_INTERP_MOV_F32, 1, operands, node->args[0] ? 3 : 1);
+    inst->imm = node->imm;
+    inst->mask = vertex;
     return operands[0];
 }
 

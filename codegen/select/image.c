@@ -25,11 +25,17 @@ static Opcode opcode_of(const ImageAccess *access, uint32_t dwords)
         [TEXEL_GATHER] = IMAGE_GATHER4_LZ,
         [TEXEL_STORE] = IMAGE_STORE,
     };
+    static const Opcode clamped_forms[] = {
+        [TEXEL_SAMPLE] = IMAGE_SAMPLE_CL,
+        [TEXEL_SAMPLE_BIASED] = IMAGE_SAMPLE_B_CL,
+        [TEXEL_SAMPLE_GRADIENTS] = IMAGE_SAMPLE_D_CL,
+    };
     if (access->kind == TEXEL_ATOMIC)
         return (access->dim == DIM_BUFFER ? BUFFER_ATOMIC_SWAP : IMAGE_ATOMIC_SWAP) + access->atomic;
     if (access->dim == DIM_BUFFER)
         return (access->kind == TEXEL_STORE ? BUFFER_STORE_FORMAT_X : BUFFER_LOAD_FORMAT_X) + dwords - 1;
-    return plain_forms[access->kind] + access->compares + 2 * access->has_offset;
+    return (access->has_least_level ? clamped_forms : plain_forms)[access->kind] + access->compares +
+           2 * access->has_offset;
 }
 
 /* Sets all sources but the data, and returns an instruction with the other fields. */

@@ -66,6 +66,8 @@ static void select_global(Arrivals *a, Value value, const Node *node)
                                      .size = node->type == IR_BOOL ? s->p->mask_size : 1};
     } else if (node->op == IR_INPUT && node->imm >= INPUT_BASE_VERTEX && node->imm <= INPUT_DRAW_INDEX) {
         s->values[value] = receive_user_data(a, MAPPING_BASE_VERTEX + node->imm - INPUT_BASE_VERTEX, 1);
+    } else if (node->op == IR_INPUT && node->imm == INPUT_VIEW_INDEX) {
+        s->values[value] = receive_user_data(a, MAPPING_VIEW_INDEX, 1);
     } else if (is_packed_id(s, node)) {
         s->p->entry.inputs |= 1ULL << node->imm;
         if (!a->local_ids.kind)

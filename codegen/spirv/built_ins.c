@@ -40,12 +40,17 @@ static const BuiltIn built_ins[] = {
     {SpvBuiltInPointCoord, FRAGMENT, 0, TYPE_FLOAT, 2, PORT_POINT_COORDINATE},
     {SpvBuiltInFrontFacing, FRAGMENT, 0, TYPE_BOOL, 1, NO_PORT},
     {SpvBuiltInHelperInvocation, FRAGMENT, 0, TYPE_BOOL, 1, NO_PORT},
-    {SpvBuiltInLayer, FRAGMENT, 0, TYPE_INT, 1, NO_PORT},
+    {SpvBuiltInLayer, FRAGMENT, VERTEX, TYPE_INT, 1, PORT_LAYER},
+    {SpvBuiltInViewportIndex, FRAGMENT, VERTEX, TYPE_INT, 1, PORT_VIEWPORT},
+    {SpvBuiltInViewIndex, VERTEX | FRAGMENT, 0, TYPE_INT, 1, NO_PORT},
+    {SpvBuiltInBaryCoordKHR, FRAGMENT, 0, TYPE_FLOAT, 3, NO_PORT},
+    {SpvBuiltInBaryCoordNoPerspKHR, FRAGMENT, 0, TYPE_FLOAT, 3, NO_PORT},
     {SpvBuiltInSampleId, FRAGMENT, 0, TYPE_INT, 1, NO_PORT},
     {SpvBuiltInSamplePosition, FRAGMENT, 0, TYPE_FLOAT, 2, NO_PORT},
     {SpvBuiltInSampleMask, FRAGMENT, FRAGMENT, TYPE_INT, 1, PORT_SAMPLE_MASK},
     {SpvBuiltInFragDepth, 0, FRAGMENT, TYPE_FLOAT, 1, PORT_DEPTH},
     {SpvBuiltInFragStencilRefEXT, 0, FRAGMENT, TYPE_INT, 1, PORT_STENCIL},
+    {SpvBuiltInDeviceIndex, ALL, 0, TYPE_INT, 1, NO_PORT},
     {SpvBuiltInSubgroupSize, ALL, 0, TYPE_INT, 1, NO_PORT},
     {SpvBuiltInSubgroupLocalInvocationId, ALL, 0, TYPE_INT, 1, NO_PORT},
     {SpvBuiltInSubgroupEqMask, ALL, 0, TYPE_INT, 4, NO_PORT},
@@ -152,6 +157,23 @@ static Value place_in_group(Translator *t, SpvBuiltIn built_in, uint32_t i)
     }
 }
 
+/* A view is drawn into the layer of its index. */
+static Value view_index(Translator *t)
+{
+    const PipelineState *state = t->interface->state;
+    if (t->interface->stage == CODEGEN_VERTEX)
+        return state->vertex.has_views ? ir_input(t->b, INPUT_VIEW_INDEX) : ir_constant(t->b, 0);
+    return state->fragment.has_views ? pixel_layer(t->b) : ir_constant(t->b, 0);
+}
+
+static Value vertex_weight(Translator *t, const Leaf *leaf)
+{
+    Interpolation how = spirv_interpolation(t, leaf);
+    how.is_linear = leaf->built_in == SpvBuiltInBaryCoordNoPerspKHR;
+    how.vertex = leaf->index;
+    return pixel_weight(t->b, &how, spirv_lane_id(t));
+}
+
 Value spirv_built_in(Translator *t, const Leaf *leaf)
 {
     Builder *b = t->b;
@@ -166,6 +188,11 @@ Value spirv_built_in(Translator *t, const Leaf *leaf)
     case SpvBuiltInFrontFacing: return ir_test(b, IR_FCMP, REL_GT, ir_input(b, INPUT_FACING), 0);
     case SpvBuiltInHelperInvocation: return ir_build(b, (Node){.op = IR_IS_HELPER, .type = IR_BOOL});
     case SpvBuiltInLayer: return pixel_layer(b);
+    case SpvBuiltInViewportIndex: return pixel_viewport(t->stage);
+    case SpvBuiltInViewIndex: return view_index(t);
+    case SpvBuiltInDeviceIndex: return ir_constant(b, 0);
+    case SpvBuiltInBaryCoordKHR:
+    case SpvBuiltInBaryCoordNoPerspKHR: return vertex_weight(t, leaf);
     case SpvBuiltInSampleId: return pixel_sample_id(b);
     case SpvBuiltInSamplePosition: return ir_unary(b, IR_FRACT, pixel_position(b, leaf->index));
     case SpvBuiltInSampleMask: return pixel_sample_mask(b);

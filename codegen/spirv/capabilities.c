@@ -92,6 +92,14 @@ static const SpvCapability capabilities[] = {
     SpvCapabilityGroupNonUniformRotateKHR,
     SpvCapabilitySampledRect,
     SpvCapabilityImageRect,
+    SpvCapabilityMinLod,
+    SpvCapabilityMultiView,
+    SpvCapabilityMultiViewport,
+    SpvCapabilityShaderLayer,
+    SpvCapabilityShaderViewportIndex,
+    SpvCapabilityShaderViewportIndexLayerEXT,
+    SpvCapabilityFragmentBarycentricKHR,
+    SpvCapabilityDeviceGroup,
 };
 
 void spirv_note_capability(Translator *t)

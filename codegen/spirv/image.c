@@ -17,7 +17,7 @@ typedef struct {
 } Access;
 
 typedef struct {
-    Value bias, level, sample;
+    Value bias, level, least_level, sample;
     const Value *gradients[2], *offset, *gather_offsets;
 } Options;
 
@@ -137,7 +137,8 @@ static Options read_options(Translator *t, Access *a, uint32_t index, TypeKind l
         COHERENT = SpvImageOperandsMakeTexelAvailableMask | SpvImageOperandsMakeTexelVisibleMask |
                    SpvImageOperandsVolatileTexelMask,
         KNOWN = SpvImageOperandsBiasMask | SpvImageOperandsLodMask | SpvImageOperandsGradMask | OFFSET |
-                SpvImageOperandsConstOffsetsMask | SpvImageOperandsSampleMask | HINTS | COHERENT,
+                SpvImageOperandsConstOffsetsMask | SpvImageOperandsSampleMask | SpvImageOperandsMinLodMask | HINTS |
+                COHERENT,
     };
     Options options = {0};
     uint32_t mask = index < t->length ? t->instruction[index++] : 0;
@@ -160,7 +161,12 @@ static Options read_options(Translator *t, Access *a, uint32_t index, TypeKind l
         options.gather_offsets = offsets.scalars;
     }
     if (mask & SpvImageOperandsSampleMask)
-        options.sample = spirv_scalar(t, index, TYPE_INT);
+        options.sample = spirv_scalar(t, index++, TYPE_INT);
+    if (mask & SpvImageOperandsMinLodMask) {
+        if (t->op < SpvOpImageSampleImplicitLod || t->op > SpvOpImageSampleProjDrefExplicitLod || options.level)
+            spirv_invalid(t, "MinLod needs a sample whose level is implicit or comes from Grad");
+        options.least_level = spirv_scalar(t, index, TYPE_FLOAT);
+    }
     return options;
 }
 
@@ -380,6 +386,9 @@ static void sample(Translator *t)
     add_sample_address(t, &a, &options, compares ? spirv_scalar(t, 5, TYPE_FLOAT) : NO_VALUE, projects);
     if (kind == TEXEL_SAMPLE_LEVEL)
         add_word(&a, options.level);
+    a.access.has_least_level = options.least_level;
+    if (options.least_level)
+        add_word(&a, options.least_level);
     finish_read(t, &a, kind);
 }
 

@@ -6,7 +6,7 @@
  */
 #include "codegen/spirv/translator.h"
 
-enum { MAX_LEAVES = PORT_COUNT, NO_LOCATION = UINT32_MAX };
+enum { PRIMITIVE_VERTICES = 3, MAX_LEAVES = PRIMITIVE_VERTICES * PORT_COUNT, NO_LOCATION = UINT32_MAX };
 
 /* What the decorations so far say of the next leaf. */
 typedef struct {
@@ -28,6 +28,7 @@ static Place decorated(Translator *t, Place place, uint32_t first_decoration, ui
         case SpvDecorationNoPerspective: place.qualifiers |= LEAF_LINEAR; break;
         case SpvDecorationCentroid: place.qualifiers |= LEAF_CENTROID; break;
         case SpvDecorationSample: place.qualifiers |= LEAF_SAMPLE; break;
+        case SpvDecorationPerVertexKHR: place.qualifiers |= LEAF_PER_VERTEX; break;
         case SpvDecorationInvariant: place.qualifiers |= LEAF_INVARIANT; break;
         default: break;
         }
@@ -91,6 +92,33 @@ static void describe(Translator *t, const Variable *variable, const Type *type, 
     }
 }
 
+/* The variable may say so, or the members of its block. */
+static bool is_per_vertex(Translator *t, const Variable *variable, Place place)
+{
+    const Type *type = variable->type;
+    if (type->kind == TYPE_ARRAY && type->element->kind == TYPE_STRUCT)
+        place = decorated(t, place, type->element->decorations, 0);
+    return place.qualifiers & LEAF_PER_VERTEX;
+}
+
+/* The elements of its outer array share their locations. */
+static void describe_vertices(Translator *t, const Variable *variable, Place place)
+{
+    const Type *type = variable->type;
+    if (type->kind != TYPE_ARRAY || type->length > PRIMITIVE_VERTICES || variable->storage != SpvStorageClassInput ||
+        t->interface->stage != CODEGEN_FRAGMENT)
+        spirv_invalid(t, "variable %u is PerVertexKHR, but not a fragment input with up to three elements",
+                      variable->id);
+    place.qualifiers |= LEAF_PER_VERTEX;
+    for (size_t vertex = 0; vertex < type->length; vertex++) {
+        Leaf *leaves = variable->leaves + vertex * type->element->scalars;
+        Place own = place;
+        describe(t, variable, type->element, &own, leaves);
+        for (uint32_t i = 0; i < type->element->scalars; i++)
+            leaves[i].vertex = (uint8_t)vertex;
+    }
+}
+
 void spirv_describe_interface(Translator *t, Variable *variable)
 {
     const Type *type = variable->type;
@@ -101,7 +129,10 @@ void spirv_describe_interface(Translator *t, Variable *variable)
     Place place = {.location = NO_LOCATION, .built_in = NO_BUILT_IN};
     place = decorated(t, place, t->ids[variable->id].decorations, NO_MEMBER);
     variable->leaves = NEW(t->context, Leaf, type->scalars);
-    describe(t, variable, type, &place, variable->leaves);
+    if (is_per_vertex(t, variable, place))
+        describe_vertices(t, variable, place);
+    else
+        describe(t, variable, type, &place, variable->leaves);
 }
 
 /* Inputs */
@@ -118,15 +149,24 @@ static Value read_attribute(Translator *t, const Leaf *leaf)
     return leaf->value;
 }
 
-Value spirv_interpolate(Translator *t, const Leaf *leaf, Port port)
+Interpolation spirv_interpolation(const Translator *t, const Leaf *leaf)
 {
     Interpolation how = {.place = leaf->qualifiers & LEAF_CENTROID ? AT_CENTROID : AT_CENTRE};
     if (leaf->qualifiers & LEAF_SAMPLE || t->interface->state->fragment.shades_samples)
         how.place = AT_SAMPLE;
     if (t->interpolation)
         how = *t->interpolation;
-    how.is_flat = (leaf->qualifiers & LEAF_FLAT && port < PORT_POINT_COORDINATE) || leaf->kind != TYPE_FLOAT;
     how.is_linear = leaf->qualifiers & LEAF_LINEAR;
+    return how;
+}
+
+Value spirv_interpolate(Translator *t, const Leaf *leaf, Port port)
+{
+    Interpolation how = spirv_interpolation(t, leaf);
+    if (leaf->qualifiers & LEAF_PER_VERTEX && port < PORT_POINT_COORDINATE)
+        how = (Interpolation){.shading = SHADING_PER_VERTEX, .vertex = leaf->vertex};
+    else if ((leaf->qualifiers & LEAF_FLAT && port < PORT_POINT_COORDINATE) || leaf->kind != TYPE_FLOAT)
+        how.shading = SHADING_FLAT;
     return pixel_input(t->stage, port, &how);
 }
 

@@ -85,13 +85,14 @@ typedef enum {
     LEAF_SAMPLE = 1 << 3,
     LEAF_INVARIANT = 1 << 4,
     LEAF_SECOND_SOURCE = 1 << 5,
+    LEAF_PER_VERTEX = 1 << 6,
 } LeafQualifier;
 
 /* One scalar of an input or output. */
 typedef struct {
     uint32_t built_in;
     uint8_t index, count; /* among the built-in's scalars; without one, `index` is the port */
-    uint8_t qualifiers;
+    uint8_t qualifiers, vertex;
     uint8_t kind;     /* as it travels: each dword of a 64-bit number is an integer */
     const Type *type; /* the scalar or vector that it is part of */
     bool is_upper;    /* in the second location of a 64-bit vector */

@@ -243,6 +243,7 @@ void spirv_describe_interface(Translator *t, Variable *variable);
 void spirv_open_interface(Translator *t);
 void spirv_close_interface(Translator *t);
 Value spirv_read_input(Translator *t, const Leaf *leaf);
+Interpolation spirv_interpolation(const Translator *t, const Leaf *leaf);
 Value spirv_interpolate(Translator *t, const Leaf *leaf, Port port);
 Value spirv_built_in(Translator *t, const Leaf *leaf);
 Port spirv_built_in_port(Translator *t, const Leaf *leaf); /* of an output */

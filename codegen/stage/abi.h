@@ -12,6 +12,8 @@ enum {
     ABI_SAMPLE_LOCATIONS_OFFSET = 72,
     ABI_PUSH_OFFSET = 80,
     ABI_DYNAMIC_OFFSETS_OFFSET = 336,
+    ABI_PRIMITIVE_VERTICES_OFFSET = 344,
+    ABI_WRITES_VIEWPORT_OFFSET = 348,
 };
 
 enum {
@@ -34,6 +36,7 @@ enum {
     MAPPING_GLOBAL_TABLE = 0x10000000,
     MAPPING_SPILL_TABLE = 0x10000002,
     MAPPING_BASE_VERTEX, /* then the base instance and the draw index */
+    MAPPING_VIEW_INDEX = 0x1000000B,
     MAPPING_NONE = 0x7FFFFFFF,
 };
 
@@ -45,9 +48,11 @@ typedef enum {
     INPUT_BASE_VERTEX,
     INPUT_BASE_INSTANCE,
     INPUT_DRAW_INDEX,
+    INPUT_VIEW_INDEX,
     INPUT_GROUP_COUNTS, /* of NGG's vertices and primitives */
     INPUT_WAVE_COUNTS,
     INPUT_PRIMITIVE_MASK,
+    INPUT_PROVOKING_VERTICES, /* two bits for each quad */
     INPUT_SCRATCH_OFFSET,
     INPUT_RING_OFFSET,
 
@@ -85,13 +90,15 @@ typedef enum {
 typedef struct {
     uint8_t position_count, parameter_count; /* exports */
     uint8_t clip_count, cull_count;
-    bool has_point_size;
+    bool has_point_size, has_layer, has_viewport;
 } VertexInterface;
+
+typedef enum { SHADING_SMOOTH, SHADING_FLAT, SHADING_PER_VERTEX, SHADING_COUNT } Shading;
 
 /* Four channels that a fragment shader reads. */
 typedef struct {
-    uint8_t parameter;
-    bool is_flat, is_point_coordinate;
+    uint8_t parameter, shading;
+    bool is_point_coordinate;
 } PixelAttribute;
 
 /* As DB_SHADER_CONTROL numbers them. */

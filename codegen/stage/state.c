@@ -72,6 +72,7 @@ static void reduce_vertex_state(Context *context, const CodegenState *given, Ver
     state->topology = given->dynamic & CODEGEN_DYNAMIC_TOPOLOGY ? CODEGEN_ANY_TOPOLOGY : given->topology;
     if (state->topology > CODEGEN_TRIANGLES)
         fail_state(context, "topology", state->topology, "is unknown");
+    state->has_views = given->view_mask;
     bool fills_with_points = given->polygons_as_points || given->dynamic & CODEGEN_DYNAMIC_POLYGON_MODE;
     state->keeps_point_size =
         state->topology <= CODEGEN_POINTS || (state->topology == CODEGEN_TRIANGLES && fills_with_points);
@@ -161,6 +162,7 @@ static void reduce_fragment_state(Context *context, const CodegenState *given, F
 {
     if (given->target_count > TARGET_COUNT)
         context_fail(context, CODEGEN_LIMIT, "%zu targets exceed the limit of %d", given->target_count, TARGET_COUNT);
+    state->has_views = given->view_mask != 0;
     state->covers_by_alpha = given->alpha_to_coverage || given->dynamic & CODEGEN_DYNAMIC_ALPHA_TO_COVERAGE;
     state->second_source = given->has_targets ? SECOND_SOURCE_UNUSED : SECOND_SOURCE_IF_WRITTEN;
     for (size_t location = 0; location < TARGET_COUNT; location++) {

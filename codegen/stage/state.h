@@ -23,7 +23,7 @@ typedef enum { VERTEX_INPUT_IMPLIED, VERTEX_INPUT_GIVEN, VERTEX_INPUT_DYNAMIC } 
 
 typedef struct {
     uint8_t input, topology;
-    uint16_t keeps_point_size;
+    bool keeps_point_size, has_views;
     Attribute attributes[LOCATION_COUNT];
 } VertexState;
 
@@ -51,7 +51,8 @@ typedef enum { SECOND_SOURCE_UNUSED, SECOND_SOURCE_IF_WRITTEN, SECOND_SOURCE_USE
 
 typedef struct {
     ColourExport targets[TARGET_COUNT];
-    uint8_t second_source : 7;
+    uint8_t second_source : 6;
+    uint8_t has_views : 1;
     uint8_t covers_by_alpha : 1; /* and a depth export would have to carry that alpha */
     bool shades_samples, has_one_sample, knows_locations;
     uint32_t sample_locations[2]; /* as the user data would have them */

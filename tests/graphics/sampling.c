@@ -96,6 +96,11 @@ static void sample_colours(Probe *p)
     EXPECT(p, "texture(plane, U, v.z)", half_x, half_y, 0, 2);
     EXPECT(p, "texture(volume, vec3(U, 0.3), 1)", half_x, half_y, 1, 2);
     EXPECT(p, "texture(cubes, vec4(direction(), LAYER), v.z)", half_x, half_y, FACES * layer + face, 2);
+    EXPECT(p, "textureClampARB(plane, U, 2)", half_x, half_y, 0, 2);
+    EXPECT(p, "textureClampARB(plane, U, v.z - 1, v.z).w, textureClampARB(cube, direction(), 3 * v.z, -1).w", 2, 3);
+    EXPECT(p, "textureGradClampARB(planes, vec3(U, LAYER), vec2(0.125, 0), vec2(0), 2 * v.z)", half_x, half_y, layer,
+           2);
+    EXPECT(p, "textureOffsetClampARB(plane, U, ivec2(1, 0), 2)", (half_x + 1) % 4, half_y, 0, 2);
     EXPECT(p, "textureOffset(lines, vec2(U.x, LAYER), -3)", (x + 5) % 8, 0, layer, 1);
     EXPECT(p, "textureOffset(planes, vec3(U, LAYER), ivec2(1, -2), v.z)", (half_x + 1) % 4, (half_y + 2) % 4, layer, 2);
     EXPECT(p, "textureOffset(volume, vec3(U, 0.3), ivec3(7, -7, 3))", (x + 7) % 8, (y + 1) % 8, 5, 1);

@@ -122,17 +122,21 @@ typedef union {
     float f[4];
 } SimColour;
 
+typedef struct {
+    float x, y, width, height;
+} SimViewport;
+
 /* In sixteenths of a pixel from its centre, -8 to 7. */
 typedef struct {
     int8_t x, y;
 } SimLocation;
 
 /*
- * The viewport is the whole framebuffer, with depth from 0 to 1. No face is culled, counter-clockwise is the front, the
+ * A viewport has depth from 0 to 1, and does not scissor. No face is culled, counter-clockwise is the front, the
  * first vertex provokes, and lines are one pixel wide. Nothing blends.
  *
  * Each target, and each of `depth` and `stencil`, may be NULL. The others are updated in place, and have an element for
- * each sample: the sample varies fastest, then x, then y.
+ * each sample: the sample varies fastest, then x, then y, then the layer.
  */
 typedef struct {
     const void *fragment_elf; /* a stage that was compiled apart; NULL if the job's ELF has both */
@@ -149,7 +153,10 @@ typedef struct {
     const SimAttribute *attributes; /* needed with either form of the vertex table */
     size_t attribute_count;
 
-    uint32_t width, height;
+    uint32_t width, height, layers; /* 0 layers mean 1 */
+    uint32_t view_mask;             /* the draw is repeated for each view */
+    const SimViewport *viewports;   /* NULL for one that is the whole framebuffer */
+    size_t viewport_count;
     uint32_t samples;                    /* 1, 2, 4 or 8; 0 means 1 */
     const SimLocation *sample_locations; /* `samples` of them; NULL for the standard ones */
     bool alpha_to_coverage;              /* target 0's alpha keeps the first round(alpha * samples) samples */

@@ -24,6 +24,10 @@ static const char preamble[] = "#version 460\n"
                                "#extension GL_ARB_shader_stencil_export : enable\n"
                                "#extension GL_EXT_control_flow_attributes : enable\n"
                                "#extension GL_EXT_demote_to_helper_invocation : enable\n"
+                               "#extension GL_ARB_shader_viewport_layer_array : enable\n"
+                               "#extension GL_ARB_sparse_texture_clamp : enable\n"
+                               "#extension GL_EXT_fragment_shader_barycentric : enable\n"
+                               "#extension GL_EXT_multiview : enable\n"
                                "#extension GL_EXT_terminate_invocation : enable\n"
                                "#extension GL_KHR_shader_subgroup_arithmetic : enable\n"
                                "#extension GL_KHR_shader_subgroup_ballot : enable\n"
@@ -195,7 +199,7 @@ static Bytes compile(Draw *d, const Configuration *how, unsigned first, unsigned
 
 static void reset_memory(Draw *d, SimDraw *sim)
 {
-    size_t samples = (size_t)sim->width * sim->height * sim->samples;
+    size_t samples = (size_t)sim->width * sim->height * sim->samples * (sim->layers ? sim->layers : 1);
     cr_assert(samples <= DRAW_MAX_SAMPLES);
     for (unsigned target = 0; target < SIM_MAX_TARGETS; target++) {
         sim->targets[target] = d->colours[target];

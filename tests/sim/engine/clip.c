@@ -16,7 +16,7 @@ typedef struct {
     unsigned count;
 } Polygon;
 
-Clipper sim_clipper(const Registers *registers)
+Clipper sim_clipper(const Registers *registers, unsigned viewport)
 {
     uint32_t outputs = sim_get(registers, PA_CL_VS_OUT_CNTL), mode = sim_get(registers, PA_SU_SC_MODE_CNTL);
     sim_expect(registers, PA_CL_VTE_CNTL, sim_get(registers, PA_CL_VTE_CNTL) == 0x43f,
@@ -33,8 +33,8 @@ Clipper sim_clipper(const Registers *registers)
         .front_is_clockwise = bit(mode, 2),
     };
     for (unsigned axis = 0; axis < 3; axis++) {
-        clipper.scale[axis] = as_float(sim_get_at(registers, PA_CL_VPORT_XSCALE, 2 * axis));
-        clipper.offset[axis] = as_float(sim_get_at(registers, PA_CL_VPORT_XSCALE, 2 * axis + 1));
+        clipper.scale[axis] = as_float(sim_get_at(registers, PA_CL_VPORT_XSCALE, 6 * viewport + 2 * axis));
+        clipper.offset[axis] = as_float(sim_get_at(registers, PA_CL_VPORT_XSCALE, 6 * viewport + 2 * axis + 1));
     }
     return clipper;
 }

@@ -12,7 +12,7 @@ typedef struct {
     bool sized_points, front_is_clockwise, culls_front, culls_back;
 } Clipper;
 
-Clipper sim_clipper(const Registers *registers);
+Clipper sim_clipper(const Registers *registers, unsigned viewport);
 
 /* Returns how many shapes are left of the primitive. */
 unsigned sim_clip(const Clipper *clipper, const Primitive *primitive, Shape shapes[MAX_SHAPES]);

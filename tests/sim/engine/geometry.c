@@ -183,10 +183,11 @@ static void read_outputs(Geometry *geometry, const Registers *registers)
 
     uint32_t used = field(control, 7, 0) | field(control, 15, 8),
              exported = bit(control, 22) * 0xf | bit(control, 23) * 0xf0;
-    sim_expect(registers, PA_CL_VS_OUT_CNTL, !(used & ~exported) && bit(control, 21) >= bit(control, 16),
+    sim_expect(registers, PA_CL_VS_OUT_CNTL, !(used & ~exported) && (bit(control, 21) || !field(control, 19, 16)),
                "uses a value whose export it does not enable");
     sim_expect(registers, PA_CL_VS_OUT_CNTL, bit(control, 24) || geometry->position_count == 1, "lacks the side bus");
-    sim_expect(registers, PA_CL_VS_OUT_CNTL, field(control, 20, 17) == 0, "uses a value that is not modelled");
+    sim_expect(registers, PA_CL_VS_OUT_CNTL, !bit(control, 17) && !bit(control, 20),
+               "uses a value that is not modelled");
     sim_expect(registers, SPI_SHADER_POS_FORMAT,
                sim_get(registers, SPI_SHADER_POS_FORMAT) == (0x4444 & low_bits(4 * geometry->position_count)),
                "is not the positions that PA_CL_VS_OUT_CNTL enables");

@@ -1,7 +1,3 @@
-/*
- * The hardware may start a triangle's interpolation from any of its vertices. Here it is the second, so that P0 is the
- * provoking vertex only for an attribute that is flat.
- */
 #include "tests/sim/engine/inputs.h"
 
 #include "tests/sim/engine/raster.h"
@@ -30,7 +26,7 @@ typedef enum {
 /* In the order of the inputs above. */
 typedef enum { AT_SAMPLE, AT_CENTRE, AT_CENTROID } Location;
 
-enum { USES_DEFAULT = 1 << 5, FLAT = 1 << 10, SPRITE = 1 << 17 };
+enum { USES_DEFAULT = 1 << 5, FLAT = 1 << 10, IN_API_ORDER = 1 << 11, SPRITE = 1 << 17 };
 
 typedef struct {
     const Inputs *inputs;
@@ -50,7 +46,7 @@ Inputs sim_inputs(const Registers *registers, const SamplePattern *pattern)
     enum {
         ANY_WEIGHTS = 0xff,
         ANY_PERSPECTIVE = 0xf,
-        MODELLED_ATTRIBUTE_BITS = 0x2073f,
+        MODELLED_ATTRIBUTE_BITS = 0x20f3f,
         MODELLED_PLACE_BITS = 0x1130000
     };
     uint32_t control = sim_get(registers, SPI_PS_IN_CONTROL);
@@ -86,7 +82,7 @@ Inputs sim_inputs(const Registers *registers, const SamplePattern *pattern)
 /* The vertex whose value is P0 if n is 0, or whose weight is i or j if it is 1 or 2. */
 static unsigned nth_vertex(const Primitive *primitive, unsigned n)
 {
-    return primitive->vertex_count == 3 ? (n + 1) % 3 : n;
+    return primitive->vertex_count == 3 ? (n + primitive->start) % 3 : n;
 }
 
 static void load_channel(const Inputs *inputs, const Primitive *primitive, uint32_t control, unsigned channel,
@@ -103,6 +99,11 @@ static void load_channel(const Inputs *inputs, const Primitive *primitive, uint3
         row[COEFFICIENT_P0] = as_bits(override == SPRITE_1 || upward);
         row[COEFFICIENT_P10] = as_bits(override == SPRITE_S);
         row[COEFFICIENT_P20] = as_bits(upward ? -1.0F : (float)(override == SPRITE_T));
+    } else if (control & USES_DEFAULT && control & FLAT) {
+        for (unsigned n = 0; n < primitive->vertex_count; n++) {
+            unsigned vertex = control & IN_API_ORDER ? n : nth_vertex(primitive, n);
+            row[(COEFFICIENT_P0 + n) % COEFFICIENT_COUNT] = primitive->vertices[vertex]->parameters[parameter][channel];
+        }
     } else if (control & USES_DEFAULT) {
         row[COEFFICIENT_P0] = as_bits(bit(control, channel == 3 ? 8 : 9));
     } else if (control & FLAT && bit(inputs->interpolation_control, 0)) {
@@ -180,7 +181,8 @@ static void load_input(const Fragment *fragment, Input input, uint32_t *vgprs)
     else if (input == FACING)
         *vgprs = bit(fragment->inputs->barycentric_control, 24) ? front : as_bits(front ? 1.0F : -1.0F);
     else if (input == ANCILLARY)
-        *vgprs = (*vgprs & UNSPECIFIED_ANCILLARY_BITS) | (uint32_t)greatest(fragment->sample, 0) << 8;
+        *vgprs = (*vgprs & UNSPECIFIED_ANCILLARY_BITS) | (uint32_t)greatest(fragment->sample, 0) << 8 |
+                 fragment->shape->primitive->layer << 16;
     else if (input == COVERAGE)
         *vgprs = quad->coverage[fragment->pixel];
     else if (input == PIXEL)

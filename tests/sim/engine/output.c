@@ -172,7 +172,8 @@ Output *sim_create_output(Gpu *gpu, const SimDraw *draw, unsigned sample_count)
 
 static size_t first_sample(const Output *output, const Pixel *pixel)
 {
-    return ((size_t)pixel->y * output->draw->width + pixel->x) * output->sample_count;
+    return (((size_t)pixel->layer * output->draw->height + pixel->y) * output->draw->width + pixel->x) *
+           output->sample_count;
 }
 
 /* Returns the samples that pass. `exported` is NULL before the shader. */

@@ -6,7 +6,7 @@
 
 /* What the tests need to know of one lane. */
 typedef struct {
-    uint32_t x, y;
+    uint32_t x, y, layer;
     unsigned samples; /* a bit for each that the lane stands for; none in a helper */
     float depths[SIM_MAX_SAMPLES];
 } Pixel;

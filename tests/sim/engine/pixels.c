@@ -6,7 +6,7 @@
 #include "tests/sim/engine/raster.h"
 
 typedef struct {
-    Shape shape; /* its primitive is `primitive`, which has no vertices */
+    Shape shape; /* its primitive is `primitive`, whose vertices are gone */
     Primitive primitive;
     Quad quad;
     int sample;
@@ -56,6 +56,15 @@ static bool skips_centroids(const Pixels *pixels)
     return whole;
 }
 
+/* For each quad, the place of the provoking vertex in the hardware's order. */
+static uint32_t provoking_vertices(const Pixels *pixels)
+{
+    uint32_t places = 0;
+    for (unsigned i = 0; i < pixels->quad_count; i++)
+        places |= (3 - pixels->quads[i].primitive.start) % 3 << 2 * i;
+    return places;
+}
+
 static void start_wave(Pixels *pixels, Wave *wave)
 {
     bool skips = skips_centroids(pixels);
@@ -70,6 +79,8 @@ static void start_wave(Pixels *pixels, Wave *wave)
 
     uint32_t *next = sim_start_wave(pixels->crew, wave, covered, 0);
     *next++ = interpolants->primitive_mask;
+    if (bit(sim_get(&pixels->crew->gpu->registers, SPI_SHADER_PGM_RSRC1_PS), LOADS_PROVOKING_VERTICES_BIT))
+        *next++ = provoking_vertices(pixels);
     if (pixels->crew->has_scratch)
         *next = sim_scratch_offset(wave);
     wave->interpolants = interpolants;
@@ -110,7 +121,10 @@ static bool test_quad(Pixels *pixels, WaitingQuad *waiting)
     unsigned shaded = waiting->sample == EVERY_SAMPLE ? ~0U : 1U << waiting->sample, left = 0;
     for (unsigned i = 0; i < 4; i++) {
         Pixel *pixel = &waiting->pixels[i];
-        *pixel = (Pixel){.x = quad->x + i % 2, .y = quad->y + i / 2, .samples = quad->coverage[i] & shaded};
+        *pixel = (Pixel){.x = quad->x + i % 2,
+                         .y = quad->y + i / 2,
+                         .layer = waiting->primitive.layer,
+                         .samples = quad->coverage[i] & shaded};
         for (unsigned sample = 0; pixels->draw->depth && sample < pixels->pattern.count; sample++)
             pixel->depths[sample] = (float)sim_varyings_at(&waiting->shape, quad, i, pixels->pattern.at[sample]).depth;
         sim_test_early(pixels->output, pixel);
@@ -123,7 +137,7 @@ static void add_quad(Pixels *pixels, const Shape *shape, const Quad *quad, int s
 {
     unsigned index = pixels->quad_count;
     WaitingQuad *waiting = &pixels->quads[index];
-    *waiting = (WaitingQuad){*shape, {.vertex_count = shape->primitive->vertex_count}, *quad, .sample = sample};
+    *waiting = (WaitingQuad){*shape, *shape->primitive, *quad, .sample = sample};
     waiting->shape.primitive = &waiting->primitive;
     if (!test_quad(pixels, waiting))
         return;

@@ -4,6 +4,8 @@
 
 #include "tests/sim/engine/primitive.h"
 
+enum { LOADS_PROVOKING_VERTICES_BIT = 27 }; /* of RSRC1 */
+
 typedef struct Pixels Pixels;
 
 Pixels *sim_create_pixels(Gpu *gpu, const SimDraw *draw);

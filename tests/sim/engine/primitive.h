@@ -15,6 +15,8 @@ typedef struct {
 typedef struct {
     const Vertex *vertices[3];
     unsigned vertex_count;
+    unsigned start; /* the vertex of a triangle that interpolation starts from */
+    unsigned layer, viewport;
 } Primitive;
 
 /* Values that are linear on the screen. The weights are those of the primitive's own three vertices. */

@@ -22,6 +22,7 @@ typedef struct {
     };
     uint8_t push[256];
     uint64_t dynamic_offsets;
+    uint32_t primitive_vertices, writes_viewport;
 } Arguments;
 
 /* Maps the job's resources for code objects with this metadata. The union, and what they do not use, is junk. */

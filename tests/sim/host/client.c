@@ -38,16 +38,23 @@ static void set_topology(Registers *registers, SimTopology topology)
         sim_set(registers, VGT_GS_OUT_PRIM_TYPE, types[topology].output);
 }
 
+static void set_viewports(Registers *registers, const SimDraw *draw)
+{
+    SimViewport whole = {0, 0, (float)draw->width, (float)draw->height};
+    for (size_t n = 0; n < (draw->viewports ? draw->viewport_count : 1); n++) {
+        SimViewport v = draw->viewports ? draw->viewports[n] : whole;
+        const float values[] = {v.width / 2, v.x + v.width / 2, v.height / 2, v.y + v.height / 2, 1, 0};
+        for (unsigned i = 0; i < COUNT_OF(values); i++)
+            sim_set_at(registers, PA_CL_VPORT_XSCALE, n * COUNT_OF(values) + i, as_bits(values[i]));
+    }
+}
+
 void sim_set_client_state(Registers *registers, const SimDraw *draw, uint8_t locations[SIM_MAX_SAMPLES])
 {
     enum { TEST_AND_WRITE_DEPTH = 6 };
     set_samples(registers, draw, locations);
     set_topology(registers, draw->topology);
-
-    float half_width = (float)draw->width / 2, half_height = (float)draw->height / 2;
-    const float viewport[] = {half_width, half_width, half_height, half_height, 1, 0};
-    for (unsigned i = 0; i < COUNT_OF(viewport); i++)
-        sim_set_at(registers, PA_CL_VPORT_XSCALE, i, as_bits(viewport[i]));
+    set_viewports(registers, draw);
 
     uint32_t target_mask = 0;
     for (unsigned i = 0; i < SIM_MAX_TARGETS; i++)

@@ -17,6 +17,7 @@
 #define SPILL_TABLE_PLACE UINT32_C(0xf0000004)
 
 enum { GLOBAL_TABLE = 0x10000000, SPILL_TABLE = GLOBAL_TABLE + 2, BASE_VERTEX, BASE_INSTANCE, DRAW_INDEX };
+enum { VIEW_INDEX = GLOBAL_TABLE + 11 };
 enum { ENTRY_COUNT = sizeof(Arguments) / 4, NO_SPILL_TABLE = 0xffff, MAX_USER_SGPRS = 32, LDS_GRANULE = 512 };
 
 static const struct {
@@ -85,6 +86,8 @@ static uint32_t user_value(const Pipeline *pipeline, Stage stage, uint32_t mappi
         return GLOBAL_TABLE_PLACE;
     if (mapping == SPILL_TABLE && pipeline->spill_threshold != NO_SPILL_TABLE)
         return SPILL_TABLE_PLACE;
+    if (stage == STAGE_VERTEX && mapping == VIEW_INDEX && draw->view_mask)
+        return __builtin_ctz(draw->view_mask);
     if (stage == STAGE_VERTEX && mapping >= BASE_VERTEX && mapping <= DRAW_INDEX)
         return mapping == BASE_VERTEX     ? (uint32_t)draw->base_vertex
                : mapping == BASE_INSTANCE ? draw->base_instance
@@ -153,11 +156,19 @@ void sim_run_pipeline(Gpu *gpu, const SimJob *job)
     Arguments *arguments = sim_bind((Packed[]){vertex.object.metadata, pixel.object.metadata}, 2, job);
     arguments->vertex_table = sim_build_vertex_table(sim_key(vertex.object.metadata, "shaderd.vertex_table"), draw);
     sim_set_client_state(&gpu->registers, draw, arguments->sample_locations);
+    arguments->primitive_vertices = 3 - draw->topology;
+    arguments->writes_viewport = bit(sim_get(&gpu->registers, PA_CL_VS_OUT_CNTL), 19);
 
     map_tables(&gpu->machine, &vertex, arguments);
     if (draw->fragment_elf)
         map_tables(&gpu->machine, &pixel, arguments);
-    set_user_data(gpu, &vertex, STAGE_VERTEX, arguments, draw);
     set_user_data(gpu, &pixel, STAGE_PIXEL, arguments, draw);
-    sim_draw(gpu, draw);
+
+    SimDraw view = *draw;
+    Registers mapped = gpu->registers;
+    do {
+        gpu->registers = mapped;
+        set_user_data(gpu, &vertex, STAGE_VERTEX, arguments, &view);
+        sim_draw(gpu, &view);
+    } while (view.view_mask &= view.view_mask - 1);
 }
