@@ -29,6 +29,7 @@ static Place decorated(Translator *t, Place place, uint32_t first_decoration, ui
         case SpvDecorationCentroid: place.qualifiers |= LEAF_CENTROID; break;
         case SpvDecorationSample: place.qualifiers |= LEAF_SAMPLE; break;
         case SpvDecorationPerVertexKHR: place.qualifiers |= LEAF_PER_VERTEX; break;
+        case SpvDecorationPerPrimitiveNV: spirv_unsupported(t, "per-primitive inputs are not supported");
         case SpvDecorationInvariant: place.qualifiers |= LEAF_INVARIANT; break;
         default: break;
         }

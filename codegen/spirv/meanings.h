@@ -55,7 +55,7 @@ struct Type {
     SpvStorageClass storage; /* of a pointer */
     bool is_data;            /* has a size, and holds only numbers, booleans and variable pointers */
     bool has_bool;
-    bool is_buffer_block;
+    bool is_block, is_buffer_block;
     struct {
         SpvDim dim;
         bool arrayed, multisampled, is_storage;

@@ -41,7 +41,9 @@ static void control_barrier(Translator *t)
     if (execution != SpvScopeWorkgroup && execution != SpvScopeSubgroup)
         spirv_invalid(t, "the execution scope must be Workgroup or Subgroup");
 
-    /* GLSL's barrier() orders shared memory, though old compilers did not say so. */
+    /* GLSL's barrier() orders shared memory, though old compilers did not say so. Shaders trust it with buffers too. */
+    if (t->has_stored_to_buffers && scope == SpvScopeWorkgroup)
+        semantics |= SpvMemorySemanticsUniformMemoryMask;
     fence(t, execution, SpvMemorySemanticsWorkgroupMemoryMask | SpvMemorySemanticsReleaseMask, RELEASES);
     fence(t, scope, semantics, RELEASES);
     if (spans_waves(t, execution))

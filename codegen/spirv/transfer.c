@@ -109,6 +109,7 @@ void spirv_transfer(Translator *t, const Pointer *given, Value *loaded, const Va
     Node address = *ir_node(shader, transfer.address);
     if (stored && space_is_constant(address.aux) && !t->must_retry)
         spirv_invalid(t, "the memory is read-only");
+    t->has_stored_to_buffers |= stored && address.aux == SPACE_BUFFER;
     transfer.may_change = !space_is_constant(address.aux);
     transfer.is_fixed_argument = address.aux == SPACE_KERNARG && !address.args[1];
     transfer.is_aligned = pointer.handle.variable->home == HOME_ADDRESS

@@ -153,11 +153,11 @@ static Type struct_type(Translator *t)
 
     for (uint32_t i = type.decorations; i; i = t->decorations.items[i].next) {
         const Decoration *decoration = &t->decorations.items[i];
-        if (decoration->member == NO_MEMBER)
-            type.is_buffer_block |= decoration->kind == SpvDecorationBufferBlock;
-        else if (decoration->member < type.length)
+        type.is_block |= decoration->kind == SpvDecorationBlock;
+        type.is_buffer_block |= decoration->kind == SpvDecorationBufferBlock;
+        if (decoration->member < type.length)
             decorate_member(&type.members[decoration->member], decoration);
-        else
+        else if (decoration->member != NO_MEMBER)
             spirv_invalid(t, "member %u is decorated, but does not exist", decoration->member);
     }
     return type;

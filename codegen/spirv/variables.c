@@ -163,6 +163,15 @@ static void place_push_constants(Translator *t, Variable *variable)
     t->interface->kernarg_size = max_u32(t->interface->kernarg_size, ABI_PUSH_OFFSET + align_up((uint32_t)size, 4));
 }
 
+/* Blocks in shared memory would all overlay each other. The layout of a lone one cannot be observed. */
+static void place_shared(Translator *t, Variable *variable)
+{
+    if (variable->type->is_block && t->has_shared_block)
+        spirv_unsupported(t, "shared blocks that overlay each other are not supported");
+    t->has_shared_block |= variable->type->is_block;
+    variable->base = spirv_take_shared(t, variable->type->size, variable->type->alignment);
+}
+
 static _Noreturn void fail_storage_class(const Translator *t, const Variable *variable)
 {
     if (variable->storage == SpvStorageClassOutput && interface_is_graphics(t->interface))
@@ -192,7 +201,7 @@ void spirv_check_usable(Translator *t, Variable *variable)
     if (!variable->type->is_data)
         spirv_invalid(t, "variable %u has no size", variable->id);
     if (variable->space == SPACE_SHARED)
-        variable->base = spirv_take_shared(t, variable->type->size, variable->type->alignment);
+        place_shared(t, variable);
     else
         place_push_constants(t, variable);
 }

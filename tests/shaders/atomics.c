@@ -144,6 +144,15 @@ SHADER_TEST(atomics, a_counter_hands_out_each_ticket_once)
     expect_uint(s, "uvec2(holders[ticket], next)", s->local, SCRIPT_GROUP_SIZE);
 }
 
+SHADER_TEST(atomics, a_plain_barrier_orders_buffer_stores_too)
+{
+    uint32_t *totals = script_bind(s, (SimResource){.format = SIM_R32UI, .size = sizeof(uint32_t[SCRIPT_MAX_GROUPS])});
+    script_declare(s, "layout(binding = 0) buffer B { uint totals[]; };");
+    script_line(s,
+                "uint at = id / GROUP_SIZE; if (local == 0u) totals[at] = 7u; barrier(); atomicAdd(totals[at], 1u);");
+    totals[s->id / SCRIPT_GROUP_SIZE] = 7 + SCRIPT_GROUP_SIZE;
+}
+
 SHADER_TEST(atomics, a_compare_and_swap_loop_makes_progress)
 {
     uint32_t *product = script_bind(s, (SimResource){.format = SIM_R32UI, .size = 4});

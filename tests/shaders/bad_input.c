@@ -271,6 +271,9 @@ Test(bad_input, a_missing_capability_is_named_if_it_is_used)
         {"OpCapability RayQueryKHR\n OpExtension \"SPV_KHR_ray_query\"",
          "%T = OpTypeRayQueryKHR\n %P = OpTypePointer Private %T\n %query = OpVariable %P Private",
          "OpRayQueryTerminateKHR %query", "RayQuery"},
+        {"OpCapability WorkgroupMemoryExplicitLayoutKHR\n OpExtension \"SPV_KHR_workgroup_memory_explicit_layout\"",
+         "%P = OpTypePointer Workgroup %Block\n %a = OpVariable %P Workgroup\n %b = OpVariable %P Workgroup",
+         "OpCopyMemory %a %b", "WorkgroupMemoryExplicitLayoutKHR"},
     };
     for (size_t i = 0; i < COUNT(rows); i++) {
         expect_of_assembly(rows[i].header, rows[i].globals, rows[i].body, CODEGEN_UNSUPPORTED, rows[i].name);
