@@ -31,7 +31,7 @@ static void need_register(const Delayer *d, uint32_t reg, Clocks *needed)
     Clocks written = d->written[reg];
     if (!written.transcendental)
         needed->vector = max_u32(needed->vector, written.vector);
-    else if (d->now.vector - written.vector < TRANSCENDENTAL_IN_VECTORS / (uint32_t)d->p->mask_size)
+    else if ((d->now.vector - written.vector) * d->p->mask_size < TRANSCENDENTAL_IN_VECTORS)
         needed->transcendental = max_u32(needed->transcendental, written.transcendental);
 }
 
@@ -43,8 +43,9 @@ static bool find_needs(const Delayer *d, const Inst *inst, const Inst *last, Clo
     for (const Operand *read = first, *end = mir_operands_end(inst); read < end; read++) {
         if (read->kind != OPERAND_REGISTER)
             continue;
-        for (uint32_t i = 0; i < read->size; i++)
-            need_register(d, read->value + i, needed);
+        need_register(d, read->value, needed);
+        if (read->size > 1)
+            need_register(d, read->value + 1, needed);
         follows_scalar |= is_last_scalar && read->value - last->operands[0].value < last->operands[0].size;
     }
     return follows_scalar;
@@ -72,7 +73,7 @@ static void delay_for(Delayer *d, const Inst *halves, unsigned count)
         follows_scalar |= find_needs(d, &halves[i], halves - 1, &needed);
 
     uint32_t vectors = d->now.vector + 1 - needed.vector, others = d->now.transcendental + 1 - needed.transcendental;
-    bool for_vector = needed.vector > d->finished.vector && vectors <= VECTOR_DEPTH / (uint32_t)d->p->mask_size;
+    bool for_vector = needed.vector > d->finished.vector && vectors * d->p->mask_size <= VECTOR_DEPTH;
     bool for_other = needed.transcendental > d->finished.transcendental && others <= TRANSCENDENTAL_DEPTH;
     if (for_vector && for_other)
         d->open_hint = 0;
@@ -88,11 +89,11 @@ static void delay_for(Delayer *d, const Inst *halves, unsigned count)
         add_delay(d, DELAY_SCALAR_CYCLE);
 }
 
+/* An arithmetic operand has one dword or two. */
 static void note_results(Delayer *d, const Inst *inst, Clocks when)
 {
-    for (const Operand *result = inst->operands; result < mir_sources(inst); result++)
-        for (uint32_t i = 0; i < result->size; i++)
-            d->written[result->value + i] = when;
+    for (const Operand *result = inst->operands, *end = mir_sources(inst); result < end; result++)
+        d->written[result->value] = d->written[result->value + result->size - 1] = when;
 }
 
 static void issue_vector(Delayer *d, const Inst *halves, unsigned count)

@@ -8,12 +8,17 @@
 
 enum { MAX_SINGLES = 4, MAX_RISE = 16, BANKS = 4, NO_BANK = BANKS };
 
-/* Places count from 1. */
+/* A time is an instruction's number in the old order, from 1. One that has risen takes its partner's. */
+typedef struct {
+    Inst *inst;
+    uint32_t time;
+} Single;
+
 typedef struct {
     const Program *p;
-    Inst *code;
     uint32_t last_write[REGISTER_END], last_use[REGISTER_END];
-    uint32_t singles[MAX_SINGLES], single_count;
+    Single singles[MAX_SINGLES];
+    uint32_t single_count;
 } Pairing;
 
 static bool is_half(const Inst *inst)
@@ -83,73 +88,75 @@ static bool can_pair(const Program *p, const Inst *x, const Inst *y)
     return (share_no_bank(x, y) || ((commute(y) || commute(x)) && share_no_bank(x, y))) && scalars_fit(p, x, y);
 }
 
-/* Returns the place of the partner, or 0. */
-static uint32_t take_partner(Pairing *s, uint32_t place)
+static void remove_single(Pairing *s, uint32_t index)
 {
-    const Inst *inst = &s->code[place - 1];
-    uint32_t bound = max_u32(s->last_use[inst->operands[0].value], place - min_u32(place, MAX_RISE));
-    for (const Operand *source = mir_sources(inst); source < mir_operands_end(inst); source++)
+    for (s->single_count--; index < s->single_count; index++)
+        s->singles[index] = s->singles[index + 1];
+}
+
+static void join(Pairing *s, uint32_t index, Inst *inst)
+{
+    Inst *first = s->singles[index].inst, risen = *inst;
+    bool goes_first = isa_dual_opcode(first->op) >= DUAL_SECOND_ONLY;
+    for (; inst > first + !goes_first; inst--)
+        inst[0] = inst[-1];
+    *inst = risen;
+    first->flags |= INST_DUAL;
+
+    remove_single(s, index);
+    for (; index < s->single_count; index++)
+        s->singles[index].inst++;
+}
+
+/* Returns the instruction's time. */
+static uint32_t seek_partner(Pairing *s, Inst *inst, uint32_t time)
+{
+    uint32_t bound = max_u32(s->last_use[inst->operands[0].value], time - min_u32(time, MAX_RISE));
+    for (const Operand *source = mir_sources(inst), *end = mir_operands_end(inst); source < end; source++)
         if (source->kind == OPERAND_REGISTER)
             bound = max_u32(bound, s->last_write[source->value]);
 
     for (uint32_t i = 0; i < s->single_count; i++) {
-        uint32_t single = s->singles[i];
-        if (single > bound && can_pair(s->p, &s->code[single - 1], inst)) {
-            memmove(s->singles + i, s->singles + i + 1, (--s->single_count - i) * sizeof *s->singles);
-            return single;
+        Single single = s->singles[i];
+        if (single.time > bound && can_pair(s->p, single.inst, inst)) {
+            join(s, i, inst);
+            return single.time;
         }
     }
     if (s->single_count == MAX_SINGLES)
-        memmove(s->singles, s->singles + 1, --s->single_count * sizeof *s->singles);
-    s->singles[s->single_count++] = place;
-    return 0;
+        remove_single(s, 0);
+    s->singles[s->single_count++] = (Single){inst, time};
+    return time;
 }
 
-static void note_operands(Pairing *s, const Inst *inst, uint32_t place)
+static void note_operands(Pairing *s, const Inst *inst, uint32_t time)
 {
-    for (unsigned i = 0; i < mir_operand_count(inst); i++) {
-        Operand operand = inst->operands[i];
-        for (uint32_t reg = operand.value; operand.kind == OPERAND_REGISTER && reg < operand.value + operand.size;
-             reg++) {
-            s->last_use[reg] = max_u32(s->last_use[reg], place);
-            if (i < mir_written_count(inst))
-                s->last_write[reg] = place;
-        }
+    const Operand *unwritten = inst->operands + mir_written_count(inst);
+    for (const Operand *operand = inst->operands, *end = mir_operands_end(inst); operand < end; operand++) {
+        if (operand->kind != OPERAND_REGISTER)
+            continue;
+        uint32_t reg = operand->value + operand->size;
+        do {
+            reg--;
+            s->last_use[reg] = max_u32(s->last_use[reg], time);
+            if (operand < unwritten)
+                s->last_write[reg] = time;
+        } while (reg > operand->value);
     }
-}
-
-static void append_pair(Program *p, const Inst *x, const Inst *y)
-{
-    bool swaps = isa_dual_opcode(x->op) >= DUAL_SECOND_ONLY;
-    LIST_PUSH(p->context, p->code, *(swaps ? y : x));
-    LIST_LAST(p->code).flags |= INST_DUAL;
-    LIST_PUSH(p->context, p->code, *(swaps ? x : y));
 }
 
 void pair_instructions(Program *p)
 {
-    InstList old = mir_take_code(p);
     Pairing *s = NEW_ZEROED(p->context, Pairing, 1);
-    uint32_t *partners = NEW_ZEROED(p->context, uint32_t, old.count + 1);
     s->p = p;
-    s->code = old.items;
-    for (uint32_t place = 1; place <= old.count; place++) {
-        const Inst *inst = &old.items[place - 1];
-        uint32_t partner = is_half(inst) ? take_partner(s, place) : 0;
-        if (partner) {
-            partners[partner] = place;
-            partners[place] = partner;
-        }
-        if (stops_rising(inst))
+    for (uint32_t at = 0; at < p->code.count; at++) {
+        Inst inst = p->code.items[at];
+        uint32_t time = at + 1;
+        if (is_half(&inst))
+            time = seek_partner(s, &p->code.items[at], time);
+        else if (s->single_count && (stops_rising(&inst) || time - s->singles[s->single_count - 1].time > MAX_RISE))
             s->single_count = 0;
-        else if (s->single_count)
-            note_operands(s, inst, partner ? partner : place);
-    }
-
-    for (uint32_t place = 1; place <= old.count; place++) {
-        if (!partners[place])
-            LIST_PUSH(p->context, p->code, old.items[place - 1]);
-        else if (partners[place] > place)
-            append_pair(p, &old.items[place - 1], &old.items[partners[place] - 1]);
+        if (s->single_count)
+            note_operands(s, &inst, time);
     }
 }

@@ -21,8 +21,8 @@ typedef struct {
 } Scalars;
 
 typedef struct {
-    Unready transcendentals[2]; /* the latest, and the one before */
-    bool has_compared_exec;     /* this and the next: since the last vector instruction */
+    Unready transcendentals[2];              /* the latest, and the one before */
+    bool has_compared_exec, has_used_memory; /* since the last vector instruction */
     RegisterSet used_by_memory;
 
     /* The rest is for wave64. An age counts the vector instructions since. */
@@ -71,6 +71,14 @@ static Scalars scalars_among(const Operand *operands, unsigned count)
     for (unsigned i = 0; i < count; i++)
         set = either(set, scalars_of(operands[i]));
     return set;
+}
+
+static bool reads_sgpr(const Inst *inst)
+{
+    for (const Operand *source = mir_sources(inst), *end = mir_operands_end(inst); source < end; source++)
+        if (source->kind == OPERAND_REGISTER && source->value <= REGISTER_VCC + 1)
+            return true;
+    return false;
 }
 
 /* A mask or a carry comes after two other sources. Taking a wide addend for one does no harm. */
@@ -151,6 +159,13 @@ static uint32_t counters_for(const Fixer *f, const Inst *inst)
 
 /* Following */
 
+static void forget_memory(Recent *r)
+{
+    if (r->has_used_memory)
+        r->used_by_memory = (RegisterSet){0};
+    r->has_used_memory = false;
+}
+
 static void forget(Fixer *f, uint32_t counters)
 {
     Recent *r = &f->now;
@@ -160,7 +175,7 @@ static void forget(Fixer *f, uint32_t counters)
             memset(r->written, 0, sizeof r->written);
     }
     if (counters & DEPENDENCY_MEMORY_SOURCES)
-        r->used_by_memory = (RegisterSet){0};
+        forget_memory(r);
     if (counters & DEPENDENCY_SCALAR_SGPR)
         r->rewritten_by_scalar = (Scalars){{0}};
     Scalars vcc = scalars_of(mir_register(REGISTER_VCC, 2));
@@ -192,9 +207,9 @@ static void follow_wave64_vector(Recent *r, const Inst *inst)
     add_vgprs(&r->written[r->newest], inst->operands, mir_written_count(inst));
     r->exec_writes <<= 1;
 
-    if (any(scalars_among(mir_sources(inst), inst->source_count)))
+    if (reads_sgpr(inst))
         r->masks = mask_read_by(inst);
-    else
+    else if (!mir_names_vgpr(inst->operands[inst->def_count - 1]))
         r->rewritten_by_vector =
             either(r->rewritten_by_vector, both(r->masks, scalars_among(inst->operands, inst->def_count)));
 }
@@ -211,7 +226,7 @@ static void follow_vector(Fixer *f, const Inst *inst)
         add_vgprs(&latest->results, inst->operands, inst->def_count);
     }
     r->has_compared_exec = mir_sets_exec(inst);
-    r->used_by_memory = (RegisterSet){0};
+    forget_memory(r);
     if (f->is_wave64)
         follow_wave64_vector(r, inst);
 }
@@ -225,8 +240,10 @@ static void follow_other(Fixer *f, const Inst *inst)
         forget(f, DEPENDENCY_VECTOR_VGPR);
     if (format >= FORMAT_SMEM && format != FORMAT_DS && format != FORMAT_EXP)
         forget(f, OF_SGPRS);
-    if (format > FORMAT_SMEM && format != FORMAT_EXP)
+    if (format > FORMAT_SMEM && format != FORMAT_EXP && f->p->interface->stage == CODEGEN_FRAGMENT) {
+        r->has_used_memory = true;
         add_vgprs(&r->used_by_memory, inst->operands, mir_operand_count(inst));
+    }
     if (format < FORMAT_VOP1 && f->is_wave64) {
         r->exec_writes |= mir_sets_exec(inst);
         r->rewritten_by_scalar =
@@ -247,6 +264,7 @@ static void merge(Recent *r, const Recent *other)
         unready->left = (uint8_t)max_u32(unready->left, other->transcendentals[i].left);
     }
     r->has_compared_exec |= other->has_compared_exec;
+    r->has_used_memory |= other->has_used_memory;
     registers_unite(&r->used_by_memory, &other->used_by_memory);
     for (unsigned age = 0; age < HISTORY; age++)
         registers_unite(&r->written[age_slot(r, age)], &other->written[age_slot(other, age)]);
@@ -259,7 +277,7 @@ static void merge(Recent *r, const Recent *other)
 static void enter_loop(Fixer *f)
 {
     Recent *r = &f->now;
-    r->has_compared_exec = true;
+    r->has_compared_exec = r->has_used_memory = true;
     memset(&r->used_by_memory, 0xFF, sizeof r->used_by_memory);
     if (!f->is_wave64)
         return;
@@ -317,20 +335,49 @@ static void fix_before(Fixer *f, const Inst *inst)
     wait_for(f, counters_for(f, inst) | (inst->flags & INST_DUAL ? counters_for(f, inst + 1) : 0));
 }
 
+static bool is_quiet(const Fixer *f)
+{
+    const Recent *r = &f->now;
+    return !(f->is_wave64 | r->transcendentals[0].left | r->transcendentals[1].left | r->has_compared_exec |
+             r->has_used_memory);
+}
+
+static void step(Fixer *f, const Inst *inst)
+{
+    if (isa_has(inst->op, ISA_CONTROL)) {
+        follow_control(f, inst);
+        return;
+    }
+    if (!is_quiet(f))
+        fix_before(f, inst);
+    if (isa_is_vector_alu(inst->op))
+        follow_vector(f, inst);
+    else
+        follow_other(f, inst);
+}
+
+/* Most of a wave32's code is plain arithmetic with nothing pending, which neither meets a hazard nor starts one. */
+static bool is_plain(const Inst *inst)
+{
+    Format format = isa_format(inst->op);
+    return format < FORMAT_LDSDIR && format != FORMAT_VOPC && !isa_has(inst->op, ISA_CONTROL | ISA_TRANSCENDENTAL);
+}
+
 void fix_hazards(Program *p)
 {
     Fixer f = {.p = p, .old = mir_take_code(p), .is_wave64 = p->interface->wave == 64};
     f.at_label = NEW_ZEROED(p->context, Recent *, p->label_count);
     f.is_placed = NEW_ZEROED(p->context, bool, p->label_count);
-    for (const Inst *inst = f.old.items; inst < f.old.items + f.old.count; inst++) {
-        if (isa_has(inst->op, ISA_CONTROL)) {
-            follow_control(&f, inst);
-        } else {
-            fix_before(&f, inst);
-            (isa_is_vector_alu(inst->op) ? follow_vector : follow_other)(&f, inst);
+    for (const Inst *inst = f.old.items, *end = inst + f.old.count; inst < end;) {
+        const Inst *first = inst;
+        for (bool may_skip = is_quiet(&f); may_skip && inst < end && is_plain(inst);)
+            inst++;
+        if (inst == first) {
+            step(&f, inst);
+            inst += inst->flags & INST_DUAL ? 2 : 1;
         }
-        if (inst->flags & INST_DUAL)
-            LIST_PUSH(p->context, p->code, *inst++);
-        LIST_PUSH(p->context, p->code, *inst);
+        LIST_RESERVE(p->context, p->code, inst - first);
+        while (first < inst)
+            p->code.items[p->code.count++] = *first++;
     }
 }

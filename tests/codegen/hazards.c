@@ -7,7 +7,7 @@
 #include "tests/codegen/fixture.h"
 #include "tests/shaders/harness/tools.h"
 
-enum { PROGRAMS = 400, STEPS = 40, VGPRS = 7, MAX_DEPTH = 3 };
+enum { PROGRAMS = 600, STEPS = 40, VGPRS = 7, MAX_DEPTH = 3 };
 
 static Operand any_vgpr(void)
 {
@@ -69,6 +69,7 @@ static void check_random_program(Builder *b, Program *p, unsigned wave, uint32_t
 {
     fixture_start_program(b, p, wave);
     fixture_retarget(p, "gfx1100");
+    p->interface->stage = CODEGEN_FRAGMENT;
     b->context->debug.unfixed = unfixed;
     emit_steps(p, STEPS, 0);
     mir_append_bare(p, S_ENDPGM, 0);
@@ -95,7 +96,7 @@ IR_TEST(hazards, none_is_left_in_random_code_with_branches_and_loops)
     static VerifyReport report;
     for (unsigned i = 0; i < PROGRAMS; i++) {
         Program p;
-        check_random_program(b, &p, i % 3 ? 64 : 32, 0, &report);
+        check_random_program(b, &p, i % 2 ? 64 : 32, 0, &report);
         cr_assert_eq(report.count, 0, "%s at 0x%x: %s in\n%s", report.findings->rule, report.findings->offset,
                      report.findings->detail, fixture_mir(&p));
     }
