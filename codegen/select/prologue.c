@@ -28,16 +28,32 @@ static Operand receive_input(Arrivals *a, StageInput input)
 }
 
 /* Takes the first user SGPRs that are free and aligned. */
-static Operand receive_user_data(Arrivals *a, uint32_t mapping, uint32_t size)
+static uint32_t map_user_data(Entry *entry, uint32_t mapping, uint32_t size)
 {
-    Entry *entry = &a->s->p->entry;
     uint32_t first = 0;
     while (entry->mappings[first] != MAPPING_NONE || entry->mappings[first + size - 1] != MAPPING_NONE)
         first += size;
     for (uint32_t i = 0; i < size; i++)
         entry->mappings[first + i] = mapping + i;
     entry->user_count = max_u32(entry->user_count, first + size);
-    return arrive(a, INPUT_COUNT + first, BANK_SGPR, size);
+    return first;
+}
+
+static Operand receive_user_data(Arrivals *a, uint32_t mapping, uint32_t size)
+{
+    return arrive(a, INPUT_COUNT + map_user_data(&a->s->p->entry, mapping, size), BANK_SGPR, size);
+}
+
+/* PAL writes the base vertex and the base instance to neighbouring registers, whichever of them is read. */
+static Operand receive_base(Arrivals *a, StageInput input)
+{
+    Entry *entry = &a->s->p->entry;
+    uint32_t first = 0;
+    while (first < entry->user_count && entry->mappings[first] != MAPPING_BASE_VERTEX)
+        first++;
+    if (first == entry->user_count)
+        first = map_user_data(entry, MAPPING_BASE_VERTEX, 2);
+    return arrive(a, INPUT_COUNT + first + input - INPUT_BASE_VERTEX, BANK_SGPR, 1);
 }
 
 static bool is_packed_id(const Selector *s, const Node *node)
@@ -64,7 +80,9 @@ static void select_global(Arrivals *a, Value value, const Node *node)
         s->values[value] = (Operand){.value = node->imm,
                                      .kind = is_undefined ? OPERAND_UNDEF : OPERAND_CONSTANT,
                                      .size = node->type == IR_BOOL ? s->p->mask_size : 1};
-    } else if (node->op == IR_INPUT && node->imm >= INPUT_BASE_VERTEX && node->imm <= INPUT_DRAW_INDEX) {
+    } else if (node->op == IR_INPUT && (node->imm == INPUT_BASE_VERTEX || node->imm == INPUT_BASE_INSTANCE)) {
+        s->values[value] = receive_base(a, node->imm);
+    } else if (node->op == IR_INPUT && node->imm == INPUT_DRAW_INDEX) {
         s->values[value] = receive_user_data(a, MAPPING_BASE_VERTEX + node->imm - INPUT_BASE_VERTEX, 1);
     } else if (node->op == IR_INPUT && node->imm == INPUT_VIEW_INDEX) {
         s->values[value] = receive_user_data(a, MAPPING_VIEW_INDEX, 1);
