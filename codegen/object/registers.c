@@ -20,15 +20,18 @@ enum {
     SPI_SHADER_COL_FORMAT = 0xA1C5,
     GE_MAX_OUTPUT_PER_SUBGROUP = 0xA1FF,
     DB_SHADER_CONTROL = 0xA203,
+    PA_CL_CLIP_CNTL = 0xA204,
     PA_CL_VTE_CNTL = 0xA206,
     PA_CL_VS_OUT_CNTL = 0xA207,
     VGT_GS_ONCHIP_CNTL = 0xA291,
     PA_SC_MODE_CNTL_1 = 0xA293,
     VGT_PRIMITIVEID_EN = 0xA2A1,
     VGT_ESGS_RING_ITEMSIZE = 0xA2AB,
+    VGT_REUSE_OFF = 0xA2AD,
     VGT_GS_MAX_VERT_OUT = 0xA2CE,
     GE_NGG_SUBGRP_CNTL = 0xA2D3,
     VGT_SHADER_STAGES_EN = 0xA2D5,
+    PA_SU_VTX_CNTL = 0xA2F9,
 };
 
 static void set(Registers *registers, uint32_t offset, uint32_t value)
@@ -86,6 +89,7 @@ static void set_vertex_stage(const Program *p, Registers *registers)
 {
     enum { WANTS_INSTANCE_ID = 3 << 16, NO_PARAMETERS = 1 << 7, FOUR_CHANNELS_EACH = 0x4444, CLIP_SPACE = 0x43F };
     enum { PASSTHROUGH_NGG = 2 << 3 | 1 << 13 | 2 << 15 | 1 << 25, WAVE32 = 1 << 22, NO_REQUEST = 1 << 26 };
+    enum { CLIPS_LINEAR_ATTRIBUTES = 1 << 24, VULKAN_PIXEL_GRID = 1 | 2 << 1 | 5 << 3 };
     const VertexInterface *vertex = &p->interface->vertex;
     CodegenTopology topology = p->interface->state->vertex.topology;
 
@@ -94,6 +98,9 @@ static void set_vertex_stage(const Program *p, Registers *registers)
     set(registers, SPI_SHADER_IDX_FORMAT, 1);
     set(registers, SPI_SHADER_POS_FORMAT, FOUR_CHANNELS_EACH & low_mask(4 * vertex->position_count));
     set(registers, GE_MAX_OUTPUT_PER_SUBGROUP, NGG_GROUP_SIZE);
+    set(registers, PA_CL_CLIP_CNTL, CLIPS_LINEAR_ATTRIBUTES);
+    set(registers, PA_SU_VTX_CNTL, VULKAN_PIXEL_GRID);
+    set(registers, VGT_REUSE_OFF, 0);
     set(registers, PA_CL_VTE_CNTL, CLIP_SPACE);
     set(registers, PA_CL_VS_OUT_CNTL, vertex_output_control(vertex));
     set(registers, VGT_GS_ONCHIP_CNTL, NGG_GROUP_SIZE | NGG_GROUP_SIZE << 11 | NGG_GROUP_SIZE << 22);

@@ -45,3 +45,16 @@ Test(pal, the_base_instance_follows_the_base_vertex)
         cr_expect(n < USER_REGISTERS && register_value(object, USER_DATA_GS + n + 1) == BASE_INSTANCE, "%s", reads[i]);
     }
 }
+
+/* It reads these without asking whether they are there. The values are LLPC's and RADV's. */
+Test(pal, a_pair_has_every_register_that_it_takes_for_granted)
+{
+    enum { PA_CL_CLIP_CNTL = 0xA204, VGT_REUSE_OFF = 0xA2AD, PA_SU_VTX_CNTL = 0xA2F9 };
+    static const uint32_t others[] = {0xA1B6, 0xA203, 0xA206, 0xA293, 0xA2D5};
+    CodegenResult object = draw_attempt(draw_new(NULL, "void main() {}"), VERTEX, FRAGMENT);
+    cr_expect_eq(register_value(object, PA_CL_CLIP_CNTL), 0x1000000);
+    cr_expect_eq(register_value(object, VGT_REUSE_OFF), 0);
+    cr_expect_eq(register_value(object, PA_SU_VTX_CNTL), 0x2D);
+    for (size_t i = 0; i < COUNT(others); i++)
+        cr_expect_neq(register_value(object, others[i]), ABSENT, "0x%X", others[i]);
+}
