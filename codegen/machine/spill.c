@@ -258,6 +258,13 @@ typedef struct {
     uint32_t temps[MAX_ENTRY_VALUES];
 } Results;
 
+static void rename_temp(const Inst *inst, uint32_t old, uint32_t fresh)
+{
+    for (Operand *operand = inst->operands, *end = mir_operands_end(inst); operand < end; operand++)
+        if (operand->kind == OPERAND_TEMP && operand->value == old)
+            operand->value = fresh;
+}
+
 /* Gives the instruction new, short-lived temporaries for its spilled ones, and reloads those that it reads. */
 static Results rename_operands(Spiller *s, const Inst *inst, uint32_t at)
 {
@@ -273,9 +280,11 @@ static Results rename_operands(Spiller *s, const Inst *inst, uint32_t at)
             continue;
         uint32_t fresh =
             mir_reads(inst, i) ? reload(s, old, at) : new_short_temp(s->p, s->bank, operands[i].size).value;
-        for (unsigned k = i; k < mir_operand_count(inst); k++)
-            if (operands[k].kind == OPERAND_TEMP && operands[k].value == old)
-                operands[k].value = fresh;
+        rename_temp(inst, old, fresh);
+
+        /* A result is not in its slot until after a glued pair, so the second must take it from its register. */
+        if (i < inst->def_count && inst->flags & INST_GLUED)
+            rename_temp(inst + 1, old, fresh);
     }
     return results;
 }

@@ -57,8 +57,8 @@ static const char *check_error(const Program *p)
     return p->context->result->message;
 }
 
-/* The passes of compile.c, as far as allocation. */
-static Program *allocate(Builder *b, Compiled *c, Bytes module, unsigned wave, bool spills)
+/* The passes of compile.c, up to allocation. */
+static Program *select_code(Builder *b, Compiled *c, Bytes module, unsigned wave, bool spills)
 {
     Context *context = b->context;
     fixture_restart(b);
@@ -76,10 +76,31 @@ static Program *allocate(Builder *b, Compiled *c, Bytes module, unsigned wave, b
     select_program(&c->stage.shader, &c->stage.analysis, &c->p);
     schedule_loads(&c->p, sweep_dead_code(&c->p));
     choose_lane_modes(&c->p);
+    return &c->p;
+}
+
+static Program *allocate(Builder *b, Compiled *c, Bytes module, unsigned wave, bool spills)
+{
+    select_code(b, c, module, wave, spills);
     cr_assert(assign_registers(&c->p));
     cr_assert(spills == (c->p.spill_lanes > 0) && spills == (c->stage.interface.scratch_size > 0));
     cr_assert_str_empty(check_error(&c->p));
     return &c->p;
+}
+
+/* Among them is the exec that a reduction saves, which the instruction glued to its definition reads. */
+IR_TEST(allocation, every_value_survives_being_spilled)
+{
+    Bytes module = tools_compile_stage(busy_shader, ".frag", "vulkan1.1");
+    for (unsigned wave = 32; wave <= 64; wave *= 2) {
+        Compiled c;
+        Program *p = select_code(b, &c, module, wave, false);
+        spill_temps(p, BANK_SGPR, 0);
+        spill_temps(p, BANK_VGPR, 0);
+        cr_assert(assign_registers(p));
+        cr_assert_str_empty(check_error(p));
+    }
+    free(module.data);
 }
 
 /* The spilled temporary that an instruction stores or reloads, or 0. */
