@@ -8,8 +8,8 @@ target_link_libraries(sim PUBLIC PkgConfig::MSGPACK m)
 add_library(sim-job STATIC runner/files.c runner/job.c)
 target_link_libraries(sim-job PUBLIC sim)
 
-add_executable(shaderd-sim runner/aco.c runner/compile.c runner/main.c)
-target_link_libraries(shaderd-sim PRIVATE sim-job codegen)
+add_executable(shaderd-sim runner/aco.c runner/check.c runner/compile.c runner/main.c)
+target_link_libraries(shaderd-sim PRIVATE sim-job codegen verify)
 
 # The two programs that need Vulkan are optional. They end without freeing the driver, so sanitizers would object.
 pkg_check_modules(VULKAN QUIET IMPORTED_TARGET vulkan)

@@ -26,10 +26,12 @@ typedef struct {
 } Region;
 
 typedef struct Allocation Allocation;
+typedef struct Chip Chip;
 
 typedef struct {
     jmp_buf escape;
     char cause[340];
+    const Chip *chip; /* a front end sets it before it runs any code */
     Allocation *allocations;
     Region **regions; /* in order of address */
     size_t region_count;

@@ -1,6 +1,6 @@
 /*
- * A strict simulator of RDNA 2: code objects and their resources in, the written resources and targets out. It learns
- * the shaders only from the ELF, and shares nothing with the compiler. docs/simulator.md lists what it rejects.
+ * A strict simulator of RDNA 2 and 3: code objects and their resources in, the written resources and targets out. It
+ * learns the shaders only from the ELF, and shares nothing with the compiler. docs/simulator.md lists what it rejects.
  */
 #ifndef TESTS_SIM_SIM_H
 #define TESTS_SIM_SIM_H

@@ -10,24 +10,35 @@ typedef struct {
     uint64_t address;
     uint32_t stride, records, selects, format;
     Bounds bounds;
+    uint32_t element_size, index_stride; /* of a swizzled buffer; otherwise the first is 0 */
 } Buffer;
+
+bool sim_is_swizzled(const Wave *wave, const Instruction *instruction)
+{
+    return instruction->unit == UNIT_BUFFER && sim_features(wave->machine)->swizzles_buffers &&
+           field(wave->sgprs[instruction->sources[SOURCE_BASE].code + 1], 31, 30) != 0;
+}
 
 static Buffer read_descriptor(Wave *wave, const Instruction *instruction)
 {
     const uint32_t *d = &wave->sgprs[instruction->sources[SOURCE_BASE].code];
+    const Features *features = sim_features(wave->machine);
+    unsigned swizzle = field(d[1], 31, 30);
     if (sim_is_null(d, 4))
         return (Buffer){0};
-    if (field(d[3], 31, 30) != 0 || !bit(d[3], 24))
+    if (field(d[3], 31, 30) != 0 || bit(d[3], 24) != features->has_resource_level)
         sim_fail(wave->machine, "%08x %08x %08x %08x is not a buffer descriptor", d[0], d[1], d[2], d[3]);
-    if (bit(d[1], 31) || bit(d[3], 23))
-        sim_fail(wave->machine, "swizzled buffers are not modelled");
+    if ((swizzle != 0 && (!features->swizzles_buffers || swizzle == 2)) || bit(d[3], 23))
+        sim_fail(wave->machine, "buffers that are swizzled in this way are not modelled");
     return (Buffer){
         .address = d[0] | (uint64_t)field(d[1], 15, 0) << 32,
         .stride = field(d[1], 29, 16),
         .records = d[2],
         .selects = field(d[3], 11, 0),
-        .format = field(d[3], 18, 12),
+        .format = field(d[3], 11 + features->buffer_format_bits, 12),
         .bounds = (Bounds)field(d[3], 29, 28),
+        .element_size = swizzle != 0 ? 2U << swizzle : 0,
+        .index_stride = 8U << field(d[3], 22, 21),
     };
 }
 
@@ -77,7 +88,11 @@ static bool in_bounds(Wave *wave, const Buffer *buffer, Position at, unsigned si
 
 static uint64_t address_of(const Buffer *buffer, Position at)
 {
-    return buffer->address + at.index * buffer->stride + at.offset + at.scalar_offset;
+    uint64_t element = buffer->element_size, run = buffer->index_stride, start = buffer->address + at.scalar_offset;
+    if (element == 0)
+        return start + at.index * buffer->stride + at.offset;
+    return start + (at.index / run * buffer->stride + at.offset / element * element) * run + at.index % run * element +
+           at.offset % element;
 }
 
 /* `data` holds the lane's data on entry, and its result on return. */
@@ -94,7 +109,7 @@ static void transfer_raw(Wave *wave, const Instruction *instruction, unsigned la
     }
 }
 
-/* On gfx10 a typed access that is misaligned can hang the chip. */
+/* A typed access that is misaligned can hang the chip. */
 static void check_alignment(Wave *wave, const Format *format, uint64_t address)
 {
     unsigned alignment = format->widths[0] == 32 ? 4 : format->size;
@@ -135,6 +150,8 @@ void sim_run_buffer(Wave *wave, const Instruction *instruction)
 
     const Operand *sources = instruction->sources;
     Buffer buffer = read_descriptor(wave, instruction);
+    if (buffer.element_size != 0 && instruction->op->action == DO_STORE)
+        wave->last_swizzled_store = wave->waits.issued[COUNTER_VS];
     for (unsigned lane = 0; lane < wave->size; lane++) {
         if (!bit(exec, lane))
             continue;

@@ -28,6 +28,23 @@ void sim_run_global(Wave *wave, const Instruction *instruction)
     }
 }
 
+static void check_scratch_setup(Wave *wave, const Instruction *instruction)
+{
+    if (sim_address(wave->flat_scratch[0] | (uint64_t)wave->flat_scratch[1] << 32) != wave->scratch_address)
+        sim_fail(wave->machine, "FLAT_SCRATCH is not the flat scratch init plus the wave's offset");
+    if (instruction->sources[SOURCE_ADDRESS].count > 0 && instruction->offset < 0 && instruction->offset % 4 != 0)
+        sim_fail(wave->machine, "gfx10 miscomputes a negative scratch offset that is no multiple of 4");
+}
+
+/* With both a VGPR and an SGPR, gfx11 loses a carry out of the two low bits. */
+static void check_scratch_carry(Wave *wave, const Instruction *instruction, unsigned lane)
+{
+    const Operand *vector = &instruction->sources[SOURCE_ADDRESS], *scalar = &instruction->sources[SOURCE_BASE];
+    if (vector->count > 0 && scalar->count > 0 &&
+        sim_lanes(wave, vector, 0)[lane] % 4 + (sim_read_scalar(wave, scalar) + instruction->offset) % 4 >= 4)
+        sim_fail(wave->machine, "gfx11 miscomputes a scratch address whose parts carry out of bit 1");
+}
+
 void sim_run_scratch(Wave *wave, const Instruction *instruction)
 {
     const Opcode *op = instruction->op;
@@ -35,15 +52,14 @@ void sim_run_scratch(Wave *wave, const Instruction *instruction)
 
     if (size == 0)
         sim_fail(wave->machine, "the kernel declares no scratch");
-    if (sim_address(wave->flat_scratch[0] | (uint64_t)wave->flat_scratch[1] << 32) != wave->scratch_address)
-        sim_fail(wave->machine, "FLAT_SCRATCH is not the flat scratch init plus the wave's offset");
-    if (instruction->sources[SOURCE_ADDRESS].count > 0 && instruction->offset < 0 && instruction->offset % 4 != 0)
-        sim_fail(wave->machine, "gfx10 miscomputes a negative scratch offset that is no multiple of 4");
+    if (!sim_features(wave->machine)->sets_up_scratch)
+        check_scratch_setup(wave, instruction);
 
     for (unsigned lane = 0; lane < wave->size; lane++) {
         if (!bit(sim_exec(wave), lane))
             continue;
         uint64_t offset = address_of(wave, instruction, lane);
+        check_scratch_carry(wave, instruction, lane);
         if (offset > size || op->detail > size - offset)
             sim_fail(wave->machine, "scratch offset %" PRId64 " in lane %u runs past the %u declared bytes",
                      (int64_t)offset, lane, size);

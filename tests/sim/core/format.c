@@ -1,4 +1,4 @@
-/* The formats of gfx10.3 that buffers and images share. */
+/* The formats that buffers and images share, by RDNA2's codes. */
 #include "tests/sim/core/format.h"
 
 /* Each layout has a code for each number from `first` to `last`. */
@@ -23,8 +23,9 @@ static const struct {
     {75, NUMBER_UINT, NUMBER_FLOAT, {32, 32, 32, 32}},
 };
 
-Format sim_format(Machine *machine, unsigned code)
+Format sim_format(Machine *machine, unsigned native)
 {
+    unsigned code = sim_common_format(machine, native);
     for (size_t i = 0; i < COUNT_OF(layouts); i++) {
         if (code - layouts[i].code > layouts[i].last - layouts[i].first)
             continue;
@@ -35,7 +36,7 @@ Format sim_format(Machine *machine, unsigned code)
         format.size /= 8;
         return format;
     }
-    sim_fail(machine, "the descriptor has format %u, which is not modelled", code);
+    sim_fail(machine, "the descriptor has format %u, which is not modelled", native);
 }
 
 /* The floats of 10 and 11 bits are halves without a sign and without their last bits. */

@@ -31,7 +31,7 @@ typedef struct {
     uint32_t channels[4];
 } Texel;
 
-Format sim_format(Machine *machine, unsigned code);
+Format sim_format(Machine *machine, unsigned native);
 
 /* A field of that many bits as a register holds it. */
 uint32_t sim_widen(uint32_t bits, unsigned width, Number number);

@@ -1,4 +1,4 @@
-/* v_interp: each quad reads the coefficients of its own primitive. */
+/* v_interp and lds_param_load: each quad reads the coefficients of its own primitive. */
 #include "tests/sim/core/units.h"
 
 static float flushed(float value, unsigned keeps)
@@ -33,18 +33,23 @@ void sim_run_interpolator(Wave *wave, const Instruction *instruction)
     if (instruction->attribute >= interpolants->attribute_count)
         sim_fail(wave->machine, "SPI_PS_IN_CONTROL declares only %u attributes", interpolants->attribute_count);
 
-    uint64_t exec = sim_exec(wave);
+    /* A load spreads the coefficients over three lanes of every quad that has any lane in EXEC. */
+    bool loads = instruction->op->action == DO_LOAD_PARAMETER;
+    uint64_t exec = loads ? whole_quads(sim_exec(wave)) : sim_exec(wave);
     uint32_t *result = sim_lanes(wave, &instruction->results[0], 0);
     for (unsigned lane = 0; lane < wave->size; lane++) {
         if (!bit(exec, lane))
             continue;
         const Attributes *attributes = interpolants->quads[lane / 4];
-        if (!attributes) {
+        if (!attributes || (loads && lane % 4 == 3)) {
             result[lane] = sim_junk(wave->machine);
             continue;
         }
         const uint32_t *row = attributes->coefficients[instruction->attribute][instruction->channel];
-        result[lane] = instruction->sources[0].count > 0 ? multiply_add(wave, instruction, lane, row)
-                                                         : row[instruction->coefficient];
+        if (loads)
+            result[lane] = row[(lane % 4 + COEFFICIENT_P0) % COEFFICIENT_COUNT];
+        else
+            result[lane] = instruction->sources[0].count > 0 ? multiply_add(wave, instruction, lane, row)
+                                                             : row[instruction->coefficient];
     }
 }

@@ -24,7 +24,7 @@ void sim_prepare(FloatMode mode, const Opcode *op, const Operand *source, uint64
     if (!flush && !source->width && !source->negate && !source->absolute)
         return;
 
-    uint64_t sign = UINT64_C(1) << (is_double(type) ? 63 : 31);
+    uint64_t sign = UINT64_C(1) << (is_double(type) ? 63 : type == 'r' ? 15 : 31);
     for (unsigned lane = 0; lane < count; lane++) {
         uint64_t bits = is_double(type) ? values[lane] : select_bits(source, (uint32_t)values[lane]);
         if (type == 'h')

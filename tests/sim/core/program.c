@@ -40,6 +40,9 @@ void sim_check_registers(Machine *machine, Program *program, const Instruction *
     for (unsigned i = 0; i < instruction->source_count; i++)
         check_operand(machine, program, &instruction->sources[i]);
 
+    if (instruction->partner)
+        sim_check_registers(machine, program, instruction->partner);
+
     if (program->sgprs_named + 2 * program->names_vcc > program->sgpr_count)
         sim_fail(machine, "%u SGPRs%s are beyond the %u declared", program->sgprs_named,
                  program->names_vcc ? " and VCC's two" : "", program->sgpr_count);

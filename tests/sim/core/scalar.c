@@ -25,6 +25,8 @@ static void set_register(Wave *wave, uint32_t value, uint32_t selector)
 {
     enum { FLAT_SCR_LO = 20, WHOLE = 31 << 11 };
     uint32_t half = selector - (WHOLE | FLAT_SCR_LO);
+    if (sim_features(wave->machine)->sets_up_scratch)
+        sim_fail(wave->machine, "no hardware register that this chip lets a shader set is modelled");
     if (half > 1)
         sim_fail(wave->machine, "only the whole of FLAT_SCR_LO or FLAT_SCR_HI can be set");
     wave->flat_scratch[half] = value;
@@ -38,10 +40,15 @@ static void start_clause(Wave *wave, uint32_t length)
     wave->clause_unit = UNIT_SCALAR;
 }
 
-static void wait_for(Wave *wave, Counter counter, unsigned outstanding)
+static void send_message(Wave *wave, unsigned message)
 {
-    sim_wait(&wave->waits, counter, outstanding);
-    sim_time_wait(&wave->timing, counter, outstanding);
+    enum { MESSAGE_FREE_VGPRS = 3 };
+    if (message == MESSAGE_FREE_VGPRS && sim_features(wave->machine)->frees_vgprs)
+        wave->freed_vgprs = true;
+    else if (wave->port && wave->port->take_message)
+        wave->port->take_message(wave->port, wave, message);
+    else
+        sim_fail(wave->machine, "nothing takes a message from this stage");
 }
 
 void sim_run_scalar(Wave *wave, const Instruction *instruction)
@@ -61,25 +68,17 @@ void sim_run_scalar(Wave *wave, const Instruction *instruction)
         if (instruction->source_count > 0)
             wave->next_pc = a.q;
         break;
-    case DO_WAIT:
-        wait_for(wave, COUNTER_VM, field(a.u, 15, 14) << 4 | field(a.u, 3, 0));
-        wait_for(wave, COUNTER_EXP, field(a.u, 6, 4));
-        wait_for(wave, COUNTER_LGKM, field(a.u, 13, 8));
-        break;
+    case DO_WAIT: sim_await_own(wave, instruction); break;
     case DO_WAIT_FOR:
         if (instruction->sources[0].code != OPERAND_NULL)
             sim_fail(wave->machine, "the register of a wait must be null");
-        wait_for(wave, (Counter)op->detail, b.u);
+        sim_await(wave, (Counter)op->detail, b.u);
         break;
     case DO_WAIT_FOR_ISSUE:
         if (wave->program->one_compute_unit && field(a.u, 4, 2) == 0)
             memcpy(wave->handed_over, wave->waits.issued, sizeof wave->handed_over);
         break;
-    case DO_MESSAGE:
-        if (!wave->port || !wave->port->take_message)
-            sim_fail(wave->machine, "nothing takes a message from this stage");
-        wave->port->take_message(wave->port, wave, a.u);
-        break;
+    case DO_MESSAGE: send_message(wave, a.u); break;
     case DO_END:
         if (wave->port)
             wave->port->take_end(wave->port, wave);

@@ -43,13 +43,15 @@ static void continue_clause(Wave *wave, const Instruction *instruction)
         sim_fail(wave->machine, "this kind of instruction does not belong in the open clause");
 }
 
+/* The attribute ring has room for every lane, and drivers fill it eight lanes at a time. */
 static void check_writers(Wave *wave, const Instruction *instruction)
 {
     Action action = instruction->op->action;
     bool shared =
         instruction->unit == UNIT_BUFFER || instruction->unit == UNIT_GLOBAL || instruction->unit == UNIT_IMAGE;
     uint64_t strangers = sim_exec(wave) & ~wave->invocations;
-    if (shared && (action == DO_STORE || action == DO_ATOMIC) && strangers && wave->port)
+    if (shared && (action == DO_STORE || action == DO_ATOMIC) && strangers && wave->port &&
+        !sim_is_swizzled(wave, instruction))
         sim_fail(wave->machine, "writes memory from lane %d, which is %s", __builtin_ctzll(strangers),
                  wave->interpolants ? "a helper, or no pixel" : "no vertex");
 }
@@ -103,11 +105,15 @@ static void trace_lanes(FILE *trace, const uint32_t *values, uint64_t lanes, uns
 static void trace_results(const Wave *wave, const Instruction *instruction, FILE *trace)
 {
     uint64_t lanes = instruction->op->action == DO_WRITE_LANE ? low_bits(wave->size) : sim_exec(wave);
+    if (instruction->op->action == DO_LOAD_PARAMETER)
+        lanes = whole_quads(lanes);
     char text[200];
     sim_print_position(wave, text, sizeof text);
     fprintf(trace, "wave %u, %s\n", wave->index, text);
 
-    for (const Operand *result = instruction->results; result < instruction->results + 2; result++)
+    const Operand results[] = {instruction->results[0],
+                               instruction->partner ? instruction->partner->results[0] : instruction->results[1]};
+    for (const Operand *result = results; result < results + COUNT_OF(results); result++)
         for (unsigned i = 0; i < result->count && result->code != OPERAND_NULL; i++) {
             sim_print_register(result->code + i, 1, text, sizeof text);
             fprintf(trace, "    %s =", text);
@@ -129,6 +135,10 @@ void sim_step(Wave *wave, FILE *trace)
         instruction = resolve_relative(wave, instruction, &resolved);
     if (wave->clause_left > 0)
         continue_clause(wave, instruction);
+    if (wave->freed_vgprs && instruction->unit != UNIT_SCALAR)
+        sim_fail(wave->machine, "the wave has given up its VGPRs");
+    if (instruction->unit == UNIT_VECTOR)
+        sim_await_own(wave, instruction);
     sim_issue(wave->machine, &wave->waits, instruction, sim_exec(wave));
     check_writers(wave, instruction);
     sim_time_issue(&wave->timing, instruction, wave->size);

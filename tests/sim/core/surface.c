@@ -4,25 +4,28 @@
 /* In a tiled image, the address bits within a block only permute its banks. */
 static uint64_t base_address(const uint32_t *d)
 {
-    enum { FIRST_PERMUTED = 16, FIRST_SMALL = 20, LAST_SMALL = 23 };
+    enum { FIRST_PERMUTED = 16, FIRST_SMALL = 20, LAST_SMALL = 23, FIRST_LARGE = 28 };
     unsigned tiling = field(d[3], 24, 20);
     unsigned block_bits = tiling < FIRST_PERMUTED ? 8 : tiling >= FIRST_SMALL && tiling <= LAST_SMALL ? 12 : 16;
+    block_bits += tiling >= FIRST_LARGE ? 2 : 0;
     return (d[0] | (uint64_t)field(d[1], 7, 0) << 32) << 8 & ~low_bits(block_bits);
 }
 
 Surface sim_surface(Machine *machine, const uint32_t descriptor[8])
 {
     const uint32_t *d = descriptor;
+    const Features *features = sim_features(machine);
     Dim dim = (Dim)field(d[3], 30, 28);
     const DimShape *shape = &sim_dims[dim];
     uint32_t first_level = field(d[3], 15, 12), last_level = field(d[3], 19, 16);
     uint32_t first_layer = shape->layered ? field(d[4], 28, 16) : 0, last = field(d[4], 12, 0);
 
-    if (!bit(d[3], 31) || field(d[2], 31, 28) != 8 || first_level > last_level || first_layer > last)
+    if (!bit(d[3], 31) || field(d[2], 31, 28) != 8U * features->has_resource_level || first_level > last_level ||
+        first_layer > last)
         sim_fail(machine, "%08x %08x %08x %08x %08x ... is not an image descriptor", d[0], d[1], d[2], d[3], d[4]);
     return (Surface){
         .address = base_address(d),
-        .format = sim_format(machine, field(d[1], 28, 20)),
+        .format = sim_format(machine, field(d[1], 19 + features->image_format_bits, 20)),
         .selects = field(d[3], 11, 0),
         .dim = dim,
         .extent = {(field(d[2], 11, 0) << 2 | field(d[1], 31, 30)) + 1, field(d[2], 27, 14) + 1,

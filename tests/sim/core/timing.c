@@ -30,10 +30,11 @@ static Counter counter_of(const Instruction *instruction)
 
 void sim_time_issue(Timing *timing, const Instruction *instruction, unsigned wave_size)
 {
-    for (const Operand *source = instruction->sources; source < instruction->sources + instruction->source_count;
-         source++)
-        for (unsigned i = 0; i < source->count && source->code < OPERAND_CONSTANT && source->code != OPERAND_NULL; i++)
-            stall(timing, timing->ready[source->code + i]);
+    for (const Instruction *half = instruction; half; half = half->partner)
+        for (const Operand *source = half->sources; source < half->sources + half->source_count; source++)
+            for (unsigned i = 0; i < source->count && source->code < OPERAND_CONSTANT && source->code != OPERAND_NULL;
+                 i++)
+                stall(timing, timing->ready[source->code + i]);
 
     Unit unit = instruction->unit;
     timing->now +=
@@ -44,6 +45,8 @@ void sim_time_issue(Timing *timing, const Instruction *instruction, unsigned wav
         for (const Operand *result = instruction->results; result < instruction->results + 2; result++)
             for (unsigned i = 0; i < result->count; i++)
                 timing->ready[result->code + i] = arrival;
+        if (instruction->partner)
+            timing->ready[instruction->partner->results[0].code] = arrival;
     } else if (unit == UNIT_SCALAR_MEMORY) {
         timing->scalar_arrival = arrival;
     } else if (instruction->op->action != DO_NOTHING) {

@@ -14,4 +14,7 @@ void sim_run_global(Wave *wave, const Instruction *instruction);
 void sim_run_scratch(Wave *wave, const Instruction *instruction);
 void sim_run_image(Wave *wave, const Instruction *instruction);
 
+/* Whether it accesses a swizzled buffer. */
+bool sim_is_swizzled(const Wave *wave, const Instruction *instruction);
+
 #endif

@@ -17,7 +17,8 @@ static void fetch(const Wave *wave, const Operand *source, uint64_t *values)
     }
     const uint32_t *low = sim_lanes(wave, source, 0), *high = source->count == 2 ? sim_lanes(wave, source, 1) : NULL;
     for (unsigned lane = 0; lane < wave->size; lane++)
-        values[lane] = low[lane] | (high ? (uint64_t)high[lane] << 32 : 0);
+        values[lane] =
+            low[source->broadcast ? lane / 4 * 4 + source->quad_lane : lane] | (high ? (uint64_t)high[lane] << 32 : 0);
 }
 
 /* Returns the lanes that go on to write a result. `flip` turns a row of 16 lanes into the row that it reads. */
@@ -58,10 +59,10 @@ typedef struct {
 } Outcome;
 
 /* The type of the result says which group's rounding applies. */
-static int host_rounding(const Wave *wave, char type)
+static int host_rounding(FloatMode mode, char type)
 {
     static const int modes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
-    return !is_float(type) ? FE_TONEAREST : modes[type == 'f' ? wave->mode.rounding32 : wave->mode.rounding16];
+    return !is_float(type) ? FE_TONEAREST : modes[type == 'f' ? mode.rounding32 : mode.rounding16];
 }
 
 static void evaluate(const Wave *wave, const Instruction *instruction, const Operand *sources, Outcome *outcome)
@@ -83,17 +84,20 @@ static void evaluate(const Wave *wave, const Instruction *instruction, const Ope
     }
 
     char type = instruction->results[0].type;
-    int rounding = host_rounding(wave, type);
+    FloatMode mode = wave->mode;
+    if (instruction->op->flags & TRUNCATES)
+        mode.rounding32 = mode.rounding16 = ROUND_TOWARD_ZERO;
+    int rounding = host_rounding(mode, type);
     if (rounding != FE_TONEAREST)
         fesetround(rounding);
     for (unsigned lane = 0; lane < wave->size; lane++) {
         if (!bit(outcome->lanes, lane))
             continue;
         Value inputs[] = {{values[0][lane]}, {values[1][lane]}, {values[2][lane]}};
-        Alu alu = {wave->mode, lane, bit(mask_in, lane)};
+        Alu alu = {mode, lane, bit(mask_in, lane), instruction->signs};
         Value result = {instruction->op->compute(inputs[0], inputs[1], inputs[2], &alu)};
         outcome->mask |= (uint64_t)(type == 'm' ? result.q != 0 : alu.flag) << lane;
-        outcome->values[lane] = sim_finish(wave->mode, instruction, result, inputs);
+        outcome->values[lane] = sim_finish(mode, instruction, result, inputs);
     }
     if (rounding != FE_TONEAREST)
         fesetround(FE_TONEAREST);
@@ -117,20 +121,22 @@ static void compute(Wave *wave, const Instruction *instruction)
         high->shift = 16;
         evaluate(wave, instruction, instruction->high_halves, &second);
         commit(wave, high, &second);
+    } else if (instruction->partner) {
+        evaluate(wave, instruction->partner, instruction->partner->sources, &second);
+        commit(wave, instruction->partner->results, &second);
     }
     commit(wave, instruction->results, &first);
 }
 
-static void permute_rows(Wave *wave, const Instruction *instruction)
+static void permute(Wave *wave, const Instruction *instruction, uint64_t selectors, unsigned flip)
 {
     const Operand *sources = instruction->sources;
-    uint64_t selectors = sim_read_scalar(wave, &sources[1]) | sim_read_scalar(wave, &sources[2]) << 32;
     Shuffle shuffle = instruction->shuffle;
     for (unsigned lane = 0; lane < 16; lane++)
         shuffle.from[lane] = field(selectors, 4 * lane + 3, 4 * lane);
 
     uint64_t values[64];
-    uint64_t lanes = fetch_shuffled(wave, &sources[0], &shuffle, instruction->op->detail, values);
+    uint64_t lanes = fetch_shuffled(wave, &sources[0], &shuffle, flip, values);
     for (unsigned lane = 0; lane < wave->size; lane++)
         if (bit(lanes, lane))
             write_result(wave, &instruction->results[0], lane, values[lane]);
@@ -138,13 +144,13 @@ static void permute_rows(Wave *wave, const Instruction *instruction)
 
 static void swap(Wave *wave, const Instruction *instruction)
 {
-    uint32_t *a = sim_lanes(wave, &instruction->results[0], 0), *b = sim_lanes(wave, &instruction->results[1], 0);
-    for (unsigned lane = 0; lane < wave->size; lane++)
-        if (bit(sim_exec(wave), lane)) {
-            uint32_t old = a[lane];
-            a[lane] = b[lane];
-            b[lane] = old;
-        }
+    for (unsigned lane = 0; lane < wave->size; lane++) {
+        uint32_t values[2] = {0};
+        for (unsigned i = 0; i < 2; i++)
+            sim_read_lane(wave, &instruction->results[i], lane, &values[i]);
+        for (unsigned i = 0; i < 2 && bit(sim_exec(wave), lane); i++)
+            sim_write_lane(wave, &instruction->results[i], lane, &values[1 - i]);
+    }
 }
 
 static unsigned chosen_lane(const Wave *wave, const Instruction *instruction)
@@ -159,7 +165,14 @@ void sim_run_vector(Wave *wave, const Instruction *instruction)
     const Operand *result = &instruction->results[0], *source = &instruction->sources[0];
     switch (instruction->op->action) {
     case DO_COMPUTE: compute(wave, instruction); break;
-    case DO_PERMUTE_ROW: permute_rows(wave, instruction); break;
+    case DO_PERMUTE_ROW:
+        permute(wave, instruction, sim_read_scalar(wave, &source[1]) | sim_read_scalar(wave, &source[2]) << 32,
+                instruction->op->detail);
+        break;
+    case DO_PERMUTE_HALVES:
+        if (wave->size == 64) /* in wave32 it does nothing */
+            permute(wave, instruction, UINT64_C(0xfedcba9876543210), 32);
+        break;
     case DO_SWAP: swap(wave, instruction); break;
     case DO_READ_LANE:
         sim_write_scalar(wave, result, sim_lanes(wave, source, 0)[chosen_lane(wave, instruction)]);

@@ -1,5 +1,5 @@
 /*
- * Which registers are still waiting for a load, or to be read by an export. On gfx10.3 a load occupies only the lanes
+ * Which registers are still waiting for a load, or to be read by an export. On RDNA2 a load occupies only the lanes
  * that it writes.
  */
 #include "tests/sim/core/waits.h"
@@ -9,14 +9,19 @@
 enum { NO_EXPORT_WAIT = 7 };
 
 /* Results of one queue arrive in order, so one may overwrite another without a wait. */
-typedef enum { QUEUE_NONE, QUEUE_LOAD, QUEUE_SAMPLE, QUEUE_STORE, QUEUE_LDS } Queue;
+typedef enum { QUEUE_NONE, QUEUE_LOAD, QUEUE_SAMPLE, QUEUE_STORE, QUEUE_LDS, QUEUE_PARAMETER } Queue;
 
-static const Counter counters[] = {
-    [QUEUE_LOAD] = COUNTER_VM, [QUEUE_SAMPLE] = COUNTER_VM, [QUEUE_STORE] = COUNTER_VS, [QUEUE_LDS] = COUNTER_LGKM};
+static const Counter counters[] = {[QUEUE_LOAD] = COUNTER_VM,
+                                   [QUEUE_SAMPLE] = COUNTER_VM,
+                                   [QUEUE_STORE] = COUNTER_VS,
+                                   [QUEUE_LDS] = COUNTER_LGKM,
+                                   [QUEUE_PARAMETER] = COUNTER_EXP};
 
 static Queue queue_of(const Instruction *instruction)
 {
     Action action = instruction->op->action;
+    if (action == DO_LOAD_PARAMETER)
+        return QUEUE_PARAMETER;
     if (instruction->unit < UNIT_LDS || action == DO_NOTHING)
         return QUEUE_NONE;
     if (instruction->unit == UNIT_LDS)
@@ -31,9 +36,10 @@ static _Noreturn void fail_early(Machine *machine, unsigned code, const char *ve
     char name[16];
     sim_print_register(code, 1, name, sizeof name);
     sim_fail(machine, "%s %s before its load is waited for (%s)", verb, name,
-             counter == COUNTER_VM ? "vmcnt"
-             : code < OPERAND_VGPR ? "lgkmcnt(0)"
-                                   : "lgkmcnt");
+             counter == COUNTER_VM    ? "vmcnt"
+             : counter == COUNTER_EXP ? "expcnt"
+             : code < OPERAND_VGPR    ? "lgkmcnt(0)"
+                                      : "lgkmcnt");
 }
 
 static void check_operand(Machine *machine, const Waits *waits, const Operand *operand, uint64_t lanes, Queue allowed,
@@ -50,6 +56,7 @@ static void check_operand(Machine *machine, const Waits *waits, const Operand *o
 
         const PendingVgpr *vgpr = &waits->vgprs[code - OPERAND_VGPR];
         if (vgpr->newest[COUNTER_VM] <= waits->retired[COUNTER_VM] &&
+            vgpr->newest[COUNTER_EXP] <= waits->retired[COUNTER_EXP] &&
             vgpr->newest[COUNTER_LGKM] <= waits->retired[COUNTER_LGKM])
             continue;
         for (unsigned lane = 0; lane < 64; lane++) {
@@ -79,7 +86,7 @@ static void check_exported(Machine *machine, const Waits *waits, const Operand *
 static void issue_export(Waits *waits, const Instruction *instruction)
 {
     unsigned target = instruction->target;
-    ExportKind kind = target < TARGET_POS0 ? EXPORT_PIXEL : target < TARGET_PRIM ? EXPORT_POSITION : EXPORT_OTHER;
+    ExportKind kind = is_pixel_target(target) ? EXPORT_PIXEL : target < TARGET_PRIM ? EXPORT_POSITION : EXPORT_OTHER;
     waits->exports_issued[kind]++;
     for (unsigned i = 0; i < instruction->source_count; i++)
         if (instruction->sources[i].count > 0)
@@ -110,6 +117,8 @@ void sim_issue(Machine *machine, Waits *waits, const Instruction *instruction, u
         check_operand(machine, waits, &instruction->results[i], lanes, queue, "overwrites");
         check_exported(machine, waits, &instruction->results[i]);
     }
+    if (instruction->partner)
+        sim_issue(machine, waits, instruction->partner, exec);
     if (action == DO_EXPORT)
         issue_export(waits, instruction);
 
@@ -119,17 +128,20 @@ void sim_issue(Machine *machine, Waits *waits, const Instruction *instruction, u
     if (queue != QUEUE_NONE) {
         uint32_t ticket = ++waits->issued[counters[queue]];
         for (unsigned i = 0; i < result->count; i++)
-            occupy(&waits->vgprs[result->code - OPERAND_VGPR + i], exec, queue, ticket);
+            occupy(&waits->vgprs[result->code - OPERAND_VGPR + i],
+                   sim_features(machine)->loads_hold_all_lanes ? UINT64_MAX : exec, queue, ticket);
     }
 }
 
 void sim_wait(Waits *waits, Counter counter, unsigned outstanding)
 {
+    if (counter == COUNTER_EXP && outstanding >= NO_EXPORT_WAIT)
+        return;
+
     /* Scalar loads share lgkmcnt but return in any order: they neither hurry LDS nor retire before it reaches 0. */
     waits->retired[counter] =
         (uint32_t)greatest(waits->retired[counter], (int64_t)waits->issued[counter] - outstanding);
-    for (ExportKind kind = 0; counter == COUNTER_EXP && outstanding < NO_EXPORT_WAIT && kind < EXPORT_KIND_COUNT;
-         kind++)
+    for (ExportKind kind = 0; counter == COUNTER_EXP && kind < EXPORT_KIND_COUNT; kind++)
         waits->exports_retired[kind] =
             (uint32_t)greatest(waits->exports_retired[kind], (int64_t)waits->exports_issued[kind] - outstanding);
     if (counter == COUNTER_LGKM && outstanding == 0)

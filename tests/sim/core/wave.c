@@ -33,6 +33,20 @@ void sim_reset_wave(Wave *wave, uint64_t invocations)
     wave->pc = program->entry;
     wave->mode = program->mode;
     wave->clause_left = 0;
+    wave->freed_vgprs = false;
+}
+
+void sim_await(Wave *wave, Counter counter, unsigned outstanding)
+{
+    sim_wait(&wave->waits, counter, outstanding);
+    sim_time_wait(&wave->timing, counter, outstanding);
+}
+
+void sim_await_own(Wave *wave, const Instruction *instruction)
+{
+    for (Counter counter = 0; counter < COUNTER_COUNT; counter++)
+        if (bit(instruction->awaited, counter))
+            sim_await(wave, counter, instruction->outstanding[counter]);
 }
 
 uint64_t sim_read_scalar(const Wave *wave, const Operand *operand)

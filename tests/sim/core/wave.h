@@ -52,11 +52,12 @@ struct Wave {
     uint64_t pc, next_pc;
     uint32_t sgprs[SCALAR_REGISTER_COUNT]; /* by operand code, so with VCC, M0 and EXEC */
     uint32_t (*vgprs)[64];
-    bool scc;
+    bool scc, freed_vgprs;
     FloatMode mode;
     Waits waits;
     uint32_t handed_over[COUNTER_COUNT]; /* what its compute unit has taken, and so orders before all later accesses */
     uint32_t last_store;                 /* the ticket of the last one outside scratch */
+    uint32_t last_swizzled_store;        /* which only the attribute ring takes */
     Timing timing;
 
     unsigned clause_left;
@@ -71,6 +72,11 @@ void sim_create_wave(Wave *wave, Machine *machine, Program *program, Group *grou
 
 /* Puts the wave at the entry, with those lanes in EXEC and junk in everything else. */
 void sim_reset_wave(Wave *wave, uint64_t invocations);
+
+void sim_await(Wave *wave, Counter counter, unsigned outstanding);
+
+/* Does the waits that are part of the instruction. */
+void sim_await_own(Wave *wave, const Instruction *instruction);
 
 /* An operand that is no VGPR. One that does not exist reads as 0, and ignores writes. */
 uint64_t sim_read_scalar(const Wave *wave, const Operand *operand);

@@ -50,7 +50,8 @@ Crew *sim_create_crew(Gpu *gpu, Stage stage, unsigned lanes, unsigned input_vgpr
     crew->gpu = gpu;
     crew->stage = stage;
     crew->program = read_program(gpu, stage, input_vgprs);
-    crew->has_scratch = bit(sim_get(&gpu->registers, sim_stages[stage].rsrc2), 0);
+    crew->gets_scratch_offset =
+        bit(sim_get(&gpu->registers, sim_stages[stage].rsrc2), 0) && !sim_features(machine)->sets_up_scratch;
     crew->group.lds = (Region){
         .size = lds_size,
         .bytes = sim_allocate(machine, lds_size, 1),

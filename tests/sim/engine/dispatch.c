@@ -7,6 +7,7 @@ typedef struct {
     Crew *crew;
     uint32_t rsrc2, size[3], id[3];
     unsigned lanes, wave_count, local_ids;
+    bool packs_ids;
 } Dispatch;
 
 static void start_wave(const Dispatch *dispatch, Wave *wave)
@@ -22,12 +23,15 @@ static void start_wave(const Dispatch *dispatch, Wave *wave)
         *next = (*next & 0x1ffc0) | dispatch->wave_count | wave->index << 20 | (uint32_t)(wave->index == 0) << 31;
         next++;
     }
-    if (dispatch->crew->has_scratch)
+    if (dispatch->crew->gets_scratch_offset)
         *next = sim_scratch_offset(wave);
 
     for (unsigned lane = 0; lane < lane_count; lane++)
         for (unsigned axis = 0, rest = first + lane; axis < dispatch->local_ids; axis++) {
-            wave->vgprs[axis][lane] = rest % dispatch->size[axis];
+            if (dispatch->packs_ids && axis > 0)
+                wave->vgprs[0][lane] |= rest % dispatch->size[axis] << 10 * axis;
+            else
+                wave->vgprs[axis][lane] = rest % dispatch->size[axis];
             rest /= dispatch->size[axis];
         }
 }
@@ -55,7 +59,8 @@ void sim_dispatch(Gpu *gpu, const uint32_t groups[3])
     dispatch.lanes = (unsigned)lanes;
     dispatch.wave_count = (dispatch.lanes + wave_size - 1) / wave_size;
     dispatch.local_ids = (unsigned)least(field(dispatch.rsrc2, 12, 11) + 1, 3);
-    dispatch.crew = sim_create_crew(gpu, STAGE_COMPUTE, dispatch.lanes, dispatch.local_ids);
+    dispatch.packs_ids = sim_features(&gpu->machine)->packs_local_ids;
+    dispatch.crew = sim_create_crew(gpu, STAGE_COMPUTE, dispatch.lanes, dispatch.packs_ids ? 1 : dispatch.local_ids);
 
     uint32_t *id = dispatch.id;
     if (groups[0] == 0 || groups[1] == 0)

@@ -4,10 +4,12 @@
  */
 #include "tests/sim/engine/geometry.h"
 
+#include "tests/sim/engine/ring.h"
+
 enum { MAX_GROUP_LANES = 256, MAX_POSITIONS = 4, MESSAGE_ALLOCATE = 9, NULL_PRIMITIVE_BIT = 31 };
 
 /* Where the hardware puts a wave's inputs. */
-enum { SGPR_GROUP_INFO = 2, SGPR_WAVE_INFO = 3, SGPR_SCRATCH_OFFSET = 5, SGPR_USER_DATA = 8 };
+enum { SGPR_GROUP_INFO = 2, SGPR_WAVE_INFO = 3, SGPR_SCRATCH_OFFSET = 5, SGPR_RING_OFFSET = 5, SGPR_USER_DATA = 8 };
 enum { VGPR_PRIMITIVE = 0, VGPR_VERTEX_ID = 5, VGPR_INSTANCE_ID = 8 };
 
 typedef struct {
@@ -17,6 +19,7 @@ typedef struct {
 typedef struct {
     unsigned positions;
     bool primitives;
+    uint32_t stores_before_done; /* as a ticket */
 } Exported;
 
 struct Geometry {
@@ -27,7 +30,8 @@ struct Geometry {
     unsigned corners, max_vertices, max_primitives; /* `corners` is vertices a primitive */
     unsigned position_count, parameter_count;
     size_t position_offsets[MAX_POSITIONS]; /* within a Vertex */
-    bool wants_instance;
+    bool wants_instance, allocates_itself;
+    Ring ring; /* without memory if parameters are exported, or there are none */
 
     uint32_t next_index, next_instance, group_number;
     unsigned vertex_count, primitive_count;
@@ -52,6 +56,8 @@ static void take_message(Port *port, Wave *wave, unsigned message)
     uint32_t request = wave->sgprs[OPERAND_M0], needed = geometry->vertex_count | geometry->primitive_count << 12;
     if (message != MESSAGE_ALLOCATE)
         sim_fail(wave->machine, "message %u is not modelled", message);
+    if (geometry->allocates_itself)
+        sim_fail(wave->machine, "VGT_SHADER_STAGES_EN says that no GS_ALLOC_REQ is sent");
     if (wave->index != 0 || geometry->allocated)
         sim_fail(wave->machine, "only wave 0 may send GS_ALLOC_REQ, and only once");
     if (request != needed)
@@ -90,6 +96,9 @@ static size_t position_offset(Geometry *geometry, Wave *wave, const Instruction 
         sim_fail(wave->machine, "the last position export must have done, and no other");
     if (instruction->done && geometry->parameter_count == 0 && wave->last_store > wave->waits.retired[COUNTER_VS])
         sim_fail(wave->machine, "without parameters, pixels may start before a store is waited for (vscnt)");
+    if (instruction->done && wave->last_swizzled_store > wave->waits.retired[COUNTER_VS])
+        sim_fail(wave->machine, "pixels may start before a store to the attribute ring is waited for (vscnt)");
+    geometry->exported[wave->index].stores_before_done = wave->waits.issued[COUNTER_VS];
     return geometry->position_offsets[index];
 }
 
@@ -107,7 +116,7 @@ static void take_export(Port *port, Wave *wave, const Instruction *instruction)
 {
     Geometry *geometry = (Geometry *)port;
     bool parameter = instruction->target >= TARGET_PARAM0;
-    if (instruction->target < TARGET_POS0 || instruction->compressed)
+    if (is_pixel_target(instruction->target) || instruction->compressed)
         sim_fail(wave->machine, "this is a pixel shader's export");
     if (sim_exec(wave) == 0)
         sim_fail(wave->machine, "an export with no lane in EXEC can hang the chip");
@@ -137,6 +146,8 @@ static void take_end(Port *port, Wave *wave)
         sim_fail(wave->machine, "the wave ends without exporting its primitives");
     if (share_of(wave, geometry->vertex_count) > 0 && exported->positions < geometry->position_count)
         sim_fail(wave->machine, "the wave ends without exporting pos%u", exported->positions);
+    if (exported->positions > 0 && wave->last_swizzled_store > exported->stores_before_done)
+        sim_fail(wave->machine, "the wave stored to the attribute ring after its last position export");
 }
 
 static void read_topology(Geometry *geometry, const Registers *registers)
@@ -153,13 +164,15 @@ static void read_topology(Geometry *geometry, const Registers *registers)
 
 static void read_group_size(Geometry *geometry, const Registers *registers)
 {
-    uint32_t sizes = sim_get(registers, VGT_GS_ONCHIP_CNTL);
-    geometry->max_vertices = field(sizes, 10, 0);
-    geometry->max_primitives = field(sizes, 21, 11);
-    sim_expect(registers, VGT_GS_ONCHIP_CNTL,
+    bool in_ge = sim_features(registers->machine)->sizes_groups_in_ge;
+    Register name = in_ge ? GE_CNTL : VGT_GS_ONCHIP_CNTL;
+    uint32_t sizes = sim_get(registers, name);
+    geometry->max_vertices = in_ge ? field(sizes, 17, 9) : field(sizes, 10, 0);
+    geometry->max_primitives = in_ge ? field(sizes, 8, 0) : field(sizes, 21, 11);
+    sim_expect(registers, name,
                geometry->max_vertices >= 3 && geometry->max_vertices <= MAX_GROUP_LANES &&
                    geometry->max_primitives > 0 && geometry->max_primitives <= MAX_GROUP_LANES &&
-                   field(sizes, 31, 22) == geometry->max_primitives,
+                   (in_ge || field(sizes, 31, 22) == geometry->max_primitives),
                "is no possible size of a group");
     sim_expect(registers, GE_MAX_OUTPUT_PER_SUBGROUP,
                field(sim_get(registers, GE_MAX_OUTPUT_PER_SUBGROUP), 9, 0) >= geometry->max_vertices,
@@ -196,19 +209,24 @@ static void read_outputs(Geometry *geometry, const Registers *registers)
 
 Geometry *sim_create_geometry(Gpu *gpu, const SimDraw *draw)
 {
-    enum { STAGE_BITS = 0x61821ff, PASSTHROUGH = 0x2002010 };
+    enum { STAGE_BITS = 0x21821ff, PASSTHROUGH = 0x2002010, NO_MESSAGE = 1 << 26 };
     const Registers *registers = &gpu->registers;
     uint32_t stages = sim_get(registers, VGT_SHADER_STAGES_EN);
     sim_expect(registers, VGT_SHADER_STAGES_EN, (stages & STAGE_BITS) == PASSTHROUGH,
                "is not a vertex shader as NGG in passthrough mode");
+    sim_expect(registers, VGT_SHADER_STAGES_EN, !(stages & NO_MESSAGE) || gpu->machine.chip->may_skip_allocation,
+               "skips GS_ALLOC_REQ on a chip that needs it");
 
     Geometry *geometry = sim_allocate(&gpu->machine, 1, sizeof *geometry);
     geometry->port = (Port){take_export, take_message, take_end};
     geometry->draw = draw;
     geometry->wants_instance = field(sim_get(registers, SPI_SHADER_PGM_RSRC2_GS), 17, 16) == 3;
+    geometry->allocates_itself = stages & NO_MESSAGE;
     read_topology(geometry, registers);
     read_group_size(geometry, registers);
     read_outputs(geometry, registers);
+    if (sim_features(&gpu->machine)->has_attribute_ring && geometry->parameter_count > 0)
+        geometry->ring = sim_map_ring(gpu, geometry->parameter_count);
     geometry->crew =
         sim_create_crew(gpu, STAGE_VERTEX, (unsigned)greatest(geometry->max_vertices, geometry->max_primitives),
                         (geometry->wants_instance ? VGPR_INSTANCE_ID : VGPR_VERTEX_ID) + 1);
@@ -264,8 +282,10 @@ static void start_wave(Geometry *geometry, Wave *wave, unsigned wave_count)
         (sgprs[SGPR_GROUP_INFO] & 0xfff) | geometry->vertex_count << 12 | geometry->primitive_count << 22;
     sgprs[SGPR_WAVE_INFO] =
         (sgprs[SGPR_WAVE_INFO] & 0xff0000) | vertices | primitives << 8 | wave->index << 24 | wave_count << 28;
-    if (geometry->crew->has_scratch)
+    if (geometry->crew->gets_scratch_offset)
         sgprs[SGPR_SCRATCH_OFFSET] = sim_scratch_offset(wave);
+    if (geometry->ring.memory)
+        sgprs[SGPR_RING_OFFSET] = (sgprs[SGPR_RING_OFFSET] & ~UINT32_C(0x7fff)) | geometry->ring.place;
 
     unsigned first = wave->index * wave->size;
     for (unsigned lane = 0; lane < primitives; lane++)
@@ -306,7 +326,9 @@ bool sim_next_primitives(Geometry *geometry, const Primitive **primitives, unsig
     unsigned wave_size = crew->program.wave_size;
     unsigned wave_count =
         (unsigned)(greatest(geometry->vertex_count, geometry->primitive_count) + wave_size - 1) / wave_size;
-    geometry->allocated = false;
+    geometry->allocated = geometry->allocates_itself;
+    if (geometry->ring.memory)
+        sim_open_ring(&crew->gpu->machine, &geometry->ring, geometry->vertex_count);
     memset(geometry->exported, 0, sizeof geometry->exported);
     sim_fill_junk(&crew->gpu->machine, geometry->vertices, geometry->vertex_count * sizeof(Vertex));
     for (unsigned i = 0; i < wave_count; i++)
@@ -314,6 +336,8 @@ bool sim_next_primitives(Geometry *geometry, const Primitive **primitives, unsig
 
     snprintf(crew->gpu->group_name, sizeof crew->gpu->group_name, "vertex group %u", geometry->group_number);
     sim_run_crew(crew, wave_count, geometry->group_number++ % 2);
+    if (geometry->ring.memory)
+        sim_read_ring(&geometry->ring, geometry->vertices, geometry->vertex_count);
     *primitives = geometry->primitives;
     *count = assemble(geometry);
     return true;

@@ -51,7 +51,7 @@ typedef struct {
     Program program;
     Group group;
     Wave *waves;
-    bool has_scratch;
+    bool gets_scratch_offset;
 } Crew;
 
 Crew *sim_create_crew(Gpu *gpu, Stage stage, unsigned lanes, unsigned input_vgprs);

@@ -38,6 +38,7 @@ struct Output {
     unsigned sample_count;
     uint32_t control, shader_mask, target_mask;
     uint8_t formats[TARGET_MRTZ + 1]; /* by export */
+    bool plain;                       /* the valid mask is the EXEC of the export that has done */
     bool has_exports, tests_depth, writes_depth, rejects_early, alpha_covers;
     SimCompare comparison;
 
@@ -52,16 +53,39 @@ static bool is_packed(unsigned format)
     return format >= EXPORT_FP16 && format <= EXPORT_SINT16;
 }
 
-/* On gfx10 the alpha of a red and alpha export comes second. */
+/* The alpha of a red and alpha export comes second. */
 static void unpack(const Wave *wave, const Instruction *instruction, unsigned format, unsigned lane, SimColour *colour)
 {
     for (unsigned i = 0; i < 4; i++) {
         unsigned channel = format == EXPORT_AR ? 3 * i : i;
-        if (!bit(instruction->dmask, i) || !bit(formats[format].channels, channel))
+        unsigned source = is_packed(format) ? i / 2 : i;
+        if (!bit(instruction->dmask, instruction->compressed ? i : source) || !bit(formats[format].channels, channel))
             continue;
-        uint32_t bits = sim_lanes(wave, &instruction->sources[is_packed(format) ? i / 2 : i], 0)[lane];
+        uint32_t bits = sim_lanes(wave, &instruction->sources[source], 0)[lane];
         colour->u[channel] =
             is_packed(format) ? sim_widen(bits >> i % 2 * 16 & 0xffff, 16, formats[format].number) : bits;
+    }
+}
+
+static unsigned checked_format(const Output *output, const Instruction *instruction, unsigned target)
+{
+    unsigned format = output->formats[target];
+    if (format == EXPORT_NOTHING)
+        sim_fail(output->machine, "the registers give this export no format");
+    if (output->plain ? is_packed(format) && instruction->dmask > 3 : instruction->compressed != is_packed(format))
+        sim_fail(output->machine, "%s does not suit the export's format, which is %u", output->plain ? "en" : "compr",
+                 format);
+    return format;
+}
+
+/* A pair of lanes has the two sources of one of its pixels, and is read whole. */
+static void take_blend_sources(Output *output, const Wave *wave, const Instruction *instruction)
+{
+    for (unsigned source = 0; source < 2; source++) {
+        unsigned format = checked_format(output, instruction, source);
+        for (unsigned lane = instruction->target - TARGET_EVEN_BLEND; lane < wave->size; lane += 2)
+            if (bit(sim_exec(wave), lane))
+                unpack(wave, instruction, format, lane / 2 * 2 + source, &output->colours[source][lane]);
     }
 }
 
@@ -69,25 +93,26 @@ static void take_export(Port *port, Wave *wave, const Instruction *instruction)
 {
     Output *output = (Output *)port;
     unsigned target = instruction->target;
-    if (target > TARGET_NULL)
+    if (!is_pixel_target(target))
         sim_fail(wave->machine, "this is a vertex shader's export");
     if (output->done || bit(output->exported, target))
         sim_fail(wave->machine, "exports after done, or to one target twice");
 
     output->exported |= 1U << target;
     output->done = instruction->done;
-    if (instruction->valid_mask) {
+    if (output->plain ? instruction->done : instruction->valid_mask) {
         output->has_valid_mask = true;
         output->valid = sim_exec(wave);
     }
     if (target == TARGET_NULL || instruction->dmask == 0)
         return;
 
-    unsigned format = output->formats[target];
-    if (format == EXPORT_NOTHING)
-        sim_fail(wave->machine, "the registers give this export no format");
-    if (instruction->compressed != is_packed(format))
-        sim_fail(wave->machine, "compr does not suit the export's format, which is %u", format);
+    if (target >= TARGET_EVEN_BLEND) {
+        take_blend_sources(output, wave, instruction);
+        return;
+    }
+
+    unsigned format = checked_format(output, instruction, target);
     for (unsigned lane = 0; lane < wave->size; lane++)
         if (bit(sim_exec(wave), lane))
             unpack(wave, instruction, format, lane, &output->colours[target][lane]);
@@ -156,6 +181,7 @@ Output *sim_create_output(Gpu *gpu, const SimDraw *draw, unsigned sample_count)
     Output *output = sim_allocate(&gpu->machine, 1, sizeof *output);
     output->port = (Port){take_export, NULL, take_end};
     output->machine = &gpu->machine;
+    output->plain = sim_features(&gpu->machine)->has_plain_exports;
     output->draw = draw;
     output->sample_count = sample_count;
     output->control = sim_get(registers, DB_SHADER_CONTROL);
@@ -229,8 +255,9 @@ static unsigned surviving_samples(const Output *output, const Pixel *pixel, unsi
     unsigned samples = bit(output->valid, lane) ? pixel->samples : 0;
     if (output->control & EXPORTS_MASK)
         samples &= exported->u[CHANNEL_MASK];
-    if (output->alpha_covers && output->formats[0] != EXPORT_NOTHING)
-        samples &= low_bits(sim_to_normalised(output->colours[0][lane].f[CHANNEL_ALPHA], 0, output->sample_count));
+    unsigned alpha = output->plain && output->formats[TARGET_MRTZ] != EXPORT_NOTHING ? TARGET_MRTZ : TARGET_MRT0;
+    if (output->alpha_covers && output->formats[alpha] != EXPORT_NOTHING)
+        samples &= low_bits(sim_to_normalised(output->colours[alpha][lane].f[CHANNEL_ALPHA], 0, output->sample_count));
     return output->control & TESTS_FIRST ? samples : test(output, pixel, samples, exported, true);
 }
 

@@ -81,7 +81,7 @@ static void start_wave(Pixels *pixels, Wave *wave)
     *next++ = interpolants->primitive_mask;
     if (bit(sim_get(&pixels->crew->gpu->registers, SPI_SHADER_PGM_RSRC1_PS), LOADS_PROVOKING_VERTICES_BIT))
         *next++ = provoking_vertices(pixels);
-    if (pixels->crew->has_scratch)
+    if (pixels->crew->gets_scratch_offset)
         *next = sim_scratch_offset(wave);
     wave->interpolants = interpolants;
     wave->port = sim_open_output(pixels->output);

@@ -4,7 +4,8 @@
 
 #include "tests/sim/machine.h"
 
-/* Each name, with its dword offset on gfx10.3. One that ends in _0, _X or _LO starts a run of registers. */
+/* Each name, with its dword offset on RDNA2, if that has it. One that ends in _0, _X or _LO starts a run of registers.
+ */
 #define SIM_REGISTERS(X)                         \
     X(SPI_SHADER_PGM_LO_PS, 0x2c08)              \
     X(SPI_SHADER_PGM_RSRC1_PS, 0x2c0a)           \
@@ -54,13 +55,15 @@
     X(DB_ALPHA_TO_MASK, 0xa2dc)                  \
     X(PA_SC_AA_CONFIG, 0xa2f8)                   \
     X(PA_SC_AA_SAMPLE_LOCS_PIXEL_X0Y0_0, 0xa2fe) \
-    X(VGT_PRIMITIVE_TYPE, 0xc242)
+    X(VGT_PRIMITIVE_TYPE, 0xc242)                \
+    X(GE_CNTL, 0xc25b)                           \
+    X(SPI_ATTRIBUTE_RING_BASE, 0xc446)
 
 #define SIM_REGISTER_NAME(name, offset) name,
 typedef enum { SIM_REGISTERS(SIM_REGISTER_NAME) } Register;
 #undef SIM_REGISTER_NAME
 
-enum { SHADER_REGISTERS = 0x2c00, CONTEXT_REGISTERS = 0xa000, CONFIG_REGISTERS = 0xc000, BANK_SIZE = 0x400 };
+enum { SHADER_REGISTERS = 0x2c00, CONTEXT_REGISTERS = 0xa000, CONFIG_REGISTERS = 0xc000, BANK_SIZE = 0x800 };
 
 typedef struct {
     Machine *machine;

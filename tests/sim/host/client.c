@@ -2,6 +2,7 @@
 #include "tests/sim/host/client.h"
 
 #include "tests/sim/bits.h"
+#include "tests/sim/chip.h"
 
 /* Vulkan's, for 1, 2, 4 and 8 samples. Those of n samples start at n - 1. */
 static const SimLocation standard_locations[] = {
@@ -49,12 +50,24 @@ static void set_viewports(Registers *registers, const SimDraw *draw)
     }
 }
 
+static void set_geometry(Registers *registers)
+{
+    const Features *features = sim_features(registers->machine);
+    uint32_t sizes = sim_get(registers, VGT_GS_ONCHIP_CNTL);
+    if (features->sizes_groups_in_ge)
+        sim_set(registers, GE_CNTL,
+                (uint32_t)(least(field(sizes, 21, 11), 511) | least(field(sizes, 10, 0), 511) << 9));
+    if (features->has_attribute_ring)
+        sim_set(registers, SPI_ATTRIBUTE_RING_BASE, RING_BASE >> 16);
+}
+
 void sim_set_client_state(Registers *registers, const SimDraw *draw, uint8_t locations[SIM_MAX_SAMPLES])
 {
     enum { TEST_AND_WRITE_DEPTH = 6 };
     set_samples(registers, draw, locations);
     set_topology(registers, draw->topology);
     set_viewports(registers, draw);
+    set_geometry(registers);
 
     uint32_t target_mask = 0;
     for (unsigned i = 0; i < SIM_MAX_TARGETS; i++)

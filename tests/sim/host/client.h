@@ -5,6 +5,8 @@
 #include "tests/sim/engine/registers.h"
 #include "tests/sim/sim.h"
 
+#define RING_BASE UINT64_C(0x7100ffff0000)
+
 /* Call it after the pipeline's registers are set. It also writes a byte of `locations` for each sample. */
 void sim_set_client_state(Registers *registers, const SimDraw *draw, uint8_t locations[SIM_MAX_SAMPLES]);
 

@@ -2,9 +2,10 @@
 #include "tests/sim/host/descriptors.h"
 
 #include "tests/sim/bits.h"
+#include "tests/sim/chip.h"
 #include "tests/sim/isa/floats.h"
 
-enum { SELECT_X001 = 01004, SELECT_XYZW = 07654, RAW_BUFFER = 0x31016fac, RESOURCE_ALIGNMENT = 256 };
+enum { SELECT_X001 = 01004, SELECT_XYZW = 07654, RAW_BUFFER = 0x30016fac, RESOURCE_ALIGNMENT = 256 };
 
 typedef struct {
     uint32_t code, size, selects;
@@ -56,13 +57,18 @@ uint64_t sim_map_resource(Machine *machine, const SimResource *resource)
     return sim_map(machine, resource->data, resource->size, RESOURCE_ALIGNMENT, writable, name)->address;
 }
 
-void sim_describe_elements(uint64_t address, uint32_t stride, uint32_t count, uint32_t format, uint32_t selects,
-                           uint32_t descriptor[4])
+static uint32_t resource_level(const Machine *machine, unsigned place)
+{
+    return (uint32_t)sim_features(machine)->has_resource_level << place;
+}
+
+void sim_describe_elements(const Machine *machine, uint64_t address, uint32_t stride, uint32_t count, uint32_t format,
+                           uint32_t selects, uint32_t descriptor[4])
 {
     descriptor[0] = (uint32_t)address;
     descriptor[1] = (uint32_t)(address >> 32) | stride << 16;
     descriptor[2] = count;
-    descriptor[3] = selects | format << 12 | 1 << 24 | 1 << 28;
+    descriptor[3] = selects | sim_native_format(machine, format) << 12 | resource_level(machine, 24) | 1 << 28;
 }
 
 void sim_describe_buffer(Machine *machine, const SimResource *resource, uint64_t address, bool pointer,
@@ -70,7 +76,7 @@ void sim_describe_buffer(Machine *machine, const SimResource *resource, uint64_t
 {
     if (resource->type == SIM_STORAGE_TEXEL_BUFFER || resource->type == SIM_UNIFORM_TEXEL_BUFFER) {
         HostFormat format = format_of(machine, resource);
-        sim_describe_elements(address, format.size, resource->size / format.size, format.code, format.selects,
+        sim_describe_elements(machine, address, format.size, resource->size / format.size, format.code, format.selects,
                               descriptor);
         return;
     }
@@ -81,7 +87,7 @@ void sim_describe_buffer(Machine *machine, const SimResource *resource, uint64_t
     descriptor[0] = (uint32_t)address;
     descriptor[1] = (uint32_t)(address >> 32);
     descriptor[2] = (uint32_t)resource->size - skipped;
-    descriptor[3] = pointer ? sim_junk(machine) | UINT32_C(1) << 31 : RAW_BUFFER;
+    descriptor[3] = pointer ? sim_junk(machine) | UINT32_C(1) << 31 : RAW_BUFFER | resource_level(machine, 24);
 }
 
 SimImage sim_checked_shape(Machine *machine, const SimResource *resource)
@@ -128,12 +134,15 @@ void sim_describe_image(Machine *machine, const SimResource *resource, uint64_t 
     address >>= 8;
 
     descriptor[0] = (uint32_t)address;
-    descriptor[1] = (uint32_t)(address >> 32) | format.code << 20 | (image.width - 1) << 30;
-    descriptor[2] = (image.width - 1) >> 2 | (image.height - 1) << 14 | UINT32_C(1) << 31;
+    descriptor[1] = (uint32_t)(address >> 32) | sim_native_format(machine, format.code) << 20 | (image.width - 1) << 30;
+    descriptor[2] = (image.width - 1) >> 2 | (image.height - 1) << 14 | resource_level(machine, 31);
     descriptor[3] = format.selects | last_level << 16 | image_type(&image, resource->type == SIM_STORAGE_IMAGE) << 28;
     descriptor[4] = (image.dim == SIM_3D ? image.depth : image.layers) - 1;
-    descriptor[5] = last_level << 4;
-    descriptor[6] = descriptor[7] = 0;
+    descriptor[5] = descriptor[6] = descriptor[7] = 0;
+    if (sim_features(machine)->generation == RDNA2)
+        descriptor[5] = last_level << 4;
+    else
+        descriptor[1] |= last_level << 16;
 }
 
 /* With 8 fractional bits. */

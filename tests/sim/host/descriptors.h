@@ -12,9 +12,9 @@ uint32_t sim_texel_size(SimFormat format);
 /* The resource's image with every count at least 1. Fails if no image has that shape, or the data does not fit it. */
 SimImage sim_checked_shape(Machine *machine, const SimResource *resource);
 
-/* `format` is a hardware code, and `selects` has an octal digit a channel. */
-void sim_describe_elements(uint64_t address, uint32_t stride, uint32_t count, uint32_t format, uint32_t selects,
-                           uint32_t descriptor[4]);
+/* `format` is RDNA2's code, and `selects` has an octal digit a channel. */
+void sim_describe_elements(const Machine *machine, uint64_t address, uint32_t stride, uint32_t count, uint32_t format,
+                           uint32_t selects, uint32_t descriptor[4]);
 
 /* Returns the address of the resource's data. */
 uint64_t sim_map_resource(Machine *machine, const SimResource *resource);

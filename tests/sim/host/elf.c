@@ -1,7 +1,9 @@
 /* The header and the note. */
 #include "tests/sim/host/elf.h"
 
-#include "tests/sim/bits.h"
+#include "tests/sim/chip.h"
+
+#include <string.h>
 
 enum { NOTE_METADATA = 32 };
 
@@ -28,21 +30,12 @@ Elf64_Ehdr sim_read_header(Bytes file, unsigned type, uint8_t os_abi, uint8_t ab
     if (memcmp(header.e_ident, identity, sizeof identity) != 0 || header.e_type != type ||
         header.e_machine != EM_AMDGPU || !has_table)
         sim_fail(file.machine, "this is not %s", kind);
+
+    const Chip *chip = sim_chip_flagged(file.machine, header.e_flags);
+    if (file.machine->chip && file.machine->chip != chip)
+        sim_fail(file.machine, "the two stages are for different chips");
+    file.machine->chip = chip;
     return header;
-}
-
-const char *sim_chip_name(Machine *machine, uint32_t flags)
-{
-    static const struct {
-        uint32_t flags;
-        const char *name;
-    } chips[] = {{0x36, "gfx1030"}, {0x37, "gfx1031"}, {0x38, "gfx1032"}, {0x39, "gfx1033"},
-                 {0x3e, "gfx1034"}, {0x3d, "gfx1035"}, {0x45, "gfx1036"}};
-
-    for (size_t i = 0; i < COUNT_OF(chips); i++)
-        if (chips[i].flags == flags)
-            return chips[i].name;
-    sim_fail(machine, "e_flags 0x%x name no modelled chip", flags);
 }
 
 Packed sim_read_metadata(Bytes notes)

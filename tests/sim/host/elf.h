@@ -15,11 +15,8 @@ typedef struct {
 Bytes sim_slice(Bytes whole, uint64_t offset, uint64_t size, const char *what);
 void sim_copy_out(Bytes whole, uint64_t offset, void *bytes, size_t size, const char *what);
 
-/* `kind` names the container, for the error if the file is another. */
+/* `kind` names the container, for the error if the file is another. The header sets the machine's chip. */
 Elf64_Ehdr sim_read_header(Bytes file, unsigned type, uint8_t os_abi, uint8_t abi_version, const char *kind);
-
-/* Fails if `e_flags` name no modelled chip. */
-const char *sim_chip_name(Machine *machine, uint32_t flags);
 
 Packed sim_read_metadata(Bytes notes);
 

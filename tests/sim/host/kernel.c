@@ -20,6 +20,8 @@ _Static_assert(sizeof(Descriptor) == 64, "a kernel descriptor has 64 bytes");
 
 static void check_fields(Machine *machine, const Descriptor *descriptor)
 {
+    const Features *features = sim_features(machine);
+    bool locates_scratch = features->sets_up_scratch || descriptor->properties & WANTS_FLAT_SCRATCH;
     uint32_t reserved = descriptor->reserved0 | descriptor->reserved2 | descriptor->preload;
     for (size_t i = 0; i < COUNT_OF(descriptor->reserved1); i++)
         reserved |= descriptor->reserved1[i];
@@ -28,7 +30,7 @@ static void check_fields(Machine *machine, const Descriptor *descriptor)
         uint32_t wrong;
         const char *problem;
     } rules[] = {
-        {reserved | descriptor->rsrc3, "sets reserved bytes, or rsrc3"},
+        {reserved | (descriptor->rsrc3 & ~features->prefetch_bits), "sets reserved bytes, or rsrc3"},
         {descriptor->rsrc1 & 0x1f500fc0, "sets reserved bits of rsrc1"},
         {descriptor->rsrc2 & 0xffffe040, "sets reserved bits of rsrc2"},
         {field(descriptor->rsrc2, 12, 11) == 3, "asks for four local ids"},
@@ -36,10 +38,12 @@ static void check_fields(Machine *machine, const Descriptor *descriptor)
         {!bit(descriptor->rsrc1, 30), "does not ask for ordered memory returns"},
         {descriptor->properties & ~(WANTS_KERNARG | WANTS_FLAT_SCRATCH | WAVE32),
          "asks for more than the kernarg pointer and flat scratch init"},
+        {features->sets_up_scratch && descriptor->properties & WANTS_FLAT_SCRATCH,
+         "asks for a flat scratch init, which the chip lacks"},
         {descriptor->lds_size > MAX_LDS_SIZE, "asks for more than 64 KiB of LDS"},
         {descriptor->scratch_size > MAX_WAVE_SCRATCH / (descriptor->properties & WAVE32 ? 32 : 64),
          "asks for more scratch than a wave can have"},
-        {descriptor->scratch_size > 0 && !(bit(descriptor->rsrc2, 0) && descriptor->properties & WANTS_FLAT_SCRATCH),
+        {descriptor->scratch_size > 0 && !(bit(descriptor->rsrc2, 0) && locates_scratch),
          "has scratch, but does not ask for the registers that locate it"},
     };
     for (size_t i = 0; i < COUNT_OF(rules); i++)

@@ -2,6 +2,7 @@
 #include "tests/sim/host/object.h"
 
 #include "tests/sim/bits.h"
+#include "tests/sim/chip.h"
 #include "tests/sim/host/elf.h"
 
 enum { OS_ABI_HSA = 64, ABI_VERSION_5 = 3, PAGE_SIZE = 4096, MAX_IMAGE_SIZE = 1 << 28 };
@@ -33,8 +34,7 @@ static void check_target(const CodeObject *object, uint32_t flags)
 {
     static const char prefix[] = "amdgcn-amd-amdhsa--";
     const char *name = sim_string(sim_key(object->metadata, "amdhsa.target"));
-    if (strncmp(name, prefix, strlen(prefix)) != 0 ||
-        strcmp(name + strlen(prefix), sim_chip_name(object->machine, flags)) != 0)
+    if (strncmp(name, prefix, strlen(prefix)) != 0 || strcmp(name + strlen(prefix), object->machine->chip->name) != 0)
         sim_fail(object->machine, "e_flags 0x%x and the target %s are not one modelled chip", flags, name);
 }
 

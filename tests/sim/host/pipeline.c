@@ -63,15 +63,30 @@ static Pipeline load_pipeline(Gpu *gpu, const void *elf, size_t size, uint64_t w
 }
 
 /* As in PAL's, the scratch descriptor has swizzling on, so the code must cut the address out. */
+static void map_global_table(Machine *machine, const Pipeline *pipeline)
+{
+    enum { RING_DWORD = 44, RING_ELEMENTS = 1 << 16, RING_CONTROL = 07654 | 63 << 12 | 2 << 21 };
+    const Features *features = sim_features(machine);
+    size_t size = sizeof(uint32_t) * (features->has_attribute_ring ? RING_DWORD + 4 : 4);
+    uint32_t *table = sim_allocate(machine, size, 1);
+    sim_fill_junk(machine, table, size);
+
+    if (!features->sets_up_scratch) {
+        table[0] = (uint32_t)SCRATCH_BASE;
+        table[1] = (uint32_t)(SCRATCH_BASE >> 32) | UINT32_C(1) << 31;
+    }
+    if (features->has_attribute_ring) {
+        const uint32_t ring[] = {(uint32_t)RING_BASE, (uint32_t)(RING_BASE >> 32) | 16 << 16 | UINT32_C(3) << 30,
+                                 RING_ELEMENTS, RING_CONTROL};
+        memcpy(table + RING_DWORD, ring, sizeof ring);
+    }
+    sim_map_at(machine, pipeline->window + GLOBAL_TABLE_PLACE, table, size, false, "the global table");
+}
+
 static void map_tables(Machine *machine, const Pipeline *pipeline, Arguments *arguments)
 {
-    uint32_t *descriptor = sim_allocate(machine, 4, sizeof *descriptor), first = pipeline->spill_threshold;
-    sim_fill_junk(machine, descriptor, 4 * sizeof *descriptor);
-    descriptor[0] = (uint32_t)SCRATCH_BASE;
-    descriptor[1] = (uint32_t)(SCRATCH_BASE >> 32) | UINT32_C(1) << 31;
-    sim_map_at(machine, pipeline->window + GLOBAL_TABLE_PLACE, descriptor, 4 * sizeof *descriptor, false,
-               "the global table");
-
+    uint32_t first = pipeline->spill_threshold;
+    map_global_table(machine, pipeline);
     if (first != NO_SPILL_TABLE)
         sim_map_at(machine, pipeline->window + SPILL_TABLE_PLACE + 4 * first, (char *)arguments + 4 * first,
                    4 * (pipeline->entry_limit - first), false, "the spilled user data");

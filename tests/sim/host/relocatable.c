@@ -22,7 +22,6 @@ Relocatable sim_read_relocatable(Machine *machine, const void *elf, size_t size)
 {
     Bytes file = {machine, elf, size}, empty = {machine, elf, 0}, notes = empty;
     Elf64_Ehdr header = sim_read_header(file, ET_REL, OS_ABI_PAL, 0, "an amdpal pipeline");
-    sim_chip_name(machine, header.e_flags);
 
     Relocatable object = {.text = empty, .symbols = empty, .strings = empty};
     for (unsigned i = 0; i < header.e_shnum; i++) {

@@ -6,7 +6,7 @@
 
 enum { MAX_SLOTS = 32, MAX_STRIDE = 0x3fff, TABLE_ALIGNMENT = 16, FORMAT_R32F = 22, SELECT_XYZW = 07654 };
 
-/* `codes` are the hardware's for unorm, snorm, uscaled, sscaled, uint, sint and float; 0 where it has none. */
+/* `codes` are RDNA2's for unorm, snorm, uscaled, sscaled, uint, sint and float; 0 where it has none. */
 typedef struct {
     const char *channels;
     uint32_t size, component_size, selects;
@@ -83,7 +83,7 @@ static size_t describe_binding(Machine *machine, const SimDraw *draw, const SimV
         alignment = greatest(alignment, layout->component_size);
     }
     uint64_t address = map_buffer(machine, buffer, (uint32_t)alignment);
-    sim_describe_elements(address, buffer->stride, whole_elements(buffer, reach), FORMAT_R32F, SELECT_XYZW,
+    sim_describe_elements(machine, address, buffer->stride, whole_elements(buffer, reach), FORMAT_R32F, SELECT_XYZW,
                           table + 4 * buffer->binding);
     return 4 * (buffer->binding + 1);
 }
@@ -103,7 +103,7 @@ static size_t describe_attributes(Machine *machine, const SimDraw *draw, const S
             sim_fail(machine, "no descriptor can give %s at location %u", attribute->format, attribute->location);
 
         uint32_t *slot = table + 8 * attribute->location;
-        sim_describe_elements(address + attribute->offset, buffer->stride,
+        sim_describe_elements(machine, address + attribute->offset, buffer->stride,
                               whole_elements(buffer, (uint64_t)attribute->offset + format.layout->size), format.code,
                               format.layout->selects, slot);
         slot[4] = buffer->per_instance;

@@ -1,4 +1,4 @@
-/* VINTRP, with its VOP3 form, and EXP. */
+/* VINTRP, with its VOP3 form; VINTERP and LDSDIR, which replace it on RDNA3; and EXP. */
 #include "tests/sim/isa/decoder.h"
 
 /* `source` is a VGPR's number, or the coefficient that a move copies. */
@@ -15,7 +15,7 @@ static void take_interpolation(Decoder *decoder, unsigned code, unsigned result,
         instruction->sources[0] = sim_source(decoder, OPERAND_VGPR + source, 'f');
     if (op->flags & ACCUMULATES)
         instruction->sources[1] = instruction->results[0];
-    instruction->sources[2] = sim_registers(decoder, OPERAND_M0, 1);
+    instruction->sources[2] = sim_implicit(OPERAND_M0);
 }
 
 void sim_decode_vintrp(Decoder *decoder, uint32_t word)
@@ -42,25 +42,54 @@ void sim_decode_long_vintrp(Decoder *decoder, uint32_t word)
     instruction->clamp = bit(word, 15);
 }
 
-static bool is_target(unsigned target)
+void sim_decode_vinterp(Decoder *decoder, uint32_t word)
 {
-    return target <= TARGET_NULL || (target >= TARGET_POS0 && target <= TARGET_POS0 + 4) || target == TARGET_PRIM ||
-           target >= TARGET_PARAM0;
+    Instruction *instruction = decoder->instruction;
+    const Opcode *op = sim_take_opcode(decoder, UNIT_VECTOR, ENCODING_VINTERP, field(word, 22, 16));
+    uint32_t high = sim_both_words(decoder, word, UINT64_C(3) << 59) >> 32;
+
+    for (unsigned i = 0; i < 4; i++) {
+        Operand *operand = i < 3 ? &instruction->sources[i] : &instruction->results[0];
+        unsigned code = i < 3 ? field(high, 9 * i + 8, 9 * i) : OPERAND_VGPR + field(word, 7, 0);
+        sim_require(decoder, code >= OPERAND_VGPR, "each source must be a VGPR");
+        *operand = sim_source(decoder, code, i < 3 ? source_types(op)[i] : op->types[0]);
+        sim_require(decoder, is_short(operand->type) || !bit(word, 11 + i), "this opcode takes no such op_sel");
+        operand->shift = 16 * bit(word, 11 + i);
+        operand->negate = i < 3 && bit(high, 29 + i);
+        operand->preserve = i == 3;
+    }
+    instruction->sources[0].broadcast = true;
+    instruction->sources[0].quad_lane = quad_lane_of((Coefficient)op->detail);
+    instruction->sources[2].broadcast = op->detail == COEFFICIENT_P10;
+    instruction->sources[2].quad_lane = quad_lane_of(COEFFICIENT_P0);
+    instruction->clamp = bit(word, 15);
+    instruction->awaited = 1 << COUNTER_EXP;
+    instruction->outstanding[COUNTER_EXP] = field(word, 10, 8);
+}
+
+/* Its wait_vdst cures a hazard, which is the static checker's concern. */
+void sim_decode_ldsdir(Decoder *decoder, uint32_t word)
+{
+    Instruction *instruction = decoder->instruction;
+    sim_take_opcode(decoder, UNIT_INTERPOLATOR, ENCODING_LDSDIR, field(word, 21, 20));
+    instruction->results[0] = sim_result(decoder, OPERAND_VGPR + field(word, 7, 0), 'b');
+    instruction->sources[0] = sim_implicit(OPERAND_M0);
+    instruction->attribute = field(word, 15, 10);
+    instruction->channel = field(word, 9, 8);
 }
 
 void sim_decode_exp(Decoder *decoder, uint32_t word)
 {
     Instruction *instruction = decoder->instruction;
     sim_take_opcode(decoder, UNIT_EXPORT, ENCODING_EXP, 0);
-    uint32_t high = sim_next_word(decoder);
+    uint32_t high = sim_both_words(decoder, word, decoder->dialect->exp.reserved) >> 32;
 
     instruction->dmask = field(word, 3, 0);
     instruction->target = field(word, 9, 4);
     instruction->compressed = bit(word, 10);
     instruction->done = bit(word, 11);
     instruction->valid_mask = bit(word, 12);
-    sim_require(decoder, field(word, 25, 13) == 0, "reserved bits are set");
-    sim_require(decoder, is_target(instruction->target), "no such export target");
+    sim_require(decoder, bit(decoder->dialect->export_targets, instruction->target), "no such export target");
 
     for (unsigned channel = 0; channel < 4; channel++) {
         unsigned source = instruction->compressed ? channel / 2 : channel;

@@ -42,9 +42,8 @@ void sim_decode_smem(Decoder *decoder, uint32_t word)
 {
     Instruction *instruction = decoder->instruction;
     const Opcode *op = sim_take_opcode(decoder, UNIT_SCALAR_MEMORY, ENCODING_SMEM, field(word, 25, 18));
-    uint32_t high = sim_next_word(decoder);
+    uint32_t high = sim_both_words(decoder, word, decoder->dialect->smem.reserved) >> 32;
 
-    forbid_bits(decoder, (word & 0x2a000) | field(high, 24, 21));
     sim_require(decoder, field(word, 12, 6) < OPERAND_M0, "a scalar load cannot write M0 or EXEC");
     instruction->results[0] = sim_registers(decoder, field(word, 12, 6), data_dwords(op));
     instruction->sources[SOURCE_BASE] = sim_registers(decoder, 2 * field(word, 5, 0), op->flags & BUFFERED ? 4 : 2);
@@ -75,7 +74,7 @@ void sim_decode_ds(Decoder *decoder, uint32_t word)
 
     /* A swizzle has no address, and keeps its data in that field. */
     instruction->sources[op->action == DO_SWIZZLE ? SOURCE_DATA : SOURCE_ADDRESS] =
-        op->flags & BY_LANE ? sim_registers(decoder, OPERAND_M0, 1) : vgprs(decoder, high, 0, 1);
+        op->flags & BY_LANE ? sim_implicit(OPERAND_M0) : vgprs(decoder, high, 0, 1);
     if (op->action != DO_LOAD && op->action != DO_SWIZZLE)
         instruction->sources[SOURCE_DATA] = vgprs(decoder, high, 8, dwords);
     if (op->flags & TWO_DATA)
@@ -93,7 +92,8 @@ static void take_data(Decoder *decoder, uint32_t high, unsigned data, unsigned r
     const Opcode *op = instruction->op;
     bool writes = op->action == DO_STORE || op->action == DO_ATOMIC;
 
-    sim_require(decoder, !(writes && dlc), "dlc on a store or an atomic can hang gfx10.3");
+    sim_require(decoder, !(writes && dlc && decoder->dialect->hangs_on_dlc_writes),
+                "dlc on a store or an atomic can hang gfx10.3");
     if (writes)
         instruction->sources[SOURCE_DATA] = vgprs(decoder, high, data, dwords);
     if (op->flags & TWO_DATA)
@@ -104,68 +104,82 @@ static void take_data(Decoder *decoder, uint32_t high, unsigned data, unsigned r
     select_half(instruction);
 }
 
-static void take_buffer_operands(Decoder *decoder, uint32_t word, uint32_t high)
+static void take_buffer_operands(Decoder *decoder, uint64_t words)
 {
     Instruction *instruction = decoder->instruction;
-    instruction->offset = (int32_t)field(word, 11, 0);
+    const Dialect *dialect = decoder->dialect;
+    uint32_t high = words >> 32;
+
+    instruction->offset = (int32_t)field(words, 11, 0);
     instruction->short_data = instruction->op->flags & SHORT_DATA;
-    instruction->has_offset = bit(word, 12);
-    instruction->has_index = bit(word, 13);
+    instruction->has_offset = words & dialect->buffer.has_offset;
+    instruction->has_index = words & dialect->buffer.has_index;
     instruction->sources[SOURCE_ADDRESS] = vgprs(decoder, high, 0, instruction->has_index + instruction->has_offset);
     instruction->sources[SOURCE_BASE] = sim_registers(decoder, 4 * field(high, 20, 16), 4);
     sim_require(decoder, field(high, 31, 24) != OPERAND_LITERAL, "soffset cannot be a literal");
     instruction->sources[SOURCE_SCALAR] = sim_source(decoder, field(high, 31, 24), 'u');
-    take_data(decoder, high, 8, 8, data_dwords(instruction->op), bit(word, 14), bit(word, 15));
+    take_data(decoder, high, 8, 8, data_dwords(instruction->op), words & dialect->buffer.glc,
+              words & dialect->buffer.dlc);
 }
 
 void sim_decode_mubuf(Decoder *decoder, uint32_t word)
 {
     const Opcode *op = sim_take_opcode(decoder, UNIT_BUFFER, ENCODING_MUBUF, field(word, 25, 18));
-    uint32_t high = sim_next_word(decoder);
-
-    forbid_bits(decoder, field(word, 17, 16) | bit(high, 21) | bit(high, 23));
+    uint64_t words = sim_both_words(decoder, word, decoder->dialect->buffer.reserved);
     if (op->action == DO_NOTHING)
         forbid_bits(decoder, field(word, 15, 0));
     else
-        take_buffer_operands(decoder, word, high);
+        take_buffer_operands(decoder, words);
 }
 
 void sim_decode_mtbuf(Decoder *decoder, uint32_t word)
 {
-    uint32_t high = sim_next_word(decoder);
-    sim_take_opcode(decoder, UNIT_BUFFER, ENCODING_MTBUF, field(word, 18, 16) | bit(high, 21) << 3);
-
-    forbid_bits(decoder, bit(high, 23));
+    uint64_t words = sim_both_words(decoder, word, decoder->dialect->buffer.typed_reserved);
+    sim_take_opcode(decoder, UNIT_BUFFER, ENCODING_MTBUF, sim_extract(words, decoder->dialect->buffer.typed_opcode));
     decoder->instruction->format = field(word, 25, 19);
     sim_require(decoder, decoder->instruction->format != 0, "the format is 0, which is invalid");
-    take_buffer_operands(decoder, word, high);
+    take_buffer_operands(decoder, words);
+}
+
+/* Without a bit for its VGPR, scratch takes an offset from one side at most. */
+static void take_scratch_address(Decoder *decoder, uint64_t words)
+{
+    enum { NO_ADDRESS = 0x7f };
+    Field has_vgpr = decoder->dialect->flat.has_vgpr;
+    unsigned scalar = field(words, 54, 48);
+    bool is_null = scalar == decoder->dialect->null_code;
+
+    Operand *sources = decoder->instruction->sources;
+    sources[SOURCE_ADDRESS] = vgprs(decoder, words >> 32, 0, has_vgpr ? (words & has_vgpr) != 0 : is_null);
+    sources[SOURCE_BASE] = sim_registers(decoder, scalar, !is_null && (has_vgpr || scalar != NO_ADDRESS));
+}
+
+/* The 64-bit address comes from either side. */
+static void take_global_address(Decoder *decoder, uint64_t words)
+{
+    unsigned scalar = field(words, 54, 48);
+    bool is_null = scalar == decoder->dialect->null_code;
+    forbid_bits(decoder, sim_extract(words, decoder->dialect->flat.has_vgpr));
+    decoder->instruction->sources[SOURCE_ADDRESS] = vgprs(decoder, words >> 32, 0, is_null ? 2 : 1);
+    decoder->instruction->sources[SOURCE_BASE] = sim_registers(decoder, scalar, is_null ? 0 : 2);
 }
 
 void sim_decode_flat(Decoder *decoder, uint32_t word)
 {
-    enum { SCRATCH = 1, GLOBAL = 2, NO_ADDRESS = 0x7f };
-    Instruction *instruction = decoder->instruction;
-    unsigned segment = field(word, 15, 14);
+    enum { SCRATCH = 1, GLOBAL = 2 };
+    const Dialect *dialect = decoder->dialect;
+    unsigned segment = sim_extract(word, dialect->flat.segment);
     sim_require(decoder, segment == SCRATCH || segment == GLOBAL, "unknown instruction: flat addressing");
 
     Unit unit = segment == SCRATCH ? UNIT_SCRATCH : UNIT_GLOBAL;
     const Opcode *op = sim_take_opcode(decoder, unit, ENCODING_FLAT, field(word, 25, 18));
-    uint32_t high = sim_next_word(decoder);
+    uint64_t words = sim_both_words(decoder, word, dialect->flat.reserved);
     bool exists = op->action == DO_ATOMIC ? segment == GLOBAL : op->action != DO_NOTHING && !(op->flags & FORMATTED);
     sim_require(decoder, exists, "unknown instruction: this segment has no such opcode");
-    forbid_bits(decoder, bit(word, 13) || bit(high, 23));
 
-    /* Global takes a 64-bit address from either side. Scratch takes an offset from one side at most. */
-    unsigned scalar = field(high, 22, 16);
-    if (scalar == OPERAND_NULL)
-        instruction->sources[SOURCE_ADDRESS] = vgprs(decoder, high, 0, segment == GLOBAL ? 2 : 1);
-    else if (segment == GLOBAL || scalar != NO_ADDRESS)
-        instruction->sources[SOURCE_BASE] = sim_registers(decoder, scalar, segment == GLOBAL ? 2 : 1);
-    if (scalar != OPERAND_NULL && segment == GLOBAL)
-        instruction->sources[SOURCE_ADDRESS] = vgprs(decoder, high, 0, 1);
-
-    instruction->offset = (int32_t)sign_extend(word, 12);
-    take_data(decoder, high, 8, 24, data_dwords(op), bit(word, 16), bit(word, 12));
+    (segment == SCRATCH ? take_scratch_address : take_global_address)(decoder, words);
+    decoder->instruction->offset = (int32_t)sign_extend(word, count_ones(dialect->flat.offset));
+    take_data(decoder, words >> 32, 8, 24, data_dwords(op), words & dialect->flat.glc, words & dialect->flat.dlc);
 }
 
 /* With a16, the coordinates and what follows them go two to a register. */
@@ -182,7 +196,7 @@ static unsigned image_address_count(const Instruction *instruction)
     return before + (instruction->short_address ? (rest + 1) / 2 : rest);
 }
 
-/* With NSA, each further word names four more registers; without, they follow the first. */
+/* With NSA, each further word names four more registers. Those that have no name follow the last that has. */
 static void take_image_address(Decoder *decoder, unsigned first, unsigned extra_words)
 {
     Instruction *instruction = decoder->instruction;
@@ -190,14 +204,16 @@ static void take_image_address(Decoder *decoder, unsigned first, unsigned extra_
     /* LLVM gives image_get_lod an array's layer and ACO does not. Only in 1D does that change the length. */
     count +=
         instruction->op->action == DO_QUERY_LEVEL && instruction->dim == DIM_1D_ARRAY && count == 1 && extra_words > 0;
-    if (extra_words > 0 && extra_words != (count + 2) / 4)
+    unsigned named = extra_words > 0 ? (unsigned)least(count, decoder->dialect->image_address_slots) : 1;
+    if (extra_words != (named + 2) / 4)
         sim_fail(decoder->machine, "%u NSA word(s) do not fit an address of %u dwords", extra_words, count);
 
     uint32_t names = 0;
-    for (unsigned i = 0; i < count; i++) {
-        if (extra_words > 0 && i > 0)
+    for (unsigned i = 0, number = first; i < count; i++, number++) {
+        if (i > 0 && i < named) {
             names = i % 4 == 1 ? sim_next_word(decoder) : names >> 8;
-        unsigned number = extra_words > 0 && i > 0 ? names & 0xff : first + i;
+            number = names & 0xff;
+        }
         instruction->sources[SOURCE_ADDRESS + i] = sim_registers(decoder, OPERAND_VGPR + number, 1);
     }
 }
@@ -224,16 +240,19 @@ static unsigned image_data_dwords(Decoder *decoder)
 void sim_decode_mimg(Decoder *decoder, uint32_t word)
 {
     Instruction *instruction = decoder->instruction;
-    const Opcode *op = sim_take_opcode(decoder, UNIT_IMAGE, ENCODING_MIMG, field(word, 24, 18) | bit(word, 0) << 7);
-    uint32_t high = sim_next_word(decoder);
+    const Dialect *dialect = decoder->dialect;
+    const Opcode *op =
+        sim_take_opcode(decoder, UNIT_IMAGE, ENCODING_MIMG,
+                        sim_extract(word, dialect->image.opcode) | sim_extract(word, dialect->image.opcode_top) << 7);
+    uint64_t words = sim_both_words(decoder, word, dialect->image.reserved);
+    uint32_t high = words >> 32;
     bool samples = op->action == DO_SAMPLE || op->action == DO_GATHER || op->action == DO_QUERY_LEVEL;
 
-    forbid_bits(decoder, bit(word, 6) | field(word, 17, 14) | field(high, 29, 26));
-    instruction->dim = (Dim)field(word, 5, 3);
+    instruction->dim = (Dim)sim_extract(words, dialect->image.dim);
     instruction->dmask = field(word, 11, 8);
-    instruction->unnormalised = bit(word, 12);
-    instruction->short_address = bit(high, 30);
-    instruction->short_data = bit(high, 31);
+    instruction->unnormalised = words & dialect->image.unnormalised;
+    instruction->short_address = words & dialect->image.a16;
+    instruction->short_data = words & dialect->image.d16;
 
     const DimShape *shape = &sim_dims[instruction->dim];
     bool needs_levels = samples || (op->flags & HAS_LEVEL && op->action != DO_QUERY);
@@ -242,8 +261,9 @@ void sim_decode_mimg(Decoder *decoder, uint32_t word)
     sim_require(decoder, instruction->unnormalised || (op->action != DO_STORE && op->action != DO_ATOMIC),
                 "an image store or atomic needs unorm");
 
-    take_image_address(decoder, field(high, 7, 0), field(word, 2, 1));
+    take_image_address(decoder, field(high, 7, 0), sim_extract(words, dialect->image.extra_words));
     instruction->sources[SOURCE_BASE] = sim_registers(decoder, 4 * field(high, 20, 16), 8);
-    instruction->sources[SOURCE_SCALAR] = sim_registers(decoder, 4 * field(high, 25, 21), samples ? 4 : 0);
-    take_data(decoder, high, 8, 8, image_data_dwords(decoder), bit(word, 13), bit(word, 7));
+    instruction->sources[SOURCE_SCALAR] =
+        sim_registers(decoder, 4 * sim_extract(words, dialect->image.sampler), samples ? 4 : 0);
+    take_data(decoder, high, 8, 8, image_data_dwords(decoder), words & dialect->image.glc, words & dialect->image.dlc);
 }

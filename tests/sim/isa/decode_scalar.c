@@ -56,7 +56,13 @@ static void decode_sopp(Decoder *decoder, uint32_t word)
     if (type)
         instruction->sources[0] = immediate(word, type);
     if (op->action == DO_BRANCH_IF || op->action == DO_BRANCH_UNLESS)
-        instruction->sources[1] = sim_source(decoder, op->detail, 'u');
+        instruction->sources[1] = sim_implicit(op->detail);
+    if (op->action == DO_WAIT) {
+        instruction->awaited = 1 << COUNTER_VM | 1 << COUNTER_EXP | 1 << COUNTER_LGKM;
+        instruction->outstanding[COUNTER_VM] = sim_extract(word, decoder->dialect->wait.vm);
+        instruction->outstanding[COUNTER_EXP] = sim_extract(word, decoder->dialect->wait.exp);
+        instruction->outstanding[COUNTER_LGKM] = sim_extract(word, decoder->dialect->wait.lgkm);
+    }
 }
 
 void sim_decode_scalar(Decoder *decoder, uint32_t word)

@@ -1,4 +1,5 @@
-/* VOP1, VOP2, VOPC, VOP3 and VOP3P, with SDWA and DPP. Each form names the operand codes, then adds its modifiers. */
+/* VOP1, VOP2, VOPC, VOP3, VOP3P and VOPD, with SDWA and DPP. Each form names the operand codes, then adds its
+ * modifiers. */
 #include "tests/sim/isa/decoder.h"
 
 enum { FIRST_VOP2 = 0x100, FIRST_VOP3_ONLY = 0x140, FIRST_VOP1 = 0x180 };
@@ -8,7 +9,16 @@ typedef struct {
     unsigned result; /* the raw field: the opcode says whether it names a VGPR */
     unsigned mask;   /* where a comparison or a carry goes */
     unsigned sources[4];
+    bool names_halves; /* the top bit of a 16-bit VGPR's number chooses its half */
 } Codes;
+
+static void name_half(Operand *operand)
+{
+    if (is_vgpr(operand) && is_short(operand->type) && bit(operand->code, 7)) {
+        operand->code -= 128;
+        operand->shift = 16;
+    }
+}
 
 static void take_operands(Decoder *decoder, Codes codes)
 {
@@ -37,12 +47,19 @@ static void take_operands(Decoder *decoder, Codes codes)
         instruction->results[0].width = 16;
         instruction->results[0].preserve = true;
     }
+    if (codes.names_halves && !(op->flags & PACKED)) {
+        name_half(&instruction->results[0]);
+        for (unsigned i = 0; types[i]; i++)
+            name_half(&instruction->sources[i]);
+    }
     for (unsigned i = 0; op->flags & PACKED && types[i]; i++) {
         instruction->high_halves[i] = instruction->sources[i];
         instruction->high_halves[i].shift = 16;
     }
     if (op->action == DO_SWAP)
         instruction->results[1] = instruction->sources[0];
+    if (op->action == DO_PERMUTE_HALVES)
+        instruction->shuffle = (Shuffle){.present = true, .fetch_inactive = true, .lanes = UINT64_MAX};
 }
 
 static void modify_source(Decoder *decoder, unsigned index, bool negate, bool absolute)
@@ -69,10 +86,15 @@ static void check_constant_bus(Decoder *decoder)
     unsigned used = instruction->op->flags & (RELATIVE_SOURCE | RELATIVE_RESULT) ? 1 : 0;
     unsigned limit = instruction->op->flags & ONE_SCALAR ? 1 : 2;
 
-    for (const Operand *source = instruction->sources; source->count > 0; source++) {
+    Operand sources[8], *end = sources;
+    for (const Instruction *half = instruction; half; half = half->partner)
+        for (const Operand *source = half->sources; source->count > 0; source++)
+            *end++ = *source;
+    for (const Operand *source = sources; source < end; source++) {
         bool counts = source->code < OPERAND_VGPR && source->code != OPERAND_NULL;
-        for (const Operand *earlier = instruction->sources; earlier < source; earlier++)
-            counts &= earlier->code != source->code || earlier->count != source->count;
+        for (const Operand *earlier = sources; earlier < source; earlier++)
+            counts &=
+                earlier->code != source->code || (earlier->count != source->count && source->code != OPERAND_LITERAL);
         used += counts;
     }
     if (used > limit)
@@ -96,6 +118,12 @@ static void check_operands(Decoder *decoder)
     check_constant_bus(decoder);
 }
 
+static bool is_plain(const Opcode *op)
+{
+    return op->action == DO_COMPUTE && !(op->flags & (LITERAL_FACTOR | LITERAL_ADDEND | PACKED)) &&
+           !strpbrk(op->types, "qlde");
+}
+
 static void select_bits(Decoder *decoder, Operand *operand, unsigned selector)
 {
     enum { WORD_0 = 4, DWORD = 6 };
@@ -110,7 +138,9 @@ static void decode_sdwa(Decoder *decoder, Codes codes, uint32_t word)
     Instruction *instruction = decoder->instruction;
     bool compares = instruction->op->types[0] == 'm';
 
-    sim_require(decoder, !(instruction->op->flags & ACCUMULATES), "this opcode has no SDWA form");
+    sim_require(decoder, decoder->dialect->has_sdwa, "this generation has no SDWA");
+    sim_require(decoder, is_plain(instruction->op) && !(instruction->op->flags & ACCUMULATES),
+                "this opcode has no SDWA form");
     sim_require(decoder, !bit(word, 22) && !bit(word, 30), "reserved bits are set");
     codes.sources[0] = field(word, 7, 0) + (bit(word, 23) ? 0 : OPERAND_VGPR);
     codes.sources[1] -= bit(word, 31) ? OPERAND_VGPR : 0;
@@ -156,13 +186,20 @@ static unsigned dpp16_source(Decoder *decoder, unsigned control, unsigned lane)
         return lane ^ (control == MIRROR ? 15 : 7);
     if (kind == SHARE || kind == XMASK)
         return kind == SHARE ? amount : lane ^ amount;
-    sim_fail(decoder->machine, "DPP control 0x%x does not exist on gfx10", control);
+    sim_fail(decoder->machine, "DPP control 0x%x does not exist", control);
+}
+
+static bool is_dpp(unsigned form)
+{
+    return form == FORM_DPP16 || form == FORM_DPP8 || form == FORM_DPP8_FETCH_INACTIVE;
 }
 
 static void decode_dpp(Decoder *decoder, Codes codes, uint32_t word)
 {
     Shuffle *shuffle = &decoder->instruction->shuffle;
     unsigned form = codes.sources[0];
+    sim_require(decoder, is_plain(decoder->instruction->op) && !(decoder->instruction->op->flags & MIXED_SIGNS),
+                "this opcode has no DPP form");
     codes.sources[0] = OPERAND_VGPR + field(word, 7, 0);
     take_operands(decoder, codes);
 
@@ -183,28 +220,84 @@ static void decode_dpp(Decoder *decoder, Codes codes, uint32_t word)
     modify_source(decoder, 1, bit(word, 22), bit(word, 23));
 }
 
+/* `second` is the one VGPR that a short form names among its sources. */
+static Codes short_codes(const Opcode *op, unsigned result, unsigned first, unsigned second)
+{
+    Codes codes = {result, OPERAND_VCC, .sources = {first, OPERAND_VGPR + second, OPERAND_VCC}};
+    if (op->flags & (LITERAL_FACTOR | LITERAL_ADDEND)) {
+        codes.sources[2] = codes.sources[1];
+        codes.sources[op->flags & LITERAL_FACTOR ? 1 : 2] = OPERAND_LITERAL;
+    }
+    return codes;
+}
+
 void sim_decode_short_vector(Decoder *decoder, uint32_t word)
 {
     enum { VOPC = 0x3e, VOP1 = 0x3f }; /* the VOP2 opcodes that stand for the others */
-    unsigned code = field(word, 30, 25), first = field(word, 8, 0), second = OPERAND_VGPR + field(word, 16, 9);
+    unsigned code = field(word, 30, 25), first = field(word, 8, 0);
     sim_require(decoder, code != VOP1 || !bit(word, 16), "unknown instruction: a VOP1 opcode above 0x7f");
     code = code == VOPC ? field(word, 24, 17) : code == VOP1 ? FIRST_VOP1 + field(word, 15, 9) : FIRST_VOP2 + code;
     const Opcode *op = sim_take_opcode(decoder, UNIT_VECTOR, ENCODING_VOP, code);
 
-    Codes codes = {field(word, 24, 17), OPERAND_VCC, {first, second, OPERAND_VCC}};
-    if (op->flags & (LITERAL_FACTOR | LITERAL_ADDEND)) {
-        codes.sources[1] = op->flags & LITERAL_FACTOR ? OPERAND_LITERAL : second;
-        codes.sources[2] = op->flags & LITERAL_FACTOR ? second : OPERAND_LITERAL;
-    }
-
-    if (first == FORM_SDWA || first == FORM_DPP16 || first == FORM_DPP8 || first == FORM_DPP8_FETCH_INACTIVE) {
-        bool plain = op->action == DO_COMPUTE && !(op->flags & (LITERAL_FACTOR | LITERAL_ADDEND | PACKED));
-        sim_require(decoder, plain && !strpbrk(op->types, "qlde"), "this opcode has no SDWA or DPP form");
+    Codes codes = short_codes(op, field(word, 24, 17), first, field(word, 16, 9));
+    codes.names_halves = decoder->dialect->has_half_registers;
+    if (first == FORM_SDWA || is_dpp(first))
         (first == FORM_SDWA ? decode_sdwa : decode_dpp)(decoder, codes, sim_next_word(decoder));
-    } else {
+    else
         take_operands(decoder, codes);
-    }
     check_operands(decoder);
+}
+
+/* Sources of one position must lie in different banks. There are four of them, but two for the third position. */
+static void check_banks(Decoder *decoder, const Instruction *x, const Instruction *y)
+{
+    for (unsigned i = 0; i < 3; i++)
+        if (is_vgpr(&x->sources[i]) && is_vgpr(&y->sources[i]) &&
+            (x->sources[i].code ^ y->sources[i].code) % (i < 2 ? 4 : 2) == 0)
+            sim_fail(decoder->machine, "both halves read their source %u from one VGPR bank", i);
+}
+
+static void take_dual_half(Decoder *decoder, unsigned code, unsigned result, uint32_t word)
+{
+    const Opcode *op = sim_take_opcode(decoder, UNIT_VECTOR, ENCODING_VOPD, code);
+    take_operands(decoder, short_codes(op, result, field(word, 8, 0), field(word, 16, 9)));
+}
+
+void sim_decode_vopd(Decoder *decoder, uint32_t word)
+{
+    Instruction *x = decoder->instruction, *y = sim_allocate(decoder->machine, 1, sizeof *y);
+    uint32_t high = sim_next_word(decoder);
+    sim_require(decoder, decoder->wave_size == 32, "VOPD needs wave32");
+    take_dual_half(decoder, field(word, 25, 22), field(high, 31, 24), word);
+
+    /* Either half may be the one to read the literal, which they share. */
+    y->size = x->size;
+    decoder->instruction = y;
+    take_dual_half(decoder, field(word, 21, 17), field(high, 23, 17) << 1 | !bit(high, 24), high);
+    sim_count_sources(y);
+    decoder->instruction = x;
+    x->size = y->size;
+    x->partner = y;
+
+    check_banks(decoder, x, y);
+    check_constant_bus(decoder);
+}
+
+/* The long forms' own modifiers, which the caller then applies, replace those of a DPP word. */
+static void take_long_operands(Decoder *decoder, Codes *codes)
+{
+    enum { DPP16_MODIFIERS = 0xf << 20 };
+    if (!is_dpp(codes->sources[0]) || !decoder->dialect->has_long_dpp) {
+        take_operands(decoder, *codes);
+        return;
+    }
+    uint32_t word = sim_next_word(decoder);
+    decode_dpp(decoder, *codes, codes->sources[0] == FORM_DPP16 ? word & ~(uint32_t)DPP16_MODIFIERS : word);
+    codes->sources[0] = decoder->instruction->sources[0].code;
+
+    const Operand *second = &decoder->instruction->sources[1];
+    sim_require(decoder, !decoder->has_literal && (second->count == 0 || is_vgpr(second)),
+                "with DPP, the second source must be a VGPR, and no source a literal");
 }
 
 static void select_halves(Decoder *decoder, unsigned op_sel)
@@ -216,15 +309,18 @@ static void select_halves(Decoder *decoder, unsigned op_sel)
         instruction->shuffle = (Shuffle){true, bit(op_sel, 0), bit(op_sel, 1), .lanes = UINT64_MAX};
         op_sel &= ~3U;
     }
-    /* An opcode that also has a short form ignores op_sel on gfx10. */
-    bool vop3_only = op->code >= FIRST_VOP1 + 0x80 || (op->code >= FIRST_VOP3_ONLY && op->code < FIRST_VOP1);
+    /* Without half registers, an opcode that also has a short form ignores op_sel. */
+    bool selects = decoder->dialect->has_half_registers || op->code >= FIRST_VOP1 + 0x80 ||
+                   (op->code >= FIRST_VOP3_ONLY && op->code < FIRST_VOP1);
     for (unsigned i = 0; i < 3; i++)
-        if (vop3_only && bit(op_sel, i) && is_short(instruction->sources[i].type)) {
+        if (selects && bit(op_sel, i) && is_short(instruction->sources[i].type)) {
             instruction->sources[i].shift = 16;
             op_sel &= ~(1U << i);
         }
-    if (vop3_only && bit(op_sel, 3) && is_short(op->types[0])) {
+    if (selects && bit(op_sel, 3) && is_short(op->types[0])) {
         instruction->results[0].shift = 16;
+        if (op->flags & ACCUMULATES)
+            instruction->sources[2].shift = 16;
         op_sel &= ~8U;
     }
     sim_require(decoder, op_sel == 0, "this opcode takes no such op_sel");
@@ -235,15 +331,14 @@ void sim_decode_vop3(Decoder *decoder, uint32_t word)
     const Opcode *op = sim_take_opcode(decoder, UNIT_VECTOR, ENCODING_VOP, field(word, 25, 16));
     uint32_t high = sim_next_word(decoder);
     bool short_only = op->flags & (LITERAL_FACTOR | LITERAL_ADDEND | PACKED) || op->action == DO_SWAP ||
-                      (op->action == DO_READ_LANE && !source_types(op)[1]);
+                      op->action == DO_PERMUTE_HALVES || (op->action == DO_READ_LANE && !source_types(op)[1]);
     sim_require(decoder, !short_only, "this opcode has no VOP3 form");
 
     /* A second result takes the bits of abs and op_sel. */
     bool carries = op->types[0] != ':' && op->types[1] == 'm';
-    Codes codes = {field(word, 7, 0),
-                   carries ? field(word, 14, 8) : field(word, 7, 0),
-                   {field(high, 8, 0), field(high, 17, 9), field(high, 26, 18)}};
-    take_operands(decoder, codes);
+    Codes codes = {field(word, 7, 0), carries ? field(word, 14, 8) : field(word, 7, 0),
+                   .sources = {field(high, 8, 0), field(high, 17, 9), field(high, 26, 18)}};
+    take_long_operands(decoder, &codes);
 
     for (unsigned i = 0; i < 3; i++) {
         /* LLVM writes 0 in an unused field, and ACO the constant 0. */
@@ -288,6 +383,10 @@ static void modify_mixed(Decoder *decoder, Halves halves, Codes codes)
 
 static void modify_dot(Decoder *decoder, Halves halves)
 {
+    if (decoder->instruction->op->flags & MIXED_SIGNS) {
+        decoder->instruction->signs = halves.negate_low & 3;
+        halves.negate_low &= ~3U;
+    }
     sim_require(decoder,
                 (halves.select_low | halves.negate_low | halves.negate_high) == 0 && halves.select_high % 4 == 3,
                 "a dot product that selects or negates halves is not modelled");
@@ -301,7 +400,7 @@ void sim_decode_vop3p(Decoder *decoder, uint32_t word)
                      field(word, 10, 8)};
     Codes codes = {.result = field(word, 7, 0),
                    .sources = {field(high, 8, 0), field(high, 17, 9), field(high, 26, 18)}};
-    take_operands(decoder, codes);
+    take_long_operands(decoder, &codes);
 
     if (op->flags & PACKED)
         modify_packed(decoder, halves);

@@ -29,9 +29,16 @@ uint32_t sim_next_word(Decoder *decoder)
     return load_word(decoder->bytes + at);
 }
 
+uint64_t sim_both_words(Decoder *decoder, uint32_t word, Field reserved)
+{
+    uint64_t words = word | (uint64_t)sim_next_word(decoder) << 32;
+    sim_require(decoder, !(words & reserved), "reserved bits are set, or those of a mode that is not modelled");
+    return words;
+}
+
 const Opcode *sim_take_opcode(Decoder *decoder, Unit unit, Encoding encoding, unsigned code)
 {
-    const Opcode *op = sim_find_opcode(encoding, code);
+    const Opcode *op = sim_find_opcode(sim_features(decoder->machine)->generation, encoding, code);
     if (!op)
         sim_fail(decoder->machine, "unknown instruction 0x%08x: %s opcode 0x%x", load_word(decoder->bytes),
                  sim_encodings[encoding].name, code);
@@ -55,6 +62,7 @@ Operand sim_registers(Decoder *decoder, unsigned code, unsigned count)
 {
     if (count == 0)
         return (Operand){0};
+    code = code == decoder->dialect->null_code ? OPERAND_NULL : code == decoder->dialect->m0_code ? OPERAND_M0 : code;
     if (!names_registers(code, count))
         sim_fail(decoder->machine, "operand code %u does not start %u register(s) that a shader may use", code, count);
     if (code < SGPR_COUNT && code % least(count, 4) != 0)
@@ -106,4 +114,11 @@ Operand sim_source(Decoder *decoder, unsigned code, char type)
     if (is_short(type))
         source.width = 16;
     return source;
+}
+
+void sim_count_sources(Instruction *instruction)
+{
+    for (unsigned i = 0; i < MAX_SOURCES; i++)
+        if (instruction->sources[i].count > 0)
+            instruction->source_count = i + 1;
 }

@@ -2,6 +2,7 @@
 #ifndef TESTS_SIM_ISA_ENCODINGS_H
 #define TESTS_SIM_ISA_ENCODINGS_H
 
+#include "tests/sim/chip.h"
 #include "tests/sim/isa/opcodes.h"
 
 typedef enum {
@@ -12,7 +13,10 @@ typedef enum {
     ENCODING_SOPP,
     ENCODING_VOP,
     ENCODING_VOP3P,
+    ENCODING_VOPD,
     ENCODING_VINTRP,
+    ENCODING_VINTERP,
+    ENCODING_LDSDIR,
     ENCODING_EXP,
     ENCODING_SMEM,
     ENCODING_DS,
@@ -29,8 +33,9 @@ typedef struct {
 } EncodingRows;
 
 extern const EncodingRows sim_encodings[ENCODING_COUNT];
+extern const Renumbering *const sim_renumberings[ENCODING_COUNT];
 
 /* NULL if there is none. */
-const Opcode *sim_find_opcode(Encoding encoding, unsigned code);
+const Opcode *sim_find_opcode(Generation generation, Encoding encoding, unsigned code);
 
 #endif

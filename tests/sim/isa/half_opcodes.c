@@ -55,7 +55,10 @@ static uint32_t saturate_bytes(Value pair)
     X(0x351, v_min3_f16,       "h:hhh", 0,              sim_min(sim_min(a.f, b.f, alu->mode), c.f, alu->mode)) \
     X(0x354, v_max3_f16,       "h:hhh", 0,              sim_max(sim_max(a.f, b.f, alu->mode), c.f, alu->mode)) \
     X(0x357, v_med3_f16,       "h:hhh", 0,              sim_median(a.f, b.f, c.f, alu->mode)) \
-    X(0x35f, v_div_fixup_f16,  "h:hhh", 0,              sim_divide_fixup(a.f, b.f, c.f, 32))
+    X(0x35f, v_div_fixup_f16,  "h:hhh", 0,              sim_divide_fixup(a.f, b.f, c.f, 32)) \
+    X(RDNA3_ONLY(0x260), v_maxmin_f16,   "h:hhh", 0,    sim_min(sim_max(a.f, b.f, alu->mode), c.f, alu->mode)) \
+    X(RDNA3_ONLY(0x261), v_minmax_f16,   "h:hhh", 0,    sim_max(sim_min(a.f, b.f, alu->mode), c.f, alu->mode)) \
+    X(RDNA3_ONLY(0x266), v_dot2_f16_f16, "h:uuh", 0,    dot_halves(a, b, c.f))
 
 #define OTHER_RESULTS(X) \
     X(0x102, v_dot2c_f32_f16,     "f:uuf", ACCUMULATES, as_bits((float)dot_halves(a, b, c.f))) \
@@ -86,8 +89,16 @@ static uint32_t saturate_bytes(Value pair)
     X(0x358, v_med3_i16,          "s:sss", 0,           median(a.i, b.i, c.i)) \
     X(0x359, v_med3_u16,          "w:www", 0,           median(a.u, b.u, c.u)) \
     X(0x35e, v_mad_i16,           "s:sss", SATURATES,   a.i * b.i + c.i) \
+    X(RDNA3_ONLY(0x19c), v_mov_b16,     "w:r",   0,     a.u) \
+    X(RDNA3_ONLY(0x1e9), v_not_b16,     "w:w",   0,     ~a.u) \
+    X(RDNA3_ONLY(0x1ea), v_cvt_i32_i16, "i:s",   0,     a.i) \
+    X(RDNA3_ONLY(0x1eb), v_cvt_u32_u16, "u:w",   0,     a.u) \
+    X(RDNA3_ONLY(0x25d), v_cndmask_b16, "w:rrm", 0,     alu->flag ? b.u : a.u) \
+    X(RDNA3_ONLY(0x362), v_and_b16,     "w:ww",  0,     a.u & b.u) \
+    X(RDNA3_ONLY(0x363), v_or_b16,      "w:ww",  0,     a.u | b.u) \
+    X(RDNA3_ONLY(0x364), v_xor_b16,     "w:ww",  0,     a.u ^ b.u) \
     COMPARE_FLOATS(X, 0xc8, 0xe8, f16, "m:hh", f) \
-    COMPARE(X, 0x8f, class_f16, "m:hu", bit(b.u, sim_class(a.f, a.u & QUIET_NAN_BIT, 0x1p-14))) \
+    COMPARE(X, 0x8f, class_f16, "m:hw", bit(b.u, sim_class(a.f, a.u & QUIET_NAN_BIT, 0x1p-14))) \
     COMPARE_ORDER(X, 0x88, i16, "m:ss", i) \
     COMPARE_ORDER(X, 0xa8, u16, "m:ww", u)
 
@@ -98,7 +109,11 @@ static uint32_t saturate_bytes(Value pair)
     X(0x16, v_dot4_i32_i8,  "i:uui", SATURATES, dot(a, b, 8, true, true) + c.i) \
     X(0x17, v_dot4_u32_u8,  "u:uuu", SATURATES, dot(a, b, 8, false, false) + c.u) \
     X(0x18, v_dot8_i32_i4,  "i:uui", SATURATES, dot(a, b, 4, true, true) + c.i) \
-    X(0x19, v_dot8_u32_u4,  "u:uuu", SATURATES, dot(a, b, 4, false, false) + c.u)
+    X(0x19, v_dot8_u32_u4,  "u:uuu", SATURATES, dot(a, b, 4, false, false) + c.u) \
+    X(RDNA3_ONLY(0x16), v_dot4_i32_iu8, "i:uui", SATURATES | MIXED_SIGNS, \
+      dot(a, b, 8, bit(alu->signs, 0), bit(alu->signs, 1)) + c.i) \
+    X(RDNA3_ONLY(0x18), v_dot8_i32_iu4, "i:uui", SATURATES | MIXED_SIGNS, \
+      dot(a, b, 4, bit(alu->signs, 0), bit(alu->signs, 1)) + c.i)
 
 HALF_RESULTS(DOUBLE_FUNCTION)
 OTHER_RESULTS(INTEGER_FUNCTION)

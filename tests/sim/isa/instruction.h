@@ -2,9 +2,10 @@
 #ifndef TESTS_SIM_ISA_INSTRUCTION_H
 #define TESTS_SIM_ISA_INSTRUCTION_H
 
+#include "tests/sim/chip.h"
 #include "tests/sim/isa/opcodes.h"
-#include "tests/sim/machine.h"
 
+/* Operand codes, as RDNA2 has them. */
 enum {
     SGPR_COUNT = 106,
     OPERAND_VCC = 106,
@@ -27,8 +28,10 @@ typedef struct {
     char type;            /* a letter of Opcode.types */
     uint8_t shift, width; /* the bits that are read or written; a width of 0 means all */
     bool negate, absolute;
-    bool extend;   /* the sign fills the bits above */
-    bool preserve; /* a result leaves the other bits alone */
+    bool extend;    /* the sign fills the bits above */
+    bool preserve;  /* a result leaves the other bits alone */
+    bool broadcast; /* each quad reads its lane `quad_lane` */
+    uint8_t quad_lane;
 } Operand;
 
 typedef enum {
@@ -71,6 +74,12 @@ static inline bool takes_layer(const Opcode *op, Dim dim)
     return op->action == DO_QUERY_LEVEL ? dim == DIM_CUBE : sim_dims[dim].layered;
 }
 
+/* Where lds_param_load puts a coefficient. */
+static inline unsigned quad_lane_of(Coefficient coefficient)
+{
+    return (coefficient + 1) % COEFFICIENT_COUNT;
+}
+
 enum { NO_LANE = 0xff };
 
 /* How the first source moves between lanes, in DPP and v_permlane. */
@@ -83,17 +92,33 @@ typedef struct {
 } Shuffle;
 
 /* Where an export goes. */
-enum { TARGET_MRT0 = 0, TARGET_MRTZ = 8, TARGET_NULL, TARGET_POS0 = 12, TARGET_PRIM = 20, TARGET_PARAM0 = 32 };
+enum {
+    TARGET_MRT0 = 0,
+    TARGET_MRTZ = 8,
+    TARGET_NULL,
+    TARGET_POS0 = 12,
+    TARGET_PRIM = 20,
+    TARGET_EVEN_BLEND,
+    TARGET_ODD_BLEND,
+    TARGET_PARAM0 = 32
+};
 
-typedef struct {
+static inline bool is_pixel_target(unsigned target)
+{
+    return target <= TARGET_NULL || target == TARGET_EVEN_BLEND || target == TARGET_ODD_BLEND;
+}
+
+typedef struct Instruction {
     const Opcode *op;
     Unit unit;
     unsigned size; /* in bytes */
     Operand results[2], sources[MAX_SOURCES];
     unsigned source_count; /* no source from here on exists */
 
-    Operand high_halves[3]; /* the sources of a packed operation's second half */
+    Operand high_halves[3];            /* the sources of a packed operation's second half */
+    const struct Instruction *partner; /* the second half of VOPD */
     bool clamp;
+    uint8_t signs;
     uint8_t omod;
     Shuffle shuffle;
 
@@ -107,6 +132,9 @@ typedef struct {
 
     uint8_t attribute, channel;
     Coefficient coefficient;
+
+    /* A wait that is part of the instruction: a bit for each counter, and how much may stay outstanding. */
+    uint8_t awaited, outstanding[COUNTER_COUNT];
 
     uint8_t target; /* an export's channels are in `dmask`, and its registers are the first four sources */
     bool compressed, done, valid_mask;

@@ -29,7 +29,7 @@ DEFINE_COMPUTE(max_f32,       as_bits(sim_max(a.f, b.f, alu->mode)))
 DEFINE_COMPUTE(min_f64,       as_wide_bits(sim_min_wide(a.d, b.d, alu->mode)))
 DEFINE_COMPUTE(max_f64,       as_wide_bits(sim_max_wide(a.d, b.d, alu->mode)))
 
-/* LDS takes the value to compare with first; buffers and images take it second. */
+/* RDNA2's LDS takes the value to compare with first; all else takes it second. */
 DEFINE_COMPUTE(compare_store,     a.q == b.q ? c.q : a.q)
 DEFINE_COMPUTE(compare_swap,      a.q == c.q ? b.q : a.q)
 DEFINE_COMPUTE(compare_store_f32, a.f == b.f ? c.q : a.q)
@@ -81,6 +81,10 @@ const Opcode sim_smem[] = {
 const Opcode sim_ds[] = {
     LDS_ATOMICS(0x00, 32),
     LDS_ATOMICS(0x40, 64),
+    LDS_ATOMIC(RDNA3_ONLY(0x10), "cmpstore", "b", compare_swap,     32, TWO_DATA),
+    LDS_ATOMIC(RDNA3_ONLY(0x11), "cmpstore", "f", compare_swap_f32, 32, TWO_DATA),
+    LDS_ATOMIC(RDNA3_ONLY(0x50), "cmpstore", "b", compare_swap,     64, TWO_DATA),
+    LDS_ATOMIC(RDNA3_ONLY(0x51), "cmpstore", "f", compare_swap_f64, 64, TWO_DATA),
     ATOMIC(0x15, "ds_add_f32",     add_f32, 32, 0),
     ATOMIC(0x55, "ds_add_rtn_f32", add_f32, 32, RETURNS),
     ROW(0xa0, "ds_write_b8_d16_hi",  DO_STORE, 1,  HIGH_HALF),
@@ -179,6 +183,7 @@ const Opcode sim_vmem[] = {
     VECTOR_ATOMICS(0x30, "", "", 32),
     VECTOR_ATOMICS(0x50, "", "_x2", 64),
     ATOMIC(0x34, "atomic_csub", subtract_to_0, 32, 0),
+    ATOMIC(RDNA3_ONLY(0x56), "atomic_add_f32", add_f32, 32, 0),
     {0},
 };
 

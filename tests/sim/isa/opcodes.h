@@ -19,7 +19,8 @@ typedef union {
 typedef struct {
     FloatMode mode;
     unsigned lane;
-    bool flag; /* SCC, or the lane's bit of a mask source; on return, its bit of a second result */
+    bool flag;     /* SCC, or the lane's bit of a mask source; on return, its bit of a second result */
+    uint8_t signs; /* a bit for each factor, with MIXED_SIGNS */
 } Alu;
 
 /* An integer result is exact, as a signed 64-bit number: carries and saturation follow from it. */
@@ -41,7 +42,7 @@ typedef enum {
     DO_BRANCH_UNLESS,
     DO_JUMP, /* saves the next address if it has a result, and goes to its source if it has one */
     DO_BARRIER,
-    DO_WAIT,
+    DO_WAIT,     /* its counts are in the instruction */
     DO_WAIT_FOR, /* `detail` is the Counter */
     DO_WAIT_FOR_ISSUE,
     DO_CLAUSE,
@@ -53,8 +54,10 @@ typedef enum {
     DO_READ_LANE, /* the first active one, without a second source */
     DO_WRITE_LANE,
     DO_PERMUTE_ROW, /* `detail` is 16 to read from the other row */
+    DO_PERMUTE_HALVES,
     DO_SWAP,
     DO_INTERPOLATE, /* `detail` is the Coefficient that it multiplies by */
+    DO_LOAD_PARAMETER,
     DO_EXPORT,
 
     DO_LOAD, /* `detail` is bytes; channels if FORMATTED */
@@ -123,14 +126,16 @@ enum {
 #define PACKED (UINT64_C(1) << 31)   /* the operation runs on each half of its registers */
 #define LOW_HALF (UINT64_C(1) << 32) /* a load or a store has only that half of its register */
 #define HIGH_HALF (UINT64_C(1) << 33)
-#define SHORT_DATA (UINT64_C(1) << 34) /* formatted channels have 16 bits, two to a register */
+#define SHORT_DATA (UINT64_C(1) << 34)  /* formatted channels have 16 bits, two to a register */
+#define TRUNCATES (UINT64_C(1) << 35)   /* it rounds toward zero, whatever the mode */
+#define MIXED_SIGNS (UINT64_C(1) << 36) /* neg_lo says which factors of a dot product are signed */
 
 /*
  * `types` of an ALU row lists the results, a colon, and the sources:
  *
  *     u, i   32-bit integers        f   float                        m   lane mask
  *     q, l   64-bit integers        h   half                         b   raw float: takes modifiers, is never flushed
- *     w, s   16-bit integers        d   double                       e   raw double
+ *     w, s   16-bit integers        d   double                       e   raw double; r   raw half
  *
  * Of each pair of integers, the first is unsigned. A half is read as a float, and its result is given as a double.
  */
@@ -146,7 +151,7 @@ typedef struct {
 
 static inline bool is_short(char type)
 {
-    return type == 'h' || type == 'w' || type == 's';
+    return type == 'h' || type == 'w' || type == 's' || type == 'r';
 }
 
 static inline bool is_double(char type)
@@ -161,13 +166,16 @@ static inline bool is_wide(char type)
 
 static inline bool is_float(char type)
 {
-    return type == 'f' || type == 'h' || type == 'b' || is_double(type);
+    return type == 'f' || type == 'h' || type == 'b' || type == 'r' || is_double(type);
 }
+
+/* A row has RDNA2's code, which renumberings.c leads RDNA3's to. One that RDNA2 lacks has this. */
+#define RDNA3_ONLY(code) (0x1000 + (code))
 
 /* Each table ends with a row that has no name. */
 extern const Opcode sim_sop1[], sim_sop2[], sim_sopk[], sim_sopc[], sim_sopp[];
 extern const Opcode sim_vop[], sim_vop16[], sim_vop64[]; /* by VOP3 number: VOPC from 0, VOP2 0x100, VOP1 0x180 */
-extern const Opcode sim_vop3p[], sim_vintrp[], sim_exp[];
+extern const Opcode sim_vop3p[], sim_vintrp[], sim_vinterp[], sim_ldsdir[], sim_exp[];
 extern const Opcode sim_smem[], sim_ds[], sim_mtbuf[], sim_mimg[];
 extern const Opcode sim_vmem[]; /* buffer, global and scratch, named without their prefix */
 

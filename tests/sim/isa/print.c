@@ -81,7 +81,9 @@ static void append_modifiers(Line *line, const Instruction *instruction)
 
 static void append_target(Line *line, unsigned target)
 {
-    if (target == TARGET_MRTZ || target == TARGET_NULL || target == TARGET_PRIM)
+    if (target == TARGET_EVEN_BLEND || target == TARGET_ODD_BLEND)
+        append(line, " dual_src_blend%u", target - TARGET_EVEN_BLEND);
+    else if (target == TARGET_MRTZ || target == TARGET_NULL || target == TARGET_PRIM)
         append(line, " %s", target == TARGET_MRTZ ? "mrtz" : target == TARGET_NULL ? "null" : "prim");
     else if (target >= TARGET_PARAM0)
         append(line, " param%u", target - TARGET_PARAM0);
@@ -114,4 +116,8 @@ void sim_print(const Instruction *instruction, char *text, size_t size)
     for (unsigned i = before; i < SOURCE_ADDRESS; i++)
         append_operand(&line, &sources[i]);
     append_modifiers(&line, instruction);
+    if (instruction->partner) {
+        append(&line, " :: ");
+        sim_print(instruction->partner, text + strlen(text), size - strlen(text));
+    }
 }

@@ -81,7 +81,8 @@ static int64_t magnitude(int64_t value)
     X(0x33, s_pack_lh_b32_b16, "u:uu", 0,            pack_halves(a.u, b.u >> 16)) \
     X(0x34, s_pack_hh_b32_b16, "u:uu", 0,            pack_halves(a.u >> 16, b.u >> 16)) \
     X(0x35, s_mul_hi_u32,      "u:uu", 0,            a.q * b.q >> 32) \
-    X(0x36, s_mul_hi_i32,      "i:ii", 0,            (int64_t)a.i * b.i >> 32)
+    X(0x36, s_mul_hi_i32,      "i:ii", 0,            (int64_t)a.i * b.i >> 32) \
+    X(RDNA3_ONLY(0x35), s_pack_hl_b32_b16, "u:uu", 0, pack_halves(a.u >> 16, b.u))
 
 #define SOP1(X) \
     UNARY(X, 0x03, s_mov,                   0,               a.q) \
@@ -203,6 +204,7 @@ const Opcode sim_sopp[] = {
     CONTROL(0x23, s_waitcnt_depctr, ":u", DO_WAIT_FOR_ISSUE, 0)
     CONTROL(0x24, s_round_mode,     ":u", DO_SET_ROUNDING,  0)
     CONTROL(0x25, s_denorm_mode,    ":u", DO_SET_DENORMALS, 0)
+    CONTROL(RDNA3_ONLY(0x07), s_delay_alu, ":u", DO_NOTHING, 0)
     {0},
 };
 /* clang-format on */

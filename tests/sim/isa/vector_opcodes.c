@@ -62,11 +62,15 @@ static int64_t to_i32(double value)
     return sim_to_integer(value, INT32_MIN, INT32_MAX);
 }
 
+static uint32_t pack_integers(float first, float second, int64_t low, int64_t high)
+{
+    return pack_halves(sim_to_integer(first, low, high), sim_to_integer(second, low, high));
+}
+
 /* The product is rounded to a float first. */
 static uint32_t pack_normalised(float first, float second, int64_t low, int64_t high)
 {
-    return pack_halves(sim_to_integer(nearbyintf(first * (float)high), low, high),
-                       sim_to_integer(nearbyintf(second * (float)high), low, high));
+    return pack_integers(nearbyintf(first * (float)high), nearbyintf(second * (float)high), low, high);
 }
 
 static uint32_t pack_floats(float low, float high, FloatMode mode)
@@ -185,7 +189,13 @@ enum { TRANSCENDENTAL = FLUSHES | QUARTER_RATE };
     X(0x373, v_mad_u32_u16,        "u:wwu",  SATURATES,  a.l * b.l + c.l) \
     X(0x375, v_mad_i32_i16,        "i:ssi",  SATURATES,  (int64_t)a.i * b.i + c.i) \
     X(0x376, v_sub_nc_i32,         "i:ii",   SATURATES,  (int64_t)a.i - b.i) \
-    X(0x37f, v_add_nc_i32,         "i:ii",   SATURATES,  (int64_t)a.i + b.i)
+    X(0x37f, v_add_nc_i32,         "i:ii",   SATURATES,  (int64_t)a.i + b.i) \
+    X(RDNA3_ONLY(0x262), v_maxmin_u32,     "u:uuu", 0, least(greatest(a.u, b.u), c.u)) \
+    X(RDNA3_ONLY(0x263), v_minmax_u32,     "u:uuu", 0, greatest(least(a.u, b.u), c.u)) \
+    X(RDNA3_ONLY(0x264), v_maxmin_i32,     "i:iii", 0, least(greatest(a.i, b.i), c.i)) \
+    X(RDNA3_ONLY(0x265), v_minmax_i32,     "i:iii", 0, greatest(least(a.i, b.i), c.i)) \
+    X(RDNA3_ONLY(0x306), v_cvt_pk_i16_f32, "u:ff",  0, pack_integers(a.f, b.f, INT16_MIN, INT16_MAX)) \
+    X(RDNA3_ONLY(0x307), v_cvt_pk_u16_f32, "u:ff",  0, pack_integers(a.f, b.f, 0, UINT16_MAX))
 
 #define FLOAT_RESULTS(X) \
     X(0x103, v_add_f32,         "f:ff",   0,              a.f + b.f) \
@@ -233,7 +243,9 @@ enum { TRANSCENDENTAL = FLUSHES | QUARTER_RATE };
     X(0x1b5, v_sin_f32,         "f:f",    QUARTER_RATE,   sim_sine(a.f, 0)) \
     X(0x1b6, v_cos_f32,         "f:f",    QUARTER_RATE,   sim_sine(a.f, 1)) \
     X(0x1c0, v_frexp_mant_f32,  "f:f",    0,              ldexpf(a.f, -sim_exponent(a.f))) \
-    X(0x362, v_ldexp_f32,       "f:fi",   0,              ldexpf(a.f, b.i))
+    X(0x362, v_ldexp_f32,       "f:fi",   0,              ldexpf(a.f, b.i)) \
+    X(RDNA3_ONLY(0x25e), v_maxmin_f32, "f:fff", 0,        sim_min(sim_max(a.f, b.f, alu->mode), c.f, alu->mode)) \
+    X(RDNA3_ONLY(0x25f), v_minmax_f32, "f:fff", 0,        sim_max(sim_min(a.f, b.f, alu->mode), c.f, alu->mode))
 
 #define COMPARISONS(X) \
     COMPARE_FLOATS(X, 0x00, 0x08, f32, "m:ff", f) \
@@ -258,6 +270,8 @@ const Opcode sim_vop[] = {
     {0x361, "v_writelane_b32",     "u:uu",  DO_WRITE_LANE,  0, NULL, 0},
     {0x377, "v_permlane16_b32",    "u:uuu", DO_PERMUTE_ROW, 0, NULL, 0},
     {0x378, "v_permlanex16_b32",   "u:uuu", DO_PERMUTE_ROW, 0, NULL, 16},
+    {RDNA3_ONLY(0x1e6), "v_swap_b16",       "w:w", DO_SWAP,           0, NULL, 0},
+    {RDNA3_ONLY(0x1e7), "v_permlane64_b32", "u:u", DO_PERMUTE_HALVES, 0, NULL, 0},
     {0},
 };
 
@@ -268,5 +282,19 @@ const Opcode sim_vintrp[] = {
     {0},
 };
 
+/* A fused multiply and add, whose first source is the coefficient `detail`, from its lane of the quad. */
+DEFINE_COMPUTE(fma_to_half, as_wide_bits(fma(a.f, b.f, c.f)))
+
+const Opcode sim_vinterp[] = {
+    {RDNA3_ONLY(0), "v_interp_p10_f32",         "f:fff", DO_COMPUTE, 0,         v_fma_f32,   COEFFICIENT_P10},
+    {RDNA3_ONLY(1), "v_interp_p2_f32",          "f:fff", DO_COMPUTE, 0,         v_fma_f32,   COEFFICIENT_P20},
+    {RDNA3_ONLY(2), "v_interp_p10_f16_f32",     "f:hfh", DO_COMPUTE, 0,         v_fma_f32,   COEFFICIENT_P10},
+    {RDNA3_ONLY(3), "v_interp_p2_f16_f32",      "h:hff", DO_COMPUTE, 0,         fma_to_half, COEFFICIENT_P20},
+    {RDNA3_ONLY(4), "v_interp_p10_rtz_f16_f32", "f:hfh", DO_COMPUTE, TRUNCATES, v_fma_f32,   COEFFICIENT_P10},
+    {RDNA3_ONLY(5), "v_interp_p2_rtz_f16_f32",  "h:hff", DO_COMPUTE, TRUNCATES, fma_to_half, COEFFICIENT_P20},
+    {0},
+};
+
+const Opcode sim_ldsdir[] = {{RDNA3_ONLY(0), "lds_param_load", "b:", DO_LOAD_PARAMETER, 0, NULL, 0}, {0}};
 const Opcode sim_exp[] = {{0, "exp", ":", DO_EXPORT, 0, NULL, 0}, {0}};
 /* clang-format on */

@@ -1,7 +1,6 @@
 /* A command processor that knows the packets which set registers or start work, and skips the rest. */
 #include "tests/sim/radv/replay.h"
 
-#include "tests/sim/engine/gpu.h"
 #include "tests/sim/host/descriptors.h"
 
 enum {
@@ -15,13 +14,17 @@ enum {
     SET_UCONFIG_REG = 0x79,
     SET_UCONFIG_REG_INDEX = 0x7a,
     SET_SH_REG_INDEX = 0x9b,
+    SET_CONTEXT_REG_PAIRS_PACKED = 0xb9,
+    SET_SH_REG_PAIRS_PACKED = 0xbb,
+    SET_SH_REG_PAIRS_PACKED_N = 0xbd,
 };
 
-enum { MAX_LISTS = 64, LDS_GRANULE = 512, SCRATCH_GRANULE = 1024 };
+enum { MAX_LISTS = 64, LDS_GRANULE = 512 };
 
 typedef struct {
     Gpu *gpu;
     const SimJob *job;
+    StageCheck *check;
     uint32_t instance_count;
     unsigned lists, launches;
 } Processor;
@@ -68,10 +71,18 @@ static void set_limits(Gpu *gpu, Stage stage)
                                                            : 0),
     };
     if (bit(rsrc2, 0)) {
+        const Features *features = sim_features(&gpu->machine);
         uint32_t ring = sim_get(registers, stage == STAGE_COMPUTE ? COMPUTE_TMPRING_SIZE : SPI_TMPRING_SIZE);
-        limits->scratch_size = field(ring, 24, 12) * SCRATCH_GRANULE / wave_size;
-        limits->scratch_base = scratch_base(gpu, stage);
+        limits->scratch_size =
+            field(ring, 11 + features->scratch_size_bits, 12) * features->scratch_granule / wave_size;
+        limits->scratch_base = features->sets_up_scratch ? 0 : scratch_base(gpu, stage);
     }
+}
+
+static void check_stage(const Processor *processor, Stage stage)
+{
+    if (processor->check)
+        processor->check(processor->gpu, stage);
 }
 
 static void dispatch(Processor *processor, const uint32_t *body)
@@ -79,6 +90,7 @@ static void dispatch(Processor *processor, const uint32_t *body)
     sim_set(&processor->gpu->registers, COMPUTE_DISPATCH_INITIATOR, body[3]);
     set_limits(processor->gpu, STAGE_COMPUTE);
     sim_dispatch(processor->gpu, body);
+    check_stage(processor, STAGE_COMPUTE);
     processor->launches++;
 }
 
@@ -94,6 +106,8 @@ static void draw(Processor *processor, uint32_t vertex_count)
     set_limits(processor->gpu, STAGE_VERTEX);
     set_limits(processor->gpu, STAGE_PIXEL);
     sim_draw(processor->gpu, &call);
+    check_stage(processor, STAGE_VERTEX);
+    check_stage(processor, STAGE_PIXEL);
     processor->launches++;
 }
 
@@ -101,6 +115,15 @@ static void set_registers(Gpu *gpu, uint32_t bank, const uint8_t *body, uint32_t
 {
     for (uint32_t i = 1; i < dwords; i++)
         sim_write_offset(&gpu->registers, bank + field(load_word(body), 15, 0) + i - 1, load_word(body + 4 * i));
+}
+
+/* A count, then triples: two offsets, and their two values. */
+static void set_register_pairs(Gpu *gpu, uint32_t bank, const uint8_t *body, uint32_t dwords)
+{
+    for (size_t at = 1; at + 3 <= dwords; at += 3)
+        for (unsigned i = 0; i < 2; i++)
+            sim_write_offset(&gpu->registers, bank + field(load_word(body + 4 * at), 16 * i + 15, 16 * i),
+                             load_word(body + 4 * (at + 1 + i)));
 }
 
 static void run_list(Processor *processor, uint64_t address, uint32_t dwords);
@@ -117,6 +140,9 @@ static void run_packet(Processor *processor, unsigned opcode, const uint8_t *byt
     case SET_CONTEXT_REG: set_registers(gpu, CONTEXT_REGISTERS, bytes, dwords); break;
     case SET_UCONFIG_REG:
     case SET_UCONFIG_REG_INDEX: set_registers(gpu, CONFIG_REGISTERS, bytes, dwords); break;
+    case SET_CONTEXT_REG_PAIRS_PACKED: set_register_pairs(gpu, CONTEXT_REGISTERS, bytes, dwords); break;
+    case SET_SH_REG_PAIRS_PACKED:
+    case SET_SH_REG_PAIRS_PACKED_N: set_register_pairs(gpu, SHADER_REGISTERS, bytes, dwords); break;
     case CLEAR_STATE:
         for (uint32_t i = 0; i < BANK_SIZE; i++)
             sim_write_offset(&gpu->registers, CONTEXT_REGISTERS + i, 0);
@@ -177,17 +203,21 @@ static void map_memory(Machine *machine, Packed capture, const SimJob *job)
 typedef struct {
     SimJob job;
     Packed capture;
+    const char *target;
+    StageCheck *check;
 } Replay;
 
 static void run_capture(Gpu *gpu, const SimJob *job)
 {
-    Packed capture = ((const Replay *)job)->capture;
+    const Replay *replay = (const Replay *)job;
+    Packed capture = replay->capture;
+    gpu->machine.chip = sim_chip_named(&gpu->machine, replay->target);
     capture.machine = &gpu->machine;
     if (sim_number(sim_key(capture, "version")) != CAPTURE_VERSION)
         sim_fail(&gpu->machine, "the capture is not of version %d", CAPTURE_VERSION);
     map_memory(&gpu->machine, capture, job);
 
-    Processor processor = {.gpu = gpu, .job = job, .instance_count = 1};
+    Processor processor = {.gpu = gpu, .job = job, .check = replay->check, .instance_count = 1};
     Packed lists = sim_key(capture, "lists");
     for (size_t i = 0; i < sim_length(lists); i++)
         run_list(&processor, sim_wide_number(sim_item(sim_item(lists, i), 0)),
@@ -196,8 +226,8 @@ static void run_capture(Gpu *gpu, const SimJob *job)
         sim_fail(&gpu->machine, "the capture has %u dispatches and draws, not one", processor.launches);
 }
 
-bool sim_replay(Packed capture, const SimJob *job, SimResult *result)
+bool sim_replay(Packed capture, const char *target, StageCheck *check, const SimJob *job, SimResult *result)
 {
-    Replay replay = {*job, capture};
+    Replay replay = {*job, capture, target, check};
     return sim_with_gpu(&replay.job, result, run_capture);
 }

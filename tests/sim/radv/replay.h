@@ -10,13 +10,16 @@
 #ifndef TESTS_SIM_RADV_REPLAY_H
 #define TESTS_SIM_RADV_REPLAY_H
 
+#include "tests/sim/engine/gpu.h"
 #include "tests/sim/host/pack.h"
-#include "tests/sim/sim.h"
 
 enum { CAPTURE_VERSION = 1 };
 
+/* Looks at a stage that has run, and may fail. */
+typedef void StageCheck(Gpu *gpu, Stage stage);
+
 /* Runs the capture's one dispatch or draw. Of the job it takes only the data, the framebuffer, the budget and the
- * trace. */
-bool sim_replay(Packed capture, const SimJob *job, SimResult *result);
+ * trace. `check` may be NULL. */
+bool sim_replay(Packed capture, const char *target, StageCheck *check, const SimJob *job, SimResult *result);
 
 #endif

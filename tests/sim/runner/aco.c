@@ -1,7 +1,7 @@
 /* The recorder lies beside this program. It runs on the loader and libraries that came with the unpacked driver. */
 #include "tests/sim/runner/aco.h"
 
-#include "tests/sim/bits.h"
+#include "tests/sim/chip.h"
 #include "tests/sim/runner/files.h"
 
 #include <errno.h>
@@ -11,6 +11,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -27,11 +28,10 @@ __attribute__((format(printf, 2, 3))) static char *print(Machine *machine, const
 
 static const char *family_of(Machine *machine, const char *target)
 {
-    static const char *const families[][2] = {{"gfx1030", "navi21"}, {"gfx1033", "vangogh"}};
-    for (size_t i = 0; i < COUNT_OF(families); i++)
-        if (strcmp(families[i][0], target) == 0)
-            return families[i][1];
-    sim_fail(machine, "RADV cannot be made to pose as %s", target);
+    const char *family = sim_chip_named(machine, target)->radv_name;
+    if (!family)
+        sim_fail(machine, "RADV cannot be made to pose as %s", target);
+    return family;
 }
 
 /* Where tests/bench/unpack-mesa puts it. */

@@ -1,6 +1,7 @@
 /* shaderd-sim: compiles a referee job's shaders, and runs their code on the simulator. */
 #include "tests/sim/radv/replay.h"
 #include "tests/sim/runner/aco.h"
+#include "tests/sim/runner/check.h"
 #include "tests/sim/runner/compile.h"
 
 #include <getopt.h>
@@ -134,10 +135,13 @@ static bool simulate(Machine *machine, const Options *options, const Job *job, S
 {
     if (options->aco) {
         Packed capture = sim_record_on_radv(machine, options->job_path, options->compile.target, job->stages->wave);
-        return sim_replay(capture, &job->run, result);
+        return sim_replay(capture, options->compile.target, sim_check_captured_stage, &job->run, result);
     }
     SimJob compiled = sim_compile(machine, job, &options->compile);
-    return sim_run(&compiled, result);
+    if (!sim_run(&compiled, result))
+        return false;
+    sim_check_objects(machine, &compiled);
+    return true;
 }
 
 static bool run_job(Machine *machine, const Options *options)

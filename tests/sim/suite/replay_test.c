@@ -64,7 +64,7 @@ static bool replay(const Memory *driver, uint32_t lanes[32], SimResult *result)
 
     Machine machine = {0};
     SimResource resource = {.data = lanes, .size = 32 * sizeof *lanes};
-    bool finished = sim_replay(sim_unpack(&machine, bytes.data, bytes.size, "the capture"),
+    bool finished = sim_replay(sim_unpack(&machine, bytes.data, bytes.size, "the capture"), "gfx1030", NULL,
                                &(SimJob){.resources = &resource, .resource_count = 1}, result);
     sim_release(&machine);
     msgpack_sbuffer_destroy(&bytes);
