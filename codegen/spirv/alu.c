@@ -178,12 +178,26 @@ static bool needs_longs(Translator *t, const AluRule *rule)
                                   : is_long_result && rule->to == TYPE_INT;
 }
 
+/* Only a conversion, a count of bits and the amount of a shift may have widths of their own. */
+static void check_widths(Translator *t, const AluRule *rule)
+{
+    if (t->op == SpvOpQuantizeToF16 && t->type->width != 32)
+        spirv_invalid(t, "it needs 32-bit floats");
+    if ((t->op >= SpvOpConvertFToU && t->op <= SpvOpFConvert) || t->op == SpvOpBitCount)
+        return;
+    bool shifts = t->op >= SpvOpShiftRightLogical && t->op <= SpvOpShiftLeftLogical;
+    const Type *model = rule->to == TYPE_BOOL ? spirv_data(t, 3).type : t->type;
+    spirv_expect_width(t, 3, shifts ? 1 : rule->operand_count, model->width);
+}
+
 static void apply_rule(Translator *t, const AluRule *rule)
 {
     if (t->has_wide_types && spirv_half_arithmetic(t))
         return;
     uint32_t count = spirv_expect_result(t, rule->to, 0);
     spirv_expect_end(t, 3 + rule->operand_count);
+    if (t->has_wide_types)
+        check_widths(t, rule);
     t->extension = rule->extension;
     t->takes_doubles = true;
     if (t->has_wide_types && needs_longs(t, rule)) {
@@ -224,6 +238,7 @@ static void bit_field(Translator *t)
     Builder *b = t->b;
     bool inserts = t->op == SpvOpBitFieldInsert;
     uint32_t count = spirv_expect_result(t, TYPE_INT, 0);
+    spirv_expect_width(t, 3, 1 + inserts, t->type->width);
     if (t->type->width == 64) {
         spirv_long_bit_field(t, count);
         return;

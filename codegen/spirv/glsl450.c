@@ -19,6 +19,11 @@ static void apply_elementary(Translator *t, const Elementary *function)
 
     uint32_t count = spirv_expect_result(t, function->leaf, 0);
     spirv_expect_end(t, FIRST_ARGUMENT + function->argument_count);
+    uint32_t instruction = t->instruction[4];
+    if (instruction >= GLSLstd450Radians && instruction <= GLSLstd450Log2 && t->type->width == 64)
+        spirv_invalid(t, "it cannot take 64-bit floats");
+    if (instruction < GLSLstd450FindILsb || instruction > GLSLstd450FindUMsb)
+        spirv_expect_width(t, FIRST_ARGUMENT, function->argument_count, t->type->width);
     t->extension = function->is_signed ? EXTEND_SIGNED : EXTEND_UNSIGNED;
     if (t->has_wide_types && function->leaf == TYPE_INT &&
         (t->type->width == 64 || spirv_data(t, FIRST_ARGUMENT).type->width == 64)) {

@@ -121,6 +121,15 @@ uint32_t spirv_constant(Translator *t, uint32_t index)
     return node->imm;
 }
 
+void spirv_expect_width(Translator *t, uint32_t first, uint32_t count, uint32_t width)
+{
+    for (uint32_t i = first; i < first + count && t->has_wide_types; i++) {
+        const Type *type = spirv_data(t, i).type;
+        if (type->width != width)
+            spirv_invalid(t, "id %u has numbers of %u bits, not %u", t->instruction[i], type->width, width);
+    }
+}
+
 uint32_t spirv_expect_result(Translator *t, TypeKind leaf, uint32_t count)
 {
     if (!type_is_numbers(t->type) || t->type->leaf != leaf)

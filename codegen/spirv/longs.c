@@ -168,6 +168,7 @@ void spirv_extended_arithmetic(Translator *t)
     if (!part || !type_is_numbers(part) || part->leaf != TYPE_INT ||
         !spirv_same_shape(t, part, t->type->members[1].type))
         spirv_invalid(t, "the result is not a struct of two equal members");
+    spirv_expect_width(t, 3, 2, part->width);
     bool is_signed = t->op == SpvOpSMulExtended, multiplies = t->op >= SpvOpUMulExtended;
     Longs x = operand(t, 3, part->components, is_signed), y = operand(t, 4, part->components, is_signed);
 
@@ -234,6 +235,8 @@ void spirv_integer_dot(Translator *t)
     uint32_t kind = (t->op - SpvOpSDot) % 3, width = t->type->width;
     bool accumulates = t->op >= SpvOpSDotAccSat;
     spirv_expect_result(t, TYPE_INT, 1);
+    spirv_expect_width(t, 4, 1, spirv_data(t, 3).type->width);
+    spirv_expect_width(t, 5, accumulates, width);
     t->result_is_at_work = false;
     Long start = accumulates ? operand(t, 5, 1, kind != UNSIGNED).items[0] : long_constant(b, 0),
          sum = long_constant(b, 0);

@@ -217,7 +217,8 @@ static void access_chain(Translator *t)
     }
 
     if (result_type->kind != TYPE_POINTER || result_type->element->kind != pointer->type->kind ||
-        result_type->element->leaf != pointer->type->leaf || result_type->storage != pointer->handle.variable->storage)
+        result_type->element->leaf != pointer->type->leaf || result_type->element->width != pointer->type->width ||
+        result_type->storage != pointer->handle.variable->storage)
         spirv_invalid(t, "the result's type is not a pointer to what the indices reach");
     spirv_define(t, ID_POINTER, result_type)->pointer = pointer;
 }

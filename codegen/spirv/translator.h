@@ -175,6 +175,9 @@ const Value *spirv_vector(Translator *t, uint32_t index, TypeKind leaf, uint32_t
 Value spirv_scalar(Translator *t, uint32_t index, TypeKind leaf);
 uint32_t spirv_constant(Translator *t, uint32_t index);
 
+/* Checks that `count` operands, from `first` on, have numbers of this many bits. */
+void spirv_expect_width(Translator *t, uint32_t first, uint32_t count, uint32_t width);
+
 /*
  * Checks that the result is a scalar or vector of `leaf`, with `count` components unless that is 0. Returns the count.
  * The result is then taken to be at work.
