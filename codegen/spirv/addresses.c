@@ -35,6 +35,7 @@ const Pointer *pointer_from_data(Translator *t, Data data)
         memcpy(pointer->base, data.scalars, 2 * sizeof(Value));
     } else if (type->storage == SpvStorageClassStorageBuffer) {
         anywhere->home = HOME_DESCRIBED;
+        pointer->access = t->has_coherent ? ACCESS_COHERENT : 0; /* it may lead to any of the module's buffers */
         memcpy(pointer->base, data.scalars, BUFFER_WORDS * sizeof(Value));
         pointer->index = data.scalars[BUFFER_WORDS];
     } else {

@@ -77,6 +77,7 @@ static void read_decoration(Translator *t, uint32_t member, uint32_t index)
     Decoration decoration = {.kind = spirv_word(t, index), .member = member};
     decoration.operand = has_operand(decoration.kind) ? spirv_word(t, index + 1) : 0;
     t->has_non_uniform |= decoration.kind == SpvDecorationNonUniform;
+    t->has_coherent |= spirv_access_bits(decoration.kind) == ACCESS_COHERENT;
     decorate(t, t->instruction[1], decoration);
 }
 

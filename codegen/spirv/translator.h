@@ -57,7 +57,7 @@ typedef struct {
     WordList group_size_ids;
     uint32_t entry_point;                         /* the word offset of ours */
     bool has_stored_to_buffers, has_shared_block; /* so far */
-    bool has_atomics, has_wide_types, has_variable_pointers, has_non_uniform;
+    bool has_atomics, has_wide_types, has_variable_pointers, has_non_uniform, has_coherent;
     bool must_flush;  /* even a change of sign may not pass a denormal on */
     WordList lacking; /* capabilities that the module declares, and we do not have */
     jmp_buf *skip;    /* where to go on if the current declaration needs one of them */
