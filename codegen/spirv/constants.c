@@ -1,4 +1,6 @@
 /* Constants. Specialization makes the others plain constants too. */
+#include <math.h>
+
 #include "codegen/spirv/translator.h"
 
 static uint64_t specialized(Translator *t, uint64_t default_bits)
@@ -38,6 +40,57 @@ static void declare_number(Translator *t)
         t->result[i] = ir_constant(t->b, (uint32_t)(bits >> 32 * i));
 }
 
+typedef struct {
+    int width, fraction_bits, bias;
+    bool truncates, flushes;
+} FloatFormat;
+
+static FloatFormat float_format(const Translator *t, const Type *type)
+{
+    const FloatMode *mode = &t->interface->float_mode;
+    if (type->width == 32)
+        return (FloatFormat){32, 23, 127, mode->truncates[FLOATS_32], !mode->keeps_32_bit_denormals};
+    bool is_half = type->width == 16;
+    return (FloatFormat){type->width, is_half ? 10 : 52, is_half ? 15 : 1023, mode->truncates[FLOATS_16_AND_64],
+                         mode->flushes_other_denormals};
+}
+
+static uint64_t converted(uint64_t bits, FloatFormat from, FloatFormat to)
+{
+    uint64_t sign = (bits >> (from.width - 1) & 1) << (to.width - 1), unit = 1ULL << from.fraction_bits;
+    uint64_t fraction = bits & (unit - 1), infinity = (2ULL * to.bias + 1) << to.fraction_bits;
+    int field = (int)(bits >> from.fraction_bits) & (2 * from.bias + 1);
+    if (field > 2 * from.bias)
+        return sign | infinity | (uint64_t)(fraction != 0) << (to.fraction_bits - 1);
+    if (!field && (from.flushes || !fraction))
+        return sign;
+
+    double size = ldexp((double)(field ? unit + fraction : fraction), field + !field - from.bias - from.fraction_bits);
+    int exponent = ilogb(size) > -to.bias ? ilogb(size) : 1 - to.bias;
+    if (exponent > to.bias)
+        return sign | (infinity - to.truncates);
+    double units = (to.truncates ? trunc : rint)(ldexp(size, to.fraction_bits - exponent));
+    bits = ((uint64_t)(exponent + to.bias - 1) << to.fraction_bits) + (uint64_t)units;
+    return sign | (to.flushes && !(bits >> to.fraction_bits) ? 0 : bits);
+}
+
+/* Vulkan has this one operation obey the float controls, of which the folder knows nothing. */
+static void convert_floats(Translator *t)
+{
+    Data source = spirv_numbers_at_rest(t, 3, TYPE_FLOAT);
+    uint32_t count = spirv_expect_result(t, TYPE_FLOAT, source.type->components), dwords = type_dwords(source.type);
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t bits = 0;
+        for (uint32_t k = 0; k < dwords; k++)
+            bits |= (uint64_t)ir_node(t->b->shader, source.scalars[i * dwords + k])->imm << 32 * k;
+        bits = converted(bits, float_format(t, source.type), float_format(t, t->type));
+        for (uint32_t k = 0; k < type_dwords(t->type); k++)
+            t->result[i * type_dwords(t->type) + k] = ir_constant(t->b, (uint32_t)(bits >> 32 * k));
+    }
+    t->result_is_at_work = false;
+    spirv_end_result(t);
+}
+
 /* Runs the wrapped instruction, whose operands are constants and so fold. */
 static void declare_operation(Translator *t)
 {
@@ -48,7 +101,9 @@ static void declare_operation(Translator *t)
     t->length--;
     t->op = op & SpvOpCodeMask;
     spirv_begin_result(t);
-    if (!(spirv_alu(t) || spirv_composite(t)))
+    if (t->op == SpvOpFConvert)
+        convert_floats(t);
+    else if (!(spirv_alu(t) || spirv_composite(t)))
         spirv_invalid(t, "it cannot be a specialization constant");
 
     spirv_seek(t, at);

@@ -110,16 +110,19 @@ static bool read_fragment_mode(FragmentInterface *fragment, uint32_t mode)
     }
 }
 
-/* The two widths that share a mode must agree on it. `said` has a bit for each such choice that has been made. */
-static bool read_float_mode(Translator *t, uint32_t mode, unsigned *said)
+static bool is_float_mode(uint32_t mode)
 {
-    if (mode < SpvExecutionModeDenormPreserve || mode > SpvExecutionModeRoundingModeRTZ)
-        return false;
+    return mode >= SpvExecutionModeDenormPreserve && mode <= SpvExecutionModeRoundingModeRTZ;
+}
+
+/* The two widths that share a mode must agree on it. `said` has a bit for each such choice that has been made. */
+static void read_float_mode(Translator *t, uint32_t mode, unsigned *said)
+{
     FloatMode *floats = &t->interface->float_mode;
     FloatGroup group = spirv_word(t, 3) == 32 ? FLOATS_32 : FLOATS_16_AND_64;
     t->b->is_steady = true;
     if (mode == SpvExecutionModeSignedZeroInfNanPreserve)
-        return true;
+        return;
 
     bool is_rounding = mode >= SpvExecutionModeRoundingModeRTE;
     bool *choice = is_rounding          ? &floats->truncates[group]
@@ -132,9 +135,17 @@ static bool read_float_mode(Translator *t, uint32_t mode, unsigned *said)
         spirv_unsupported(t, "differing float controls for 16- and 64-bit floats, or for one width, are not supported");
     *said |= bit;
     *choice = value;
-    t->b->has_own_float_mode |= value;
     t->must_flush |= mode == SpvExecutionModeDenormFlushToZero;
-    return true;
+}
+
+void spirv_read_float_modes(Translator *t)
+{
+    unsigned choices = 0;
+    for (uint32_t i = 0; i < t->execution_modes.count; i++) {
+        spirv_seek(t, t->execution_modes.items[i]);
+        if (is_float_mode(spirv_word(t, 2)) && t->instruction[1] == t->words[t->entry_point + 2])
+            read_float_mode(t, t->instruction[2], &choices);
+    }
 }
 
 /* `source` is the instruction to blame. */
@@ -164,7 +175,7 @@ void spirv_read_modes(Translator *t)
 {
     Interface *interface = t->interface;
     uint32_t function = t->words[t->entry_point + 2], source = t->ids[function].at;
-    unsigned float_choices = 0;
+    t->b->has_own_float_mode = memcmp(&interface->float_mode, &(FloatMode){0}, sizeof(FloatMode)) != 0;
     for (uint32_t i = 0; i < t->execution_modes.count; i++) {
         spirv_seek(t, t->execution_modes.items[i]);
         uint32_t mode = spirv_word(t, 2);
@@ -172,7 +183,7 @@ void spirv_read_modes(Translator *t)
             continue;
         if (read_compute_mode(t, mode))
             source = t->at;
-        else if (!read_fragment_mode(&interface->fragment, mode) && !read_float_mode(t, mode, &float_choices))
+        else if (!read_fragment_mode(&interface->fragment, mode) && !is_float_mode(mode))
             spirv_unsupported_name(t, "the execution mode", NAMES_EXECUTION_MODE, mode);
     }
 

@@ -131,6 +131,7 @@ static void open_module(Translator *t)
     spirv_find_entry_point(t);
 
     ir_start(t->b, &t->stage->shader, t->word_count / WORDS_PER_NODE);
+    spirv_read_float_modes(t);
     read_declarations(t, first_instruction);
     spirv_read_modes(t);
 }

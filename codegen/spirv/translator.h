@@ -201,6 +201,7 @@ bool spirv_declare_type(Translator *t);
 bool spirv_declare_constant(Translator *t);
 void spirv_refuse_other_stages(Translator *t);
 void spirv_find_entry_point(Translator *t);
+void spirv_read_float_modes(Translator *t); /* before the constants, whose conversions obey them */
 void spirv_read_modes(Translator *t);
 uint32_t spirv_first_interface_word(const Translator *t); /* of the current OpEntryPoint */
 
