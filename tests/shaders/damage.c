@@ -4,9 +4,9 @@
 #include "tests/shaders/harness/attempt.h"
 
 /* A valid module with a little of everything, as glslang or as spirv-opt leaves it. */
-static Bytes varied_module(bool optimised)
+static Bytes varied_module(const char *name, bool optimised)
 {
-    Bytes source = tools_read_source("varied.comp"), module = tools_compile_glsl(source.data, "vulkan1.2", false);
+    Bytes source = tools_read_source(name), module = tools_compile_glsl(source.data, "vulkan1.2", false);
     free(source.data);
     if (!optimised)
         return module;
@@ -17,7 +17,7 @@ static Bytes varied_module(bool optimised)
 
 Test(damage, a_module_cut_at_any_length_is_invalid)
 {
-    Bytes module = varied_module(true);
+    Bytes module = varied_module("varied.comp", true);
     Codegen *codegen = codegen_create();
     for (size_t size = 0; size < module.size; size++) {
         CodegenResult result =
@@ -30,7 +30,7 @@ Test(damage, a_module_cut_at_any_length_is_invalid)
 
 Test(damage, a_module_may_lie_at_any_address)
 {
-    Bytes module = varied_module(false), shifted = {0};
+    Bytes module = varied_module("varied.comp", false), shifted = {0};
     bytes_append(&shifted, "", 1);
     bytes_append(&shifted, module.data, module.size);
     Codegen *codegen = codegen_create();
@@ -59,11 +59,11 @@ static uint32_t mutate(const uint32_t *words, size_t count, size_t at, uint32_t 
 }
 
 /* SHADERD_MUTATIONS asks for a longer hunt. */
-static void check_mutations(bool optimised)
+static void check_mutations(const char *name, bool optimised)
 {
     const char *setting = getenv("SHADERD_MUTATIONS");
     uint32_t rounds = setting ? (uint32_t)strtoul(setting, NULL, 10) : 5000, refused = 0;
-    Bytes module = varied_module(optimised), first = {0};
+    Bytes module = varied_module(name, optimised), first = {0};
     Codegen *codegen = codegen_create();
     CodegenResult result = attempt_compile(codegen, (CodegenRequest){0}, attempt_stage(module));
     cr_assert(result.status == CODEGEN_OK, "%s", result.message);
@@ -97,10 +97,15 @@ static void check_mutations(bool optimised)
 
 Test(damage, mutants_of_glslang_output_never_break_the_compiler)
 {
-    check_mutations(false);
+    check_mutations("varied.comp", false);
 }
 
 Test(damage, mutants_of_optimised_code_never_break_the_compiler)
 {
-    check_mutations(true);
+    check_mutations("varied.comp", true);
+}
+
+Test(damage, mutants_of_wide_types_and_addresses_never_break_the_compiler)
+{
+    check_mutations("varied_wide.comp", true);
 }

@@ -52,6 +52,7 @@ static Bytes compile(const Trial *trial, CodegenEmit emit)
         CODEGEN_ANY_STAGE};
     CodegenRequest request = {trial->configuration->target, &stage, 1, .emit = emit,
                               .debug = trial->configuration->debug};
+    request.state.buffers_are_pointers = shader->buffers_are_pointers;
     request.debug.validate = true;
     CodegenResult result;
     cr_assert(codegen_compile(trial->codegen, &request, &result) == CODEGEN_OK, "%s: %s", trial->where, result.message);
@@ -124,10 +125,16 @@ static void run(const Trial *trial, Bytes object)
 
     recording_fill_push(push);
     recording_reset(recording);
+    SimAddress heap = {.holder = SIM_PUSH_CONSTANTS};
+    job.addresses = &heap;
     for (; job.resource_count < recording->resource_count; job.resource_count++) {
         SimResource *copy = &resources[job.resource_count];
         *copy = recording->resources[job.resource_count];
         copy->data = memcpy(tools_allocate(copy->size), copy->data, copy->size);
+        if (copy->set == SCRIPT_HEAP_SET) {
+            heap.target = job.resource_count;
+            job.address_count = 1;
+        }
     }
     Operands *rows = tools_allocate(invocations * sizeof *rows);
     for (uint32_t row = 0; row < invocations; row++)
@@ -188,7 +195,7 @@ void shader_check(const Shader *shader)
     cr_assert(trial.codegen);
     Bytes source = recording_source(trial.recording, environment);
     if (trial.recording->assembly) {
-        trial.module = tools_assemble(source.data, environment);
+        trial.module = (shader->skips_validation ? tools_assemble_unchecked : tools_assemble)(source.data, environment);
         check_module(&trial, ".spv", true);
     } else {
         trial.module = tools_compile_glsl(source.data, environment, shader->debug_info);

@@ -93,6 +93,8 @@ static Bytes sort_into_sections(char *text, const char *environment, const uint3
         if (!opcode || *line == ';')
             continue;
         in_function |= starts_with(opcode, "OpFunction ");
+        if (starts_with(opcode, "OpMemoryModel"))
+            parts[MODEL].size = 0; /* the test's replaces the frame's */
         bytes_print(&parts[in_function ? FUNCTIONS : section_of(opcode)], "%s\n", line);
         if (!in_function && starts_with(opcode, "OpVariable") && (lists_all_globals || strstr(opcode, " Input")))
             bytes_print(&interface, " %.*s", (int)strcspn(line, " "), line);

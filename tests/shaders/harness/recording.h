@@ -7,7 +7,7 @@
 
 enum {
     RECORDING_MAX_SLOTS = 1024,
-    RECORDING_MAX_RESOURCES = 24,
+    RECORDING_MAX_RESOURCES = 32,
     RECORDING_SET = 7,
     /* Specialization constants: the OperandMode, then the eight operands of OPERANDS_CONSTANT. */
     RECORDING_MODE_ID = 100,
@@ -27,8 +27,8 @@ typedef struct Recording {
     const Shader *shader;
     bool assembly, active;
     Bytes declarations, body;
-    char texts[8][512];
-    unsigned next_text;
+    char texts[32][512];
+    unsigned next_text, next_name;
 
     Slot slots[RECORDING_MAX_SLOTS];
     uint32_t slot_count;

@@ -127,6 +127,20 @@ void script_line(Script *s, const char *text)
         bytes_print(&s->recording->body, "%s\n", text);
 }
 
+const char *script_define(Script *s, const char *format, ...)
+{
+    if (!s->recording->active)
+        return "";
+    char instruction[sizeof s->recording->texts[0]];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(instruction, sizeof instruction, format, arguments);
+    va_end(arguments);
+    const char *name = script_text(s, "%%value%u", s->recording->next_name++);
+    bytes_print(&s->recording->body, "%s = %s\n", name, instruction);
+    return name;
+}
+
 void script_if(Script *s, const char *condition, bool taken)
 {
     script_line(s, script_text(s, "if (%s) {", condition));

@@ -26,6 +26,7 @@ enum {
     SCRIPT_MAX_GROUPS = 12,
     SCRIPT_MAX_INVOCATIONS = SCRIPT_GROUP_SIZE * SCRIPT_MAX_GROUPS, /* unless the Shader sets its own shape */
     SCRIPT_PUSH_WORDS = 32,
+    SCRIPT_HEAP_SET = 6, /* the address of a buffer that is bound here replaces the first two push constants */
 };
 
 typedef struct {
@@ -54,6 +55,8 @@ typedef struct {
     CodegenSpec specs[8];    /* up to the first of size 0 */
     bool debug_info;         /* have glslang add lines and non-semantic instructions */
     bool byte_swapped;
+    bool buffers_are_pointers;
+    bool skips_validation; /* for assembly that we accept and spirv-val does not */
 } Shader;
 
 /* Compiles and runs the shader in every configuration, and fails the test at the first wrong value. */
@@ -75,6 +78,9 @@ __attribute__((format(printf, 2, 3))) const char *script_text(Script *s, const c
 /* Add text outside, and inside, the shader's main function. */
 void script_declare(Script *s, const char *text);
 void script_line(Script *s, const char *text);
+
+/* Adds an instruction to an assembly test. Returns its result's name, which lasts as script_text's does. */
+__attribute__((format(printf, 2, 3))) const char *script_define(Script *s, const char *format, ...);
 
 /* Bracket a GLSL `if`. An invocation that does not take it must leave the results inside unwritten. */
 void script_if(Script *s, const char *condition, bool taken);
