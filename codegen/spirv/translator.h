@@ -273,8 +273,8 @@ uint32_t pointer_stride(const Translator *t, const Type *pointer_type);
 /* 0 if a pointer to that storage class cannot be data. */
 uint32_t spirv_pointer_dwords(const Translator *t, SpvStorageClass storage);
 const Pointer *pointer_from_data(Translator *t, Data data);
-const Value *pointer_to_data(Translator *t, const Pointer *pointer, const Type *type);
-void pointer_buffer_words(Translator *t, const Pointer *pointer, Value words[3]); /* its address and size */
+const Value *pointer_to_data(Translator *t, const Pointer *given, const Type *type);
+void pointer_buffer_words(Translator *t, const Pointer *given, Value words[3]); /* its address and size */
 
 /* Adds the index at `word`, times `stride`, to a device address. */
 void pointer_step_far(Translator *t, Pointer *pointer, uint32_t word, uint32_t stride);
