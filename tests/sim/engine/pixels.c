@@ -74,7 +74,7 @@ static void start_wave(Pixels *pixels, Wave *wave)
 
     /* The low half says where in LDS the coefficients are. */
     Interpolants *interpolants = &pixels->interpolants;
-    interpolants->primitive_mask |= (sim_junk(wave->machine) & 0xff80) | (uint32_t)skips << 31;
+    interpolants->primitive_mask |= (sim_junk(wave->machine) & 0xff00) | 0x80 | (uint32_t)skips << 31;
     interpolants->attribute_count = pixels->inputs.attribute_count;
 
     uint32_t *next = sim_start_wave(pixels->crew, wave, covered, 0);

@@ -73,12 +73,17 @@ static uint32_t pack_normalised(float first, float second, int64_t low, int64_t 
     return pack_integers(nearbyintf(first * (float)high), nearbyintf(second * (float)high), low, high);
 }
 
-static uint32_t pack_floats(float low, float high, FloatMode mode)
+static uint16_t truncate_to_half(float value, FloatMode mode)
 {
-    uint16_t halves[] = {sim_to_half(low, ROUND_TOWARD_ZERO), sim_to_half(high, ROUND_TOWARD_ZERO)};
-    if (mode.denormals16 & KEEP_OUTPUT_DENORMALS)
-        return pack_halves(halves[0], halves[1]);
-    return pack_halves(sim_flush_half(halves[0]), sim_flush_half(halves[1]));
+    uint16_t half = sim_to_half(value, ROUND_TOWARD_ZERO);
+    return mode.denormals16 & KEEP_OUTPUT_DENORMALS ? half : sim_flush_half(half);
+}
+
+/* ACO packs integers with v_pack_b32_f16, so outside IEEE mode even a signalling NaN keeps its bits. */
+static uint16_t restore_half(Value half, FloatMode mode)
+{
+    bool signals = isnan(half.f) && !(half.u & QUIET_NAN_BIT) && !mode.ieee;
+    return truncate_to_half(half.f, mode) ^ (signals ? QUIET_NAN_BIT >> 13 : 0);
 }
 
 /* The guide does not say how this rounds, so a fraction gives a byte that no rounding would. */
@@ -122,7 +127,8 @@ enum { TRANSCENDENTAL = FLUSHES | QUARTER_RATE };
     X(0x128, v_add_co_ci_u32,      "um:uum", SATURATES,  with_carry(alu, a.l + b.l + alu->flag)) \
     X(0x129, v_sub_co_ci_u32,      "um:uum", SATURATES,  with_carry(alu, a.l - b.l - alu->flag)) \
     X(0x12a, v_subrev_co_ci_u32,   "um:uum", SATURATES,  with_carry(alu, b.l - a.l - alu->flag)) \
-    X(0x12f, v_cvt_pkrtz_f16_f32,  "u:ff",   0,          pack_floats(a.f, b.f, alu->mode)) \
+    X(0x12f, v_cvt_pkrtz_f16_f32,  "u:ff",   0,          pack_halves(truncate_to_half(a.f, alu->mode), \
+                                                                     truncate_to_half(b.f, alu->mode))) \
     X(0x142, v_mad_i32_i24,        "i:iii",  SATURATES,  i24(a) * i24(b) + c.i) \
     X(0x143, v_mad_u32_u24,        "u:uuu",  SATURATES,  u24(a) * u24(b) + c.u) \
     X(0x148, v_bfe_u32,            "u:uuu",  0,          a.u >> b.u % 32 & low_bits(c.u % 32)) \
@@ -165,7 +171,8 @@ enum { TRANSCENDENTAL = FLUSHES | QUARTER_RATE };
     X(0x301, v_ashrrev_i64,        "l:ul",   ONE_SCALAR, b.l >> a.u % 64) \
     X(0x30f, v_add_co_u32,         "um:uu",  SATURATES,  with_carry(alu, a.l + b.l)) \
     X(0x310, v_sub_co_u32,         "um:uu",  SATURATES,  with_carry(alu, a.l - b.l)) \
-    X(0x311, v_pack_b32_f16,       "u:hh",   0,          pack_floats(a.f, b.f, alu->mode)) \
+    X(0x311, v_pack_b32_f16,       "u:hh",   0,          pack_halves(restore_half(a, alu->mode), \
+                                                                     restore_half(b, alu->mode))) \
     X(0x312, v_cvt_pknorm_i16_f16, "u:hh",   0,          pack_normalised(a.f, b.f, -32767, 32767)) \
     X(0x313, v_cvt_pknorm_u16_f16, "u:hh",   0,          pack_normalised(a.f, b.f, 0, 65535)) \
     X(0x319, v_subrev_co_u32,      "um:uu",  SATURATES,  with_carry(alu, b.l - a.l)) \

@@ -4,10 +4,6 @@
 #define S(code) code "\n v_mov_b32 v1, s32"
 #define S_HIGH(code) code "\n v_mov_b32 v1, s33"
 #define SCC(code) code "\n v_mov_b32 v1, src_scc"
-#define VCC(code) code "\n v_cndmask_b32 v1, 0, 1, vcc_lo"
-#define V2(value) "v_mov_b32 v2, " #value "\n"
-#define V3(value) "v_mov_b32 v3, " #value "\n"
-#define OLD(value) "v_mov_b32 v1, " #value "\n"
 
 #define QUIET_NAN 0x7fc00000
 #define ONE 0x3f800000
@@ -112,6 +108,7 @@ Test(alu, vector_integers)
         {VCC("v_cmp_lt_u64 vcc_lo, -1, 0"), 0},
     };
     expect_examples((Setup){0}, examples, COUNT_OF(examples));
+    expect_examples((Setup){.rdna3 = true}, examples, COUNT_OF(examples));
 }
 
 Test(alu, floats_in_the_mode_of_the_abi)
@@ -163,6 +160,7 @@ Test(alu, floats_in_the_mode_of_the_abi)
         {"v_cubema_f32 v1, 1.0, -2.0, 0.5", 0xc0800000},
     };
     expect_examples((Setup){0}, examples, COUNT_OF(examples));
+    expect_examples((Setup){.rdna3 = true}, examples, COUNT_OF(examples));
 }
 
 Test(alu, floats_follow_the_descriptor)

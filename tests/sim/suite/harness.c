@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define TARGET "amdgcn-amd-amdhsa -mcpu=gfx1030"
-
 static Setup with_defaults(Setup setup)
 {
     setup.wave = setup.wave ? setup.wave : 32;
@@ -16,6 +14,11 @@ static Setup with_defaults(Setup setup)
     if (!setup.directives)
         setup.directives = ".amdhsa_ieee_mode 0\n.amdhsa_float_denorm_mode_32 0";
     return setup;
+}
+
+static const char *chip_name(bool rdna3)
+{
+    return rdna3 ? "gfx1100" : "gfx1030";
 }
 
 static unsigned stride_of(const SimResource *resource)
@@ -54,21 +57,26 @@ static void write_epilogue(FILE *source, Setup setup)
 {
     fprintf(source,
             "\ns_endpgm\n.rodata\n.p2align 6\n.amdhsa_kernel shader_main\n"
-            ".amdhsa_next_free_vgpr 32\n.amdhsa_next_free_sgpr 48\n.amdhsa_kernarg_size 84\n"
-            ".amdhsa_user_sgpr_kernarg_segment_ptr 1\n.amdhsa_user_sgpr_flat_scratch_init 1\n"
+            ".amdhsa_next_free_vgpr 32\n.amdhsa_next_free_sgpr 48\n.amdhsa_kernarg_size 88\n"
+            ".amdhsa_user_sgpr_kernarg_segment_ptr 1\n%s\n"
             ".amdhsa_system_sgpr_workgroup_id_y 1\n.amdhsa_system_sgpr_workgroup_id_z 1\n"
-            ".amdhsa_system_sgpr_workgroup_info 1\n.amdhsa_system_sgpr_private_segment_wavefront_offset 1\n"
+            ".amdhsa_system_sgpr_workgroup_info 1\n"
             ".amdhsa_system_vgpr_workitem_id 2\n.amdhsa_wavefront_size32 %d\n"
             ".amdhsa_group_segment_fixed_size %u\n.amdhsa_private_segment_fixed_size %u\n%s\n.end_amdhsa_kernel\n",
+            setup.rdna3
+                ? ".amdhsa_user_sgpr_count 4\n.amdhsa_enable_private_segment 1"
+                : ".amdhsa_user_sgpr_flat_scratch_init 1\n.amdhsa_system_sgpr_private_segment_wavefront_offset 1",
             setup.wave == 32, setup.lds, setup.scratch, setup.directives);
     fprintf(source,
-            ".amdgpu_metadata\n---\namdhsa.version: [1, 2]\namdhsa.target: amdgcn-amd-amdhsa--gfx1030\n"
-            "amdhsa.kernels:\n  - {.name: shader_main, .symbol: shader_main.kd, .kernarg_segment_size: 84, "
+            ".amdgpu_metadata\n---\namdhsa.version: [1, 2]\namdhsa.target: amdgcn-amd-amdhsa--%s\n"
+            "amdhsa.kernels:\n  - {.name: shader_main, .symbol: shader_main.kd, .kernarg_segment_size: 88, "
             ".kernarg_segment_align: 16, .vgpr_count: 32, .sgpr_count: 50, .max_flat_workgroup_size: 1024, "
             ".wavefront_size: %u, .reqd_workgroup_size: [%u, 1, 1], .group_segment_fixed_size: %u, "
             ".private_segment_fixed_size: %u}\n",
-            setup.wave, setup.lanes, setup.lds, setup.scratch);
+            chip_name(setup.rdna3), setup.wave, setup.lanes, setup.lds, setup.scratch);
     write_bindings(source, setup.resource);
+    if (setup.pointers)
+        fputs("shaderd.buffers: pointer\n", source);
     fputs("...\n.end_amdgpu_metadata\n", source);
 }
 
@@ -82,14 +90,15 @@ Build start_build(void)
     return build;
 }
 
-Object finish_build(Build build, const char *os, unsigned wave)
+Object finish_build(Build build, const char *os, bool rdna3, unsigned wave)
 {
     cr_assert_eq(fclose(build.source), 0);
     char command[400];
     snprintf(command, sizeof command,
-             "f=%s; llvm-mc-22 -triple=amdgcn-amd-%s -mcpu=gfx1030 -mattr=+wavefrontsize%u "
+             "f=%s; llvm-mc-22 -triple=amdgcn-amd-%s -mcpu=%s -mattr=+wavefrontsize%u%s "
              "--amdhsa-code-object-version=5 -filetype=obj $f -o $f.o && %s; status=$?; rm -f $f $f.o; exit $status",
-             build.path, os, wave, strcmp(os, "amdhsa") == 0 ? "ld.lld-22 -shared $f.o -o -" : "cat $f.o");
+             build.path, os, chip_name(rdna3), wave, rdna3 ? ",+real-true16" : "",
+             strcmp(os, "amdhsa") == 0 ? "ld.lld-22 -shared $f.o -o -" : "cat $f.o");
 
     FILE *linker = popen(command, "r");
     cr_assert_not_null(linker);
@@ -106,7 +115,7 @@ Object assemble(Setup setup, const char *code)
     write_prologue(build.source, setup.resource);
     fputs(code, build.source);
     write_epilogue(build.source, setup);
-    return finish_build(build, "amdhsa", setup.wave);
+    return finish_build(build, "amdhsa", setup.rdna3, setup.wave);
 }
 
 /* LLVM's note lacks our two keys, so they go into its listing. */
@@ -114,9 +123,9 @@ static Object compile(Setup setup, const char *name)
 {
     char *command;
     cr_assert_gt(asprintf(&command,
-                          "llc-22 -mtriple=" TARGET " -mattr=+enable-flat-scratch,+wavefrontsize%u "
+                          "llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=%s -mattr=+enable-flat-scratch,+wavefrontsize%u "
                           "-amdgpu-atomic-optimizer-strategy=DPP '%s/tests/sim/suite/kernels/%s.ll' -o -",
-                          setup.wave, SOURCE_DIR, name),
+                          chip_name(setup.rdna3), setup.wave, SOURCE_DIR, name),
                  0);
     FILE *listing = popen(command, "r");
     free(command);
@@ -129,7 +138,7 @@ static Object compile(Setup setup, const char *name)
         fputs(line, build.source);
     }
     cr_assert_eq(pclose(listing), 0, "llc-22 failed");
-    return finish_build(build, "amdhsa", setup.wave);
+    return finish_build(build, "amdhsa", setup.rdna3, setup.wave);
 }
 
 Outcome run_object(Setup setup, const Object *object)
@@ -148,6 +157,8 @@ Outcome run_object(Setup setup, const Object *object)
         .resource_count = setup.resource ? 2 : 1,
         .push = &setup.push,
         .push_size = sizeof setup.push,
+        .addresses = setup.address,
+        .address_count = setup.address != NULL,
         .budget = setup.budget,
         .trace = setup.trace,
     };

@@ -2,7 +2,7 @@
  * Builds kernels with LLVM and runs them. Every kernel has a storage buffer for its output at set 0, binding 0, and may
  * have one more resource at binding 1.
  *
- * Assembly starts with the local id in v[0:2], the workgroup id in s[4:6], the output's descriptor in s[12:15], the
+ * Assembly starts with the local id from v0, the workgroup id in s[4:6], the output's descriptor in s[12:15], the
  * resource's from s16 and its sampler in s[24:27]. `put X` stores X, for each active lane, in the next row of the
  * output; it uses s9, v30 and v31.
  */
@@ -16,14 +16,22 @@
 
 enum { MAX_ROWS = 200, ROW_LANES = 128 };
 
+#define V2(value) "v_mov_b32 v2, " #value "\n"
+#define V3(value) "v_mov_b32 v3, " #value "\n"
+#define OLD(value) "v_mov_b32 v1, " #value "\n"
+#define VCC(code) code "\n v_cndmask_b32 v1, 0, 1, vcc_lo"
+
 typedef struct {
+    bool rdna3;      /* gfx1100, not gfx1030 */
+    bool pointers;   /* in place of buffer descriptors; `put` then cannot be used */
     unsigned wave;   /* 0 for 32 */
     unsigned lanes;  /* in a workgroup, along x; 0 for one wave */
     unsigned groups; /* 0 for 1 */
     unsigned lds, scratch;
     const char *directives; /* of the kernel descriptor, in place of the ABI's float mode */
     const SimResource *resource;
-    uint32_t push;
+    uint64_t push;
+    const SimAddress *address;
     uint64_t budget;
     FILE *trace;
 } Setup;
@@ -59,7 +67,7 @@ typedef struct {
 Build start_build(void);
 
 /* `os` is amdhsa, which is then linked, or amdpal. */
-Object finish_build(Build build, const char *os, unsigned wave);
+Object finish_build(Build build, const char *os, bool rdna3, unsigned wave);
 
 Object assemble(Setup setup, const char *code);
 Outcome run_object(Setup setup, const Object *object);

@@ -1,4 +1,5 @@
-/* Whole kernels from llc, in both wave sizes. LLVM's code runs on real chips, so the simulator must accept it. */
+/* Whole kernels from llc, for both generations and wave sizes. LLVM's code runs on real chips, so the simulator must
+ * accept it. */
 #include "tests/sim/suite/harness.h"
 
 #include <math.h>
@@ -7,13 +8,14 @@
 Test(llvm, divisions_match_the_host)
 {
     uint32_t pairs[ROW_LANES][2], state = 1;
-    for (unsigned wave = 32; wave <= 64; wave *= 2) {
+    for (unsigned run = 0; run < 4; run++) {
+        unsigned wave = 32 << run % 2;
         for (unsigned i = 0; i < 2 * ROW_LANES; i++) {
             state = state * 1664525 + 1013904223;
             pairs[i / 2][i % 2] = (state >> (i % 5 == 0 ? state >> 8 & 31 : 0)) | 2;
         }
         SimResource input = {.type = SIM_UNIFORM_BUFFER, .data = pairs, .size = sizeof pairs};
-        Outcome outcome = run_llvm((Setup){.wave = wave, .resource = &input}, "divide");
+        Outcome outcome = run_llvm((Setup){.rdna3 = run >= 2, .wave = wave, .resource = &input}, "divide");
 
         for (unsigned lane = 0; lane < ROW_LANES; lane++) {
             uint32_t a = pairs[lane][0], b = pairs[lane][1];
@@ -35,10 +37,12 @@ Test(llvm, loops_scratch_barriers_and_scans_match_the_host)
             twos[lane] += n % 100 == 2;
         }
 
-    for (unsigned wave = 32; wave <= 64; wave *= 2) {
+    for (unsigned run = 0; run < 4; run++) {
+        unsigned wave = 32 << run % 2;
         uint32_t sum = 0;
         SimResource counter = {.type = SIM_STORAGE_BUFFER, .data = &sum, .size = sizeof sum};
-        Outcome outcome = run_llvm((Setup){.wave = wave, .groups = 2, .resource = &counter}, "cooperate");
+        Outcome outcome =
+            run_llvm((Setup){.rdna3 = run >= 2, .wave = wave, .groups = 2, .resource = &counter}, "cooperate");
 
         cr_expect_eq(sum, 2 * total);
         for (unsigned lane = 0; lane < ROW_LANES; lane++) {

@@ -2,8 +2,6 @@
 #include "tests/sim/suite/harness.h"
 
 #define LOADED(code, value) code "\n s_waitcnt 0\n v_mov_b32 v1, " value
-#define V2(value) "v_mov_b32 v2, " #value "\n"
-#define V3(value) "v_mov_b32 v3, " #value "\n"
 #define V4(value) "v_mov_b32 v4, " #value "\n"
 #define IN_ONE_LANE(code) "s_mov_b32 exec_lo, 1\n" code "\n s_mov_b32 exec_lo, -1\n"
 #define SET_FLAT_SCRATCH                                                                         \

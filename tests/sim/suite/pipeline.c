@@ -20,7 +20,7 @@ static void write_settings(FILE *source, const Scene *scene, unsigned stages)
         SET_0(USER_DATA_GS),
         {USER_DATA_GS + 4, 16},
         {USER_DATA_GS + 5, 17},
-        {0xa2d5, 0x2012010 | wave32 << 22},
+        {0xa2d5, 0x2012010 | wave32 << 22 | (uint32_t)scene->rdna3 << 26},
         {0xa291, 128 | 128 << 11 | 128 << 22},
         {0xa1ff, 128},
         {0xa2d3, 1},
@@ -82,10 +82,12 @@ static void write_metadata(FILE *source, const Scene *scene, unsigned stages)
     fputs("...\n.end_amdgpu_pal_metadata\n", source);
 }
 
-static const char vertex_prologue[] =
+static const char allocation[] =
     "s_bfe_u32 s0, s3, 0x40018\n s_cbranch_scc1 allocated\n"
     "s_bfe_u32 s0, s2, 0x90016\n s_lshl_b32 s0, s0, 12\n s_bfe_u32 s1, s2, 0x9000c\n s_or_b32 m0, s0, s1\n"
-    "s_sendmsg sendmsg(MSG_GS_ALLOC_REQ)\n"
+    "s_sendmsg sendmsg(MSG_GS_ALLOC_REQ)\n";
+
+static const char vertex_prologue[] =
     "allocated: s_lshl_b32 s0, s3, 8\n s_bfe_u64 exec, -1, s0\n s_cbranch_execz connected\n"
     "exp prim v0, off, off, off done\n s_waitcnt expcnt(0)\n"
     "connected: s_lshl_b32 s0, s3, 16\n s_bfe_u64 exec, -1, s0\n s_cbranch_execz end_of_vertex\n"
@@ -98,8 +100,8 @@ Object assemble_pipeline(const Scene *scene, unsigned stages)
 {
     Build build = start_build();
     if (stages & VERTEX)
-        fprintf(build.source, ".p2align 8\n_amdgpu_gs_main:\n%s%s\nend_of_vertex: s_endpgm\n",
-                scene->bare_vertex ? "" : vertex_prologue,
+        fprintf(build.source, ".p2align 8\n_amdgpu_gs_main:\n%s%s%s\nend_of_vertex: s_endpgm\n",
+                scene->bare_vertex || scene->rdna3 ? "" : allocation, scene->bare_vertex ? "" : vertex_prologue,
                 scene->vertex ? scene->vertex : "exp pos0 v0, v1, v2, v3 done\n exp param0 v12, v13, v14, v15");
     if (stages & PIXEL)
         fprintf(build.source,
@@ -107,7 +109,7 @@ Object assemble_pipeline(const Scene *scene, unsigned stages)
                 "lgkmcnt(0)\n%s\ns_endpgm\n",
                 scene->pixel ? scene->pixel : "v_mov_b32 v0, 1\n" EXPORT("v0, v0, v0, v0"));
     write_metadata(build.source, scene, stages);
-    return finish_build(build, "amdpal", scene->wave ? scene->wave : 32);
+    return finish_build(build, "amdpal", scene->rdna3, scene->wave ? scene->wave : 32);
 }
 
 Point at_pixel(float x, float y, float w)

@@ -55,6 +55,7 @@ typedef struct {
 } Point;
 
 typedef struct {
+    bool rdna3;    /* the code then has no default, and the vertex prologue sends no message */
     unsigned wave; /* 0 for 32 */
     const char *vertex, *pixel;
     bool bare_vertex;               /* the vertex code gets no prologue */
