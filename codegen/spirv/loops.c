@@ -10,7 +10,7 @@ typedef struct {
 static const UnrollLimit usual_limit = {32, 32 * 26, 0}, favoured_limit = {128, 8192, 4},
                          requested_limit = {1024, 32768, 8};
 
-enum { MAX_TESTS = 4, MAX_PEEK_DEPTH = 6, NESTED_LOOP_FACTOR = 2, MAX_CALL_DEPTH = 4096 };
+enum { MAX_TESTS = 4, MAX_PEEK_DEPTH = 6, NESTED_LOOP_FACTOR = 2, MAX_CALL_DEPTH = 4096, FUEL_PER_BLOCK = 6 };
 
 struct LoopScan {
     LIST(Write) writes; /* of variables and parameters that are declared outside the loop's callees */
@@ -50,7 +50,7 @@ static uint32_t scan_callee(Translator *t, LoopScan *scan, Function *function, u
 static void scan_block(Translator *t, LoopScan *scan, const Label *label)
 {
     uint64_t weight = (uint64_t)scan->weight + label->summary.weight;
-    context_spend(t->context, 1 + label->summary.write_count);
+    context_spend(t->context, FUEL_PER_BLOCK + label->summary.write_count);
     for (uint32_t i = 0; i < label->summary.write_count; i++) {
         Write write = t->writes.items[label->summary.first_write + i];
         if (is_function(t, write.target))
@@ -77,11 +77,11 @@ static const LoopScan *scan_loop(Translator *t, Label *header)
     spirv_seek(t, header->merge);
     const Label *merge = spirv_label(t, 1);
 
-    LIST(Label *) found = {0};
-    LIST_PUSH(t->context, found, header);
+    t->scanned.count = 0;
+    LIST_PUSH(t->context, t->scanned, header);
     header->visit = ++t->visit;
-    for (uint32_t done = 0; done < found.count; done++) {
-        Label *label = found.items[done], *next;
+    for (uint32_t done = 0; done < t->scanned.count; done++) {
+        Label *label = t->scanned.items[done], *next;
         scan_block(t, scan, label);
         scan->has_inner_loop |= label != header && label->merge && spirv_op_at(t, label->merge) == SpvOpLoopMerge;
         bool is_test = spirv_op_at(t, label->terminator) == SpvOpBranchConditional;
@@ -94,7 +94,7 @@ static const LoopScan *scan_loop(Translator *t, Label *header)
             scan->exit_count += next == merge;
             if (next != merge && next->visit != t->visit) {
                 next->visit = t->visit;
-                LIST_PUSH(t->context, found, next);
+                LIST_PUSH(t->context, t->scanned, next);
             }
         }
     }

@@ -77,7 +77,8 @@ typedef struct {
     const Interpolation *interpolation; /* that an InterpolateAt asks for */
     uint32_t *sampler_tables;           /* where each binding's immutable samplers are, plus 1 */
     uint32_t depth, visit;
-    uint32_t copies; /* of the current code that unrolling makes */
+    LIST(Label *) scanned; /* the blocks of the last loop; kept, as nested loops each scan the same ones */
+    uint32_t copies;       /* of the current code that unrolling makes */
     bool has_unrolled;
     uint32_t scratch_top, declared_shared_size;
     Value preloaded[MAX_PRELOADED_KERNARG / sizeof(uint32_t)]; /* each dword of the kernarg segment, once asked for */

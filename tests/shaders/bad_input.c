@@ -390,6 +390,25 @@ Test(bad_input, nesting_ends_at_1023)
     free(too_deep.data);
 }
 
+/* Each loop scans all the blocks inside it. */
+Test(bad_input, nested_loops_reach_the_nesting_limit_in_little_memory)
+{
+    enum { DEPTH = 1100 };
+    Bytes body = {0};
+    bytes_print(&body, "%%more = OpULessThan %%bool %%n %%one\n");
+    for (unsigned i = 0; i < DEPTH; i++)
+        bytes_print(&body,
+                    "OpBranch %%h%u\n %%h%u = OpLabel\n OpLoopMerge %%m%u %%c%u None\n"
+                    "OpBranchConditional %%more %%b%u %%m%u\n %%b%u = OpLabel\n",
+                    i, i, i, i, i, i, i);
+    for (unsigned i = DEPTH; i-- > 0;)
+        bytes_print(&body, "OpBranch %%c%u\n %%c%u = OpLabel\n OpBranch %%h%u\n %%m%u = OpLabel\n", i, i, i, i);
+    Bytes module = assemble("", "", body.data);
+    expect_status((CodegenRequest){.limits.memory = 16 << 20}, attempt_stage(module), CODEGEN_LIMIT, "nest");
+    free(body.data);
+    free(module.data);
+}
+
 Test(bad_input, each_limit_is_a_setting)
 {
     Bytes module = nest_selections(200);
