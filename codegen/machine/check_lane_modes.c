@@ -22,6 +22,7 @@ typedef struct {
     bool *is_atomic_result; /* which Vulkan leaves undefined in helper lanes */
     bool *is_traced;        /* each instruction */
     WordList pending;
+    uint32_t helpers_end; /* no helper lane loads what is stored from here on, even round a loop */
 } Tracer;
 
 static bool has_bank(const Program *p, Operand operand, Bank bank)
@@ -88,7 +89,7 @@ static void note_writes(Tracer *t, uint32_t at)
         }
     if (inst->op == P_PHI_MOVE)
         add_writer(t, inst->imm, at);
-    else if (!inst->def_count && (spilled || isa_format(inst->op) == FORMAT_SCRATCH))
+    else if (!inst->def_count && (spilled || (isa_format(inst->op) == FORMAT_SCRATCH && at < t->helpers_end)))
         add_writer(t, spilled ? spilled : PRIVATE_MEMORY, at);
 
     if (spilled && !inst->def_count && inst->op != P_SPILL && t->code->notes[at].role == SPILL_ACCESS)
@@ -157,6 +158,9 @@ void check_lane_modes(const Checked *code)
     t.is_atomic_result = NEW_ZEROED(p->context, bool, p->temps.count);
     t.is_traced = NEW_ZEROED(p->context, bool, p->code.count);
     LIST_PUSH(p->context, t.writers, (Writer){0});
+    t.helpers_end = p->code.count;
+    while (t.helpers_end && code->modes[t.helpers_end - 1] == MODE_EXACT)
+        t.helpers_end--;
 
     check_jumps(code);
     for (uint32_t at = 0; at < p->code.count; at++) {
