@@ -37,7 +37,7 @@ def add_attributes(vertex: Shader) -> list[dict[str, Any]]:
 def add_varyings(vertex: Shader, fragment: Shader) -> list[Place]:
     """Returns the outputs. The first carries the vertex shader's sum."""
     random, outputs, location = vertex.random, [], 0
-    types = [type for type in vertex.expressions.types if type.bits > 8]
+    types = [type for type in vertex.expressions.types if type.bits >= 32]  # lavapipe garbles 16-bit varyings
     for type in [UINT] + random.choices(types + [FLOAT, FLOAT.of_width(random.randint(2, 4))], k=random.randrange(5)):
         name, mode, place = f"varying{location}", "flat ", Place(f"varying{location}", type, Spread.VARYING)
         if type.kind == "float" and type.bits == 32 and vertex.chance(0.8):
