@@ -346,7 +346,7 @@ static void pad(Program *p)
         align_up(p->words.count * sizeof(uint32_t), p->features->code_alignment) + p->features->code_padding;
     if (interface_is_graphics(p->interface))
         size = align_up(size, ENTRY_ALIGNMENT);
-    uint32_t end_marker;
+    uint32_t end_marker = 0;
     encode_instruction(p->features, &(Inst){.op = S_CODE_END}, &end_marker);
     p->padding_words = size / sizeof(uint32_t) - p->words.count;
     for (uint32_t i = 0; i < p->padding_words; i++)

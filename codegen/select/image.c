@@ -25,7 +25,7 @@ static Opcode opcode_of(const ImageAccess *access, uint32_t dwords)
         [TEXEL_GATHER] = IMAGE_GATHER4_LZ,
         [TEXEL_STORE] = IMAGE_STORE,
     };
-    static const Opcode clamped_forms[] = {
+    static const Opcode clamped_forms[COUNT_OF(plain_forms)] = {
         [TEXEL_SAMPLE] = IMAGE_SAMPLE_CL,
         [TEXEL_SAMPLE_BIASED] = IMAGE_SAMPLE_B_CL,
         [TEXEL_SAMPLE_GRADIENTS] = IMAGE_SAMPLE_D_CL,

@@ -11,14 +11,19 @@ typedef struct {
 
 static const Configuration configurations[] = {
     {"linked, wave32", "gfx1030", {32, 32}, true, true, {0}},
-    {"linked, wave64", "gfx1033", {64, 64}, true, false, {0}},
-    {"apart, wave32", "gfx1033", {32, 32}, false, false, {0}},
-    {"apart, wave64", "gfx1030", {64, 64}, false, false, {0}},
-    {"linked, wave64 then wave32, optimisations off", "gfx1030", {64, 32}, true, false, {.disabled = ~0U}},
+    {"linked, wave64", "gfx1100", {64, 64}, true, false, {0}},
+    {"apart, wave32", "gfx1100", {32, 32}, false, false, {0}},
+    {"apart, wave64", "gfx1033", {64, 64}, false, false, {0}},
+    {"linked, wave64 then wave32, optimisations off", "gfx1103", {64, 32}, true, false, {.disabled = ~0U}},
     {"apart, wave32 then wave64, optimisations off", "gfx1030", {32, 64}, false, false, {.disabled = ~0U}},
-    {"apart, wave32, fewest registers", "gfx1030", {32, 32}, false, false, {.max_vgprs = 1, .max_sgprs = 1}},
+    {"apart, wave32, fewest registers", "gfx1100", {32, 32}, false, false, {.max_vgprs = 1, .max_sgprs = 1}},
     {"linked, wave64, fewest registers", "gfx1030", {64, 64}, true, true, {.max_vgprs = 1, .max_sgprs = 1}},
 };
+
+static const char *target_of(const Draw *d, const Configuration *how)
+{
+    return d->patch ? "gfx1030" : how->target;
+}
 
 static const char preamble[] = "#version 460\n"
                                "#extension GL_ARB_shader_stencil_export : enable\n"
@@ -175,7 +180,7 @@ static CodegenResult attempt(Draw *d, const Configuration *how, unsigned first, 
         stages[i] = (CodegenStage){d->modules[i].data,      d->modules[i].size, d->entries[i], how->waves[i], specs,
                                    .spec_count = DRAW_SPECS};
 
-    CodegenRequest request = {how->target, stages + first, last - first + 1, d->state, emit, .debug = how->debug};
+    CodegenRequest request = {target_of(d, how), stages + first, last - first + 1, d->state, emit, .debug = how->debug};
     request.state.has_layout |= !how->is_linked;
     request.debug.validate = true;
     CodegenResult result;
@@ -219,7 +224,7 @@ static void reset_memory(Draw *d, SimDraw *sim)
 static void check_listing(Draw *d, const Configuration *how, Bytes object)
 {
     Bytes listing = compile(d, how, VERTEX, FRAGMENT, CODEGEN_EMIT_ASM);
-    tools_check_listing(listing, object, how->target, how->waves[FRAGMENT]);
+    tools_check_listing(listing, object, target_of(d, how), how->waves[FRAGMENT]);
     free(listing.data);
 }
 

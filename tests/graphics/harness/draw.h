@@ -69,7 +69,8 @@ typedef struct Draw {
     } push;
     float clear_depth;
 
-    /* If set, it may damage the object that has the fragment stage, and the simulator may then fail. */
+    /* If set, it may damage the object that has the fragment stage, and the simulator may then fail. The code is
+     * RDNA2's. */
     void (*patch)(struct Draw *d, Bytes object);
     char label[256]; /* the test's case, for messages */
 

@@ -14,12 +14,12 @@ typedef struct {
 
 static const Configuration configurations[] = {
     {"wave32", "gfx1030", OPERANDS_BY_LANE, 32, {0}},
-    {"wave64", "gfx1033", OPERANDS_BY_LANE, 64, {0}},
-    {"wave32, optimisations off", "gfx1030", OPERANDS_BY_LANE, 32, {.disabled = ~0u}},
+    {"wave64", "gfx1100", OPERANDS_BY_LANE, 64, {0}},
+    {"wave32, optimisations off", "gfx1103", OPERANDS_BY_LANE, 32, {.disabled = ~0u}},
     {"wave64, optimisations off", "gfx1030", OPERANDS_BY_LANE, 64, {.disabled = ~0u}},
-    {"wave32, 16 VGPRs, 24 SGPRs", "gfx1030", OPERANDS_BY_LANE, 32, {.max_vgprs = 16, .max_sgprs = 24}},
+    {"wave32, 16 VGPRs, 24 SGPRs", "gfx1100", OPERANDS_BY_LANE, 32, {.max_vgprs = 16, .max_sgprs = 24}},
     {"wave64, fewest registers", "gfx1030", OPERANDS_BY_LANE, 64, {.max_vgprs = 1, .max_sgprs = 1}},
-    {"wave64, uniform operands", "gfx1030", OPERANDS_BY_GROUP, 64, {0}},
+    {"wave64, uniform operands", "gfx1033", OPERANDS_BY_GROUP, 64, {0}},
     {"wave32, uniform operands, fewest registers", "gfx1030", OPERANDS_BY_GROUP, 32, {.max_vgprs = 1, .max_sgprs = 1}},
     {"wave32, constant operands", "gfx1030", OPERANDS_CONSTANT, 32, {0}},
 };

@@ -28,6 +28,7 @@ typedef struct {
     Machine machine;
     Registers registers;
     Limits limits[STAGE_COUNT];
+    Region *attribute_ring; /* the views of a draw share it */
 
     FILE *trace;
     uint64_t budget, executed, cycles;

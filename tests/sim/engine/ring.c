@@ -18,8 +18,10 @@ Ring sim_map_ring(Gpu *gpu, unsigned parameter_count)
     Ring ring = {.parameter_count = parameter_count};
     uint64_t address = (uint64_t)sim_get(&gpu->registers, SPI_ATTRIBUTE_RING_BASE) << BASE_SHIFT;
     size_t size = group_size(&ring, MAX_VERTICES) + (size_t)PLACE_COUNT * PLACE_SIZE;
-    ring.memory =
-        sim_map_at(&gpu->machine, address, sim_allocate(&gpu->machine, size, 1), size, true, "the attribute ring");
+    if (!gpu->attribute_ring)
+        gpu->attribute_ring =
+            sim_map_at(&gpu->machine, address, sim_allocate(&gpu->machine, size, 1), size, true, "the attribute ring");
+    ring.memory = gpu->attribute_ring;
     return ring;
 }
 
