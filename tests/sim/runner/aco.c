@@ -105,7 +105,10 @@ Packed sim_record_on_radv(Machine *machine, const char *job_path, const char *ta
     int status, error = posix_spawn(&child, command[0], NULL, NULL, command, environ);
     if (error != 0)
         sim_fail(machine, "cannot run %s: %s", command[0], strerror(error));
-    if (waitpid(child, &status, 0) != child || status != 0)
-        sim_fail(machine, "recording the job on RADV failed");
+    if (waitpid(child, &status, 0) != child)
+        sim_fail(machine, "cannot wait for radv-record: %s", strerror(errno));
+    if (status != 0)
+        sim_fail(machine, "recording the job on RADV failed: %s",
+                 WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "radv-record says why above");
     return sim_read_packed(machine, path, "the capture");
 }
