@@ -8,8 +8,11 @@ target_link_libraries(sim PUBLIC PkgConfig::MSGPACK m)
 add_library(sim-job STATIC runner/files.c runner/job.c)
 target_link_libraries(sim-job PUBLIC sim)
 
-add_executable(shaderd-sim runner/aco.c runner/check.c runner/compile.c runner/main.c)
-target_link_libraries(shaderd-sim PRIVATE sim-job codegen verify)
+add_library(sim-check STATIC runner/check.c)
+target_link_libraries(sim-check PUBLIC sim verify)
+
+add_executable(shaderd-sim runner/aco.c runner/compile.c runner/main.c)
+target_link_libraries(shaderd-sim PRIVATE sim-job sim-check codegen)
 
 # The two programs that need Vulkan are optional. They end without freeing the driver, so sanitizers would object.
 pkg_check_modules(VULKAN QUIET IMPORTED_TARGET vulkan)
@@ -30,4 +33,4 @@ if(VULKAN_FOUND AND NOT SHADERD_SANITIZE)
 endif()
 
 file(GLOB suite CONFIGURE_DEPENDS suite/*.c)
-shaderd_suite(sim SOURCES ${suite} LIBRARIES sim-job)
+shaderd_suite(sim SOURCES ${suite} LIBRARIES sim-job sim-check)

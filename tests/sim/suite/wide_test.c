@@ -143,3 +143,21 @@ Test(wide, atomics_and_halves_in_memory)
     expect_on_both(setup, examples, COUNT_OF(examples));
     expect_offences(setup, &(Offence){"buffer_atomic_or_x2 v[2:3], " IN_BUFFER "offset:4", "misaligned"}, 1);
 }
+
+Test(wide, formatted_channels_go_two_to_a_register)
+{
+    static const Example examples[] = {
+        {"buffer_load_format_d16_xy v1, v0, s[16:19], 0 idxen", 0xc0003c00},
+        {PAIR(0x38004400, 0) "buffer_store_format_d16_xyzw v[2:3], v0, s[16:19], 0 idxen\n" HIGH(
+             "buffer_load_format_xy v[4:5], v0, s[16:19], 0 idxen"),
+         0x3f000000},
+    };
+    float texel[4] = {1, -2};
+    SimResource resource = {
+        .type = SIM_STORAGE_TEXEL_BUFFER, .data = texel, .size = sizeof texel, .format = SIM_RGBA32F};
+    expect_examples((Setup){.lanes = 1, .resource = &resource}, examples, COUNT_OF(examples));
+
+    resource.type = SIM_SAMPLED_IMAGE;
+    expect_on_both((Setup){.lanes = 1, .resource = &resource},
+                   &(Example){"image_load v1, v0, s[16:23] dmask:6 dim:SQ_RSRC_IMG_1D d16", 0x3800}, 1);
+}
