@@ -28,13 +28,19 @@ static Counter counter_of(const Instruction *instruction)
     return instruction->results[0].count > 0 ? COUNTER_VM : COUNTER_VS;
 }
 
+static void await_sources(Timing *timing, const Instruction *instruction)
+{
+    for (const Operand *source = instruction->sources; source < instruction->sources + instruction->source_count;
+         source++)
+        for (unsigned i = 0; i < source->count && source->code < OPERAND_CONSTANT && source->code != OPERAND_NULL; i++)
+            stall(timing, timing->ready[source->code + i]);
+}
+
 void sim_time_issue(Timing *timing, const Instruction *instruction, unsigned wave_size)
 {
-    for (const Instruction *half = instruction; half; half = half->partner)
-        for (const Operand *source = half->sources; source < half->sources + half->source_count; source++)
-            for (unsigned i = 0; i < source->count && source->code < OPERAND_CONSTANT && source->code != OPERAND_NULL;
-                 i++)
-                stall(timing, timing->ready[source->code + i]);
+    await_sources(timing, instruction);
+    if (instruction->partner)
+        await_sources(timing, instruction->partner);
 
     Unit unit = instruction->unit;
     timing->now +=

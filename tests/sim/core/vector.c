@@ -68,8 +68,7 @@ static int host_rounding(FloatMode mode, char type)
 static void evaluate(const Wave *wave, const Instruction *instruction, const Operand *sources, Outcome *outcome)
 {
     uint64_t values[3][64] = {0}, mask_in = 0;
-    outcome->lanes = sim_exec(wave);
-    outcome->mask = 0;
+    *outcome = (Outcome){.lanes = sim_exec(wave)};
 
     for (unsigned i = 0; i < instruction->source_count; i++) {
         if (sources[i].type == 'm') {

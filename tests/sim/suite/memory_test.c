@@ -87,7 +87,7 @@ Test(memory, stray_accesses_are_errors)
     static const Offence offences[] = {
         {V2(16) "global_load_dword v1, v2, s[16:17]", "4 bytes at offset 16 of set 0 binding 1, which has 16"},
         {V2(0) V3(0) "global_load_dword v1, v[2:3], off", "address 0x0 is unmapped"},
-        {"s_load_dwordx2 s[32:33], s[0:1], 80", "offset 84 of the kernarg segment"},
+        {"s_load_dwordx2 s[32:33], s[0:1], 84", "offset 88 of the kernarg segment"},
         {"s_load_dword s32, s[0:1], -4", "negative"},
         {"buffer_store_dword v0, off, s[16:19], 0", "read-only"},
         {"buffer_load_dword v1, off, s[16:19], 16", "soffset"},
