@@ -284,7 +284,7 @@ void pointer_step_far(Translator *t, Pointer *pointer, uint32_t word, uint32_t s
 Value pointer_address(Translator *t, const Pointer *pointer, uint32_t *offset);
 void spirv_load(Translator *t, const Pointer *pointer, Value *values);
 void spirv_store(Translator *t, const Pointer *pointer, const Value *values);
-void spirv_transfer(Translator *t, const Pointer *pointer, Value *loaded, const Value *stored); /* one of the two */
+void spirv_transfer(Translator *t, const Pointer *given, Value *loaded, const Value *stored); /* one of the two */
 Value spirv_load_kernarg(Translator *t, uint32_t offset);
 
 /* Accesses whose descriptor may differ between lanes (waterfall.c) */
