@@ -167,7 +167,7 @@ static void follow_control(Colouring *c, const Inst *inst, const LiveIn *live_in
     if (inst->op == P_LOOP) {
         LIST_PUSH(c->p->context, c->outer, (LoopState){c->pinned, c->wished});
         c->pinned = c->taken;
-    } else if (inst->op == P_REPEAT) {
+    } else if (inst->op == P_REPEAT && c->outer.count) {
         LoopState outer = c->outer.items[--c->outer.count];
         c->pinned = outer.pinned;
         for (unsigned i = 0; i < REGISTER_WORDS; i++)

@@ -155,14 +155,24 @@ static void emit_image(Program *p, Opcode op)
          writes = isa_has(op, ISA_EFFECT);
     bool has_level =
         is_named(op, "_mip") || (samples && is_named(op, "_l") && !is_named(op, "_lz") && op != IMAGE_GET_LOD);
-    uint32_t words = 1 + has_level + (samples && is_named(op, "_c")) + is_named(op, "_b") + 2 * is_named(op, "_d") +
+    bool compares = is_named(op, "_c_") || strcmp(ending, "_c") == 0;
+    uint32_t words = 1 + has_level + compares + is_named(op, "_cl") + is_named(op, "_b") + 2 * is_named(op, "_d") +
                      (strcmp(ending, "_o") == 0);
 
+    /* Where the address slots run out, the last one holds the rest. */
+    uint32_t slots = min_u32(words, p->features->image_addresses);
     Operand data = v(4, data_dwords(op));
-    Operand operands[] = {
-        data,     s(8, 8), samples ? s(4, 4) : none, writes ? data : none, v(20, 1), v(18, 1), v(16, 1),
-        v(14, 1), v(12, 1)};
-    Inst *inst = mir_append(p, op, !writes, operands + writes, !writes + SOURCE_IMAGE_ADDRESS + words);
+    Operand operands[] = {data,
+                          s(8, 8),
+                          samples ? s(4, 4) : none,
+                          writes ? data : none,
+                          v(20, 1),
+                          v(18, 1),
+                          v(16, 1),
+                          v(14, 1),
+                          v(12, 1 + words - slots),
+                          v(10, 1)};
+    Inst *inst = mir_append(p, op, !writes, operands + writes, !writes + SOURCE_IMAGE_ADDRESS + slots);
     inst->flags = writes ? 0 : INST_GLC | INST_DLC;
     inst->mask = is_named(op, "cmpswap") ? 3 : 1;
 }
