@@ -162,7 +162,7 @@ class BadInput(ServiceTest):
     def test_a_format_that_we_lack_is_named(self) -> None:
         self.assert_all_refused("unsupported", [(pair(state=state), pattern) for state, pattern in [
             ({"targets": [{"format": "bc7_srgb_block"}]}, r"state\.targets\[0\]\.format.*bc7_srgb_block"),
-            (vertex_input(POSITION, {**COLOUR, "format": "r64_sfloat"}), r"attributes\[1\]\.format.*r64_sfloat"),
+            (vertex_input(POSITION, {**COLOUR, "format": "d32_sfloat"}), r"attributes\[1\]\.format.*d32_sfloat"),
             ({"targets": [{"format": "\x1b[2J" * 500}]}, r"\\x1b\[2J"),
             ({"targets": [{"format": "r8g8b8_unorm"}]}, "target at location 0"),
             (vertex_input(POSITION, {**COLOUR, "format": "r8g8b8a8_srgb"}), "attribute at location 1"),
