@@ -254,7 +254,8 @@ class Inspect(ShaderctlTest):
         self.assertEqual({r["offset"]: r["value"] for r in facts["registers"]}, want[".registers"])
         self.assertNotIn("unknown", json.dumps(facts))
         for stage, (name, key, base, needs) in zip(facts["stages"], [
-            ("vertex", ".gs", 0x2C8C, {"global_table", "set_tables", "vertex_table", "dynamic_offsets", "base_vertex"}),
+            ("vertex", ".gs", 0x2C8C,
+             {"global_table", "set_tables", "vertex_table", "dynamic_offsets", "base_vertex", "base_instance"}),
             ("fragment", ".ps", 0x2C0C, {"global_table", "set_tables", "push_constants"}),
         ], strict=True):
             hardware = want[".hardware_stages"][key]

@@ -17,8 +17,9 @@ static void set_samples(Registers *registers, const SimDraw *draw, uint8_t locat
         sim_fail(registers->machine, "a draw cannot have %u samples", count);
 
     const SimLocation *chosen = draw->sample_locations ? draw->sample_locations : &standard_locations[count - 1];
-    for (unsigned i = 0; i < count; i++)
-        locations[i] = (chosen[i].x & 15) | (chosen[i].y & 15) << 4;
+    for (unsigned i = 0; i < SIM_MAX_SAMPLES; i++)
+        if (i < count)
+            locations[i] = (chosen[i].x & 15) | (chosen[i].y & 15) << 4;
     for (unsigned i = 0; i < SIM_MAX_SAMPLES / 4; i++)
         sim_set_at(registers, PA_SC_AA_SAMPLE_LOCS_PIXEL_X0Y0_0, i, load_word(locations + 4 * i));
     sim_set(registers, PA_SC_AA_CONFIG, __builtin_ctz(count));
