@@ -35,10 +35,10 @@ static void check_pixel(const Draw *d, unsigned x, unsigned y, unsigned layer, i
     CHECK_THAT(d, is_right, "%u,%u of layer %u is %d %d %d %d", x, y, layer, got[0], got[1], got[2], got[3]);
 }
 
-#define FOR_EACH_PIXEL(x, y, layer)                   \
-    for (unsigned layer = 0; layer < LAYERS; layer++) \
-        for (unsigned y = 0; y < SIDE; y++)           \
-            for (unsigned x = 0; x < SIDE; x++)
+#define FOR_EACH_PIXEL(x, y, layer)                        \
+    for (unsigned(layer) = 0; (layer) < LAYERS; (layer)++) \
+        for (unsigned(y) = 0; (y) < SIDE; (y)++)           \
+            for (unsigned(x) = 0; (x) < SIDE; (x)++)
 
 static const SimViewport halves[] = {{0, 0, 4, 8}, {4, 0, 4, 8}};
 
