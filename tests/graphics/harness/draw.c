@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "tests/sim/runner/descriptor_types.h"
+
 typedef struct {
     const char *name, *target;
     unsigned waves[STAGE_COUNT];
@@ -142,23 +144,10 @@ void draw_add_attribute(Draw *d, SimAttribute attribute)
 /* The elements of an array must be bound in order. */
 void *draw_bind(Draw *d, SimResource resource)
 {
-    static const CodegenDescriptorType types[SIM_RESOURCE_TYPE_COUNT] = {
-        [SIM_STORAGE_BUFFER] = CODEGEN_STORAGE_BUFFER,
-        [SIM_UNIFORM_BUFFER] = CODEGEN_UNIFORM_BUFFER,
-        [SIM_STORAGE_TEXEL_BUFFER] = CODEGEN_STORAGE_TEXEL_BUFFER,
-        [SIM_UNIFORM_TEXEL_BUFFER] = CODEGEN_UNIFORM_TEXEL_BUFFER,
-        [SIM_STORAGE_IMAGE] = CODEGEN_STORAGE_IMAGE,
-        [SIM_SAMPLED_IMAGE] = CODEGEN_SAMPLED_IMAGE,
-        [SIM_SAMPLER] = CODEGEN_SAMPLER,
-        [SIM_COMBINED_IMAGE_SAMPLER] = CODEGEN_COMBINED_IMAGE_SAMPLER,
-        [SIM_STORAGE_BUFFER_DYNAMIC] = CODEGEN_STORAGE_BUFFER_DYNAMIC,
-        [SIM_UNIFORM_BUFFER_DYNAMIC] = CODEGEN_UNIFORM_BUFFER_DYNAMIC,
-        [SIM_INPUT_ATTACHMENT] = CODEGEN_INPUT_ATTACHMENT,
-    };
     cr_assert(d->resource_count < DRAW_MAX_ITEMS);
     d->state.binding_count += resource.index == 0;
-    d->bindings[d->state.binding_count - 1] =
-        (CodegenBinding){resource.set, resource.binding, types[resource.type], resource.index + 1, NULL};
+    d->bindings[d->state.binding_count - 1] = (CodegenBinding){
+        resource.set, resource.binding, codegen_descriptor_types[resource.type], resource.index + 1, NULL};
 
     void *first = d->first_contents[d->resource_count] = tools_allocate(resource.size);
     if (resource.data)

@@ -4,6 +4,7 @@
 #include "tests/sim/bits.h"
 #include "tests/sim/host/bind.h"
 #include "tests/sim/host/descriptors.h"
+#include "tests/sim/runner/descriptor_types.h"
 #include "tests/sim/runner/files.h"
 
 static CodegenStage read_stage(Packed packed, CodegenStageKind kind)
@@ -156,16 +157,6 @@ static void read_draw(Packed packed, Job *job)
 
 static void derive_layout(Machine *machine, Job *job)
 {
-    static const CodegenDescriptorType types[SIM_RESOURCE_TYPE_COUNT] = {
-        [SIM_STORAGE_BUFFER] = CODEGEN_STORAGE_BUFFER,
-        [SIM_UNIFORM_BUFFER] = CODEGEN_UNIFORM_BUFFER,
-        [SIM_STORAGE_TEXEL_BUFFER] = CODEGEN_STORAGE_TEXEL_BUFFER,
-        [SIM_UNIFORM_TEXEL_BUFFER] = CODEGEN_UNIFORM_TEXEL_BUFFER,
-        [SIM_STORAGE_IMAGE] = CODEGEN_STORAGE_IMAGE,
-        [SIM_SAMPLED_IMAGE] = CODEGEN_SAMPLED_IMAGE,
-        [SIM_SAMPLER] = CODEGEN_SAMPLER,
-        [SIM_COMBINED_IMAGE_SAMPLER] = CODEGEN_COMBINED_IMAGE_SAMPLER,
-    };
     const SimJob *run = &job->run;
     CodegenBinding *bindings = sim_allocate(machine, run->resource_count, sizeof *bindings), *end = bindings;
     for (size_t i = 0; i < run->resource_count; i++) {
@@ -174,7 +165,8 @@ static void derive_layout(Machine *machine, Job *job)
         while (binding < end && (binding->set != resource->set || binding->binding != resource->binding))
             binding++;
         if (binding == end)
-            *end++ = (CodegenBinding){resource->set, resource->binding, .type = types[resource->type]};
+            *end++ =
+                (CodegenBinding){resource->set, resource->binding, .type = codegen_descriptor_types[resource->type]};
         binding->count = (uint32_t)greatest(binding->count, (int64_t)resource->index + 1);
     }
     job->bindings = bindings;
