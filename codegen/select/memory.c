@@ -8,7 +8,8 @@ typedef struct {
     const Node *address;
     uint32_t offset, count;
     uint8_t flags;
-    uint8_t bytes; /* 1 or 2 in place of one dword */
+    uint8_t bytes;      /* 1 or 2 in place of one dword */
+    bool is_one_number; /* of 64 bits, and so aligned */
 } Run;
 
 /* An instruction's register and immediate parts of an offset. */
@@ -112,7 +113,7 @@ static uint32_t vector_count(const Selector *s, Run run)
 static void access_shared(Selector *s, Run run, Operand result, const Value *data)
 {
     Program *p = s->p;
-    bool is_pair = run.count == 2 && !is_aligned(s, run);
+    bool is_pair = run.count == 2 && !run.is_one_number && !is_aligned(s, run);
     Offset offset = fit_offset(s, dynamic_offset(s, run.address), run.offset, MAX_DS_OFFSET);
     Operand address = in_vgpr_or_zero(s, offset.dynamic), first = {0}, second = {0};
     if (data) {
@@ -209,9 +210,10 @@ static Run find_run(const Selector *s, Value value, const LoadGroup *group)
     const Node *load = select_node(s, value);
     Run run = {.address = select_node(s, load->args[0]),
                .offset = load->imm,
-               .count = 1,
+               .count = load->type == IR_B64 ? 2 : 1,
                .flags = load->flags,
-               .bytes = load->aux};
+               .bytes = load->aux,
+               .is_one_number = load->type == IR_B64};
     for (uint64_t left = group->dwords; left;) {
         uint32_t first = (uint32_t)__builtin_ctzll(left);
         run.offset = group->base + first * DWORD;
@@ -244,6 +246,8 @@ Operand select_load(Selector *s, Value value)
         tuple = mir_new_temp(s->p, BANK_VGPR, run.count);
         access_vector(s, run, tuple, NULL);
     }
+    if (select_node(s, value)->type == IR_B64)
+        return tuple;
     select_split(s, tuple, parts);
 
     for (Value member = group->first; member; member = s->analysis->next_in_group[member]) {
@@ -258,8 +262,12 @@ void select_flush_stores(Selector *s)
 {
     PendingStores *stores = &s->stores;
     for (uint32_t done = 0; done < stores->count;) {
-        Run run = {select_node(s, stores->address), stores->offset + done * DWORD, stores->count - done, stores->flags,
-                   stores->bytes};
+        Run run = {select_node(s, stores->address),
+                   stores->offset + done * DWORD,
+                   stores->count - done,
+                   stores->flags,
+                   stores->bytes,
+                   false};
         run.count = vector_count(s, run);
         access_vector(s, run, (Operand){0}, stores->data + done);
         done += run.count;

@@ -30,12 +30,15 @@ const Pointer *pointer_from_data(Translator *t, Data data)
     *anywhere = (Variable){.type = type->element, .storage = type->storage, .space = SPACE_BUFFER};
     *pointer = (Pointer){.handle.variable = anywhere, .type = type->element, .scale = 1};
 
+    /* It may lead into any member of the module's buffers. Only a whole block still shows which are coherent. */
+    if (t->has_coherent && type->storage != SpvStorageClassWorkgroup &&
+        !(type_is_address(type) && type->element->is_block))
+        pointer->access = ACCESS_COHERENT;
     if (type->storage == SpvStorageClassPhysicalStorageBuffer) {
         anywhere->home = HOME_ADDRESS;
         memcpy(pointer->base, data.scalars, 2 * sizeof(Value));
     } else if (type->storage == SpvStorageClassStorageBuffer) {
         anywhere->home = HOME_DESCRIBED;
-        pointer->access = t->has_coherent ? ACCESS_COHERENT : 0; /* it may lead to any of the module's buffers */
         memcpy(pointer->base, data.scalars, BUFFER_WORDS * sizeof(Value));
         pointer->index = data.scalars[BUFFER_WORDS];
     } else {
@@ -82,6 +85,8 @@ const Value *pointer_to_data(Translator *t, const Pointer *given, const Type *ty
     spirv_check_usable(t, variable);
     if (variable->storage != type->storage || pointer.in_descriptor_array)
         spirv_invalid(t, "this pointer cannot be a value");
+    if (pointer.row_major && pointer.type->kind == TYPE_VECTOR)
+        spirv_invalid(t, "a pointer to a column of a row-major matrix cannot be a value");
 
     if (variable->home == HOME_ADDRESS) {
         add_to_address(b, &pointer, long_extend(b, byte_offset(b, &pointer, 0), false));

@@ -6,6 +6,8 @@
  * extended, a half is a float, and a double is a pair. A 64-bit integer at work is only its low dword, which suits an
  * index or a count; longs.c has its arithmetic.
  */
+#include <math.h>
+
 #include "codegen/spirv/translator.h"
 
 static Value integer_at_work(const Translator *t, const Type *type, Value rest)
@@ -35,6 +37,18 @@ const Value *spirv_at_work(Translator *t, Data data)
     return values;
 }
 
+/* The nearest half, as a float, in steps that are exact under any rounding mode. */
+static Value nearest_half(Builder *b, Value x)
+{
+    enum { SIGNIFICANT_BITS = 11, LEAST_EXPONENT = -24, TOO_LARGE = 65520 };
+    Value last_place = ir_with_constant(b, IR_ADD, ir_unary(b, IR_FREXP_EXP, x), -SIGNIFICANT_BITS);
+    last_place = ir_with_constant(b, IR_SMAX, last_place, LEAST_EXPONENT);
+    Value units = ir_unary(b, IR_ROUND_EVEN, ir_binary(b, IR_LDEXP, x, ir_negate(b, last_place)));
+    Value nearest = ir_binary(b, IR_LDEXP, units, last_place), infinity = ir_with_float(b, IR_FMUL, x, INFINITY);
+    Value overflows = ir_test(b, IR_FCMP, REL_GE, ir_unary(b, IR_FABS, x), float_bits(TOO_LARGE));
+    return ir_select(b, overflows, infinity, nearest);
+}
+
 static Value rounded_to_half(Translator *t, Value value)
 {
     Builder *b = t->b;
@@ -45,8 +59,10 @@ static Value rounded_to_half(Translator *t, Value value)
         value = ir_double_for_half(b, value);
     if (!rounding || rounding->operand == (truncates ? SpvFPRoundingModeRTZ : SpvFPRoundingModeRTE))
         return ir_unary(b, IR_TO_HALF, value);
+    if (rounding->operand == SpvFPRoundingModeRTE)
+        return ir_unary(b, IR_TO_HALF, nearest_half(b, value));
     if (rounding->operand != SpvFPRoundingModeRTZ)
-        spirv_unsupported(t, "FPRoundingMode %u is not supported here", rounding->operand);
+        spirv_invalid(t, "Vulkan does not allow FPRoundingMode %u", rounding->operand);
     return ir_build(b, (Node){.op = IR_PACK_COLOURS, .type = IR_B32, .imm = EXPORT_FLOAT16, .args = {value, value}});
 }
 

@@ -77,20 +77,18 @@ static Value as_operand(Builder *b, const Type *type, Number x)
     return type->width == 64 && x.dwords[0] ? ir_pair(b, x.dwords[0], x.dwords[1]) : x.dwords[0];
 }
 
-static Number modify(Translator *t, const Pointer *given, AtomicOp op, Number data, Number comparand)
+/* One access to the whole number. */
+static Number access(Translator *t, const Pointer *given, Node node, Number data, Number comparand)
 {
     Builder *b = t->b;
     const Type *type = given->type;
-    if (given->texel)
-        return (Number){{spirv_image_atomic(t, given, op, data.dwords[0], comparand.dwords[0])}};
-
     Pointer pointer = *given;
     Waterfall waterfall = waterfall_for_pointer(t, &pointer, type->scalars);
-    Node node = {.op = IR_ATOMIC, .type = type->width == 64 ? IR_B64 : IR_B32, .aux = op};
+    node.type = type->width == 64 ? IR_B64 : IR_B32;
     node.args[0] = pointer_address(t, &pointer, &node.imm);
     node.args[1] = as_operand(b, type, data);
     node.args[2] = as_operand(b, type, comparand);
-    if (space_is_constant(ir_space(b->shader, &node)) && !t->must_retry)
+    if (node.op == IR_ATOMIC && space_is_constant(ir_space(b->shader, &node)) && !t->must_retry)
         spirv_invalid(t, "the memory is read-only");
 
     Value old = ir_build(b, node);
@@ -99,6 +97,13 @@ static Number modify(Translator *t, const Pointer *given, AtomicOp op, Number da
         result.dwords[i] = ir_extract(b, old, i);
     waterfall_close(t, &waterfall, result.dwords);
     return result;
+}
+
+static Number modify(Translator *t, const Pointer *pointer, AtomicOp op, Number data, Number comparand)
+{
+    if (pointer->texel)
+        return (Number){{spirv_image_atomic(t, pointer, op, data.dwords[0], comparand.dwords[0])}};
+    return access(t, pointer, (Node){.op = IR_ATOMIC, .aux = op}, data, comparand);
 }
 
 static Number constant(Builder *b, uint32_t bits)
@@ -113,7 +118,7 @@ static Number load(Translator *t, const Pointer *pointer)
     if (pointer->texel)
         value.dwords[0] = spirv_texel_load(t, pointer);
     else if (pointer->type->width == 64) /* two loads would not be one */
-        value = modify(t, pointer, ATOMIC_OR, constant(t->b, 0), (Number){0});
+        value = access(t, pointer, (Node){.op = IR_LOAD, .flags = NODE_COHERENT}, value, value);
     else
         spirv_load(t, pointer, value.dwords);
     return value;

@@ -161,11 +161,14 @@ Test(float_controls, to_nearest_without_denormals)
     shader_check(&(Shader){under_a_mode, &(Mode){.flushes = true}, WIDE_ASSEMBLY});
 }
 
-/* spirv-val allows the decoration only on what is stored to a buffer at once. */
-SHADER_TEST(float_controls, a_conversion_may_have_its_own_rounding, WIDE_ASSEMBLY, .skips_validation = true)
+static void with_own_rounding(Script *s)
 {
-    script_line(s, "%whole = OpConvertSToF %double %a\n %divisor = OpFConvert %double %f16384\n"
-                   "%real64 = OpFDiv %double %whole %divisor\n %real32 = OpFConvert %float %real64");
+    if (((const Mode *)s->row)->truncates)
+        script_declare(s, "OpExtension \"SPV_KHR_float_controls\"\n OpCapability RoundingModeRTZ\n"
+                          "OpExecutionMode %main LocalSize 76 1 1\n OpExecutionMode %main RoundingModeRTZ 16");
+    script_line(s, "%whole = OpConvertSToF %double %a\n %step = OpFDiv %float %f1 %f16384\n"
+                   "%scale = OpFConvert %double %step\n %real64 = OpFMul %double %whole %scale\n %real32 = OpFConvert "
+                   "%float %real64");
     double real = (int32_t)s->in.a / 16384.0;
     for (unsigned i = 0; i < 4; i++) {
         unsigned width = i & 2 ? 64 : 32;
@@ -174,4 +177,15 @@ SHADER_TEST(float_controls, a_conversion_may_have_its_own_rounding, WIDE_ASSEMBL
         expect_float(s, script_text(s, "OpFConvert %%float %s", half),
                      half_value(half_bits(width == 64 ? real : (float)real, i & 1)));
     }
+}
+
+/* spirv-val allows the decoration only on what is stored to a buffer at once. */
+Test(float_controls, a_conversion_may_have_its_own_rounding)
+{
+    shader_check(&(Shader){with_own_rounding, &(Mode){0}, WIDE_ASSEMBLY, .skips_validation = true});
+}
+
+Test(float_controls, a_conversion_may_round_to_nearest_where_all_else_truncates)
+{
+    shader_check(&(Shader){with_own_rounding, &(Mode){.truncates = true}, WIDE_ASSEMBLY, .skips_validation = true});
 }

@@ -181,3 +181,26 @@ Test(memory_model, a_variable_pointer_keeps_its_buffer_coherent)
     }
     codegen_destroy(codegen);
 }
+
+Test(memory_model, a_long_atomic_load_only_reads)
+{
+    const char *body = "$p = OpConvertUToPtr %far_ulong $long\n $l = OpAtomicLoad %ulong $p %five %zero\n"
+                       "$r = OpUConvert %uint $l" KEEP;
+    Bytes module = module_of("", &body, 1);
+    Codegen *codegen = codegen_create();
+    CodegenResult listing = compile_entry(codegen, module, 0, (CodegenRequest){.emit = CODEGEN_EMIT_ASM});
+    cr_expect(has_flag(listing, "global_load_dwordx2", " glc"));
+    codegen_destroy(codegen);
+    free(module.data);
+}
+
+Test(memory_model, a_chosen_address_may_lead_into_a_coherent_member)
+{
+    const char *body = "$p = OpSelect %far_uint $odd $far $far\n $r = OpLoad %uint $p Aligned 4" KEEP;
+    Bytes module = module_of("OpMemberDecorate %Longs 0 Coherent\n", &body, 1);
+    Codegen *codegen = codegen_create();
+    cr_expect(
+        has_flag(compile_entry(codegen, module, 0, (CodegenRequest){.emit = CODEGEN_EMIT_ASM}), "global_load", " glc"));
+    codegen_destroy(codegen);
+    free(module.data);
+}
