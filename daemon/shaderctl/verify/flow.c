@@ -44,7 +44,8 @@ static bool is_stuck(const Flow *flow)
 
 static uint64_t key(const Fact *fact)
 {
-    return (uint64_t)fact->kind << 33 | (uint64_t)fact->reg << 17 | (uint64_t)fact->detail << 1 | fact->lane.active;
+    return (uint64_t)fact->kind << 34 | (uint64_t)fact->reg << 18 | (uint64_t)fact->detail << 2 |
+           fact->lane.was_idle << 1 | fact->lane.active;
 }
 
 /* Returns whether that changed the first. */

@@ -9,7 +9,8 @@
 #include "daemon/shaderctl/verify/lanes.h"
 #include "daemon/shaderctl/verify/program.h"
 
-/* The first three fields, and whether the lane is active, tell facts apart. Each analysis gives them their meaning. */
+/* The first three fields, and whether the lane is or was idle, tell facts apart. Each analysis gives them their
+ * meaning. */
 typedef struct {
     uint8_t kind;
     uint16_t reg, detail;

@@ -10,6 +10,8 @@
 typedef struct {
     uint64_t known[2][REG_SCALARS / 64]; /* the masks in which its bit is 0, and 1, by their first registers */
     bool active;
+    bool was_idle; /* when the wave began */
+
     uint8_t home; /* the mask that last saved it or brought it back: a hint for telling lanes apart, and no proof */
 } Lane;
 

@@ -193,5 +193,7 @@ Test(hazards, registers_are_released_after_a_nop_and_after_spills)
                          {STORE("v0") "s_nop 0;" RELEASE, ""},
                          {SPILL "s_nop 0;" RELEASE, "vscnt s_sendmsg"},
                          {SPILL "s_waitcnt_vscnt null, 0; s_nop 0;" RELEASE, ""},
+                         {SPILL STORE("v0") "s_waitcnt_vscnt null, 1; s_nop 0;" RELEASE, ""},
+                         {STORE("v0") SPILL "s_waitcnt_vscnt null, 1; s_nop 0;" RELEASE, "vscnt s_sendmsg"},
                      });
 }

@@ -150,8 +150,12 @@ Test(waits, a_wave_with_lanes_runs_one_arm_at_least)
     CHECK(compute("gfx1030"),
           {
               {BOTH_WAIT USE("s4"), ""},
-              {BOTH_WAIT "s_mov_b32 s4, 0", "lgkmcnt s_mov_b32"},
-              {BOTH_WAIT "v_cmp_eq_u32 s4, v0, v1", "lgkmcnt v_cmp_eq_u32"},
+              {BOTH_WAIT "s_mov_b32 s4, 0", ""},
+              {"s_mov_b32 exec_lo, 0;" BOTH_WAIT "s_mov_b32 s4, 0", "lgkmcnt s_mov_b32"},
+              {"s_mov_b32 exec_lo, 0;" BOTH_WAIT "v_cmp_eq_u32 s4, v0, v1", "lgkmcnt v_cmp_eq_u32"},
+              {"s_not_b32 exec_lo, exec_lo;" SCALAR("s4") USE("s4"), "lgkmcnt v_mov_b32"},
+              {SCALAR("s4") IF("s20", "1") LGKM(0) ELSE("s20", "1", "2") END_IF("s20", "2") USE("s4"),
+               "lgkmcnt v_mov_b32"},
               {SCALAR("s4") IF("s20", "1") LGKM(0) END_IF("s20", "1") USE("s4"), "lgkmcnt v_mov_b32"},
           });
 }

@@ -162,11 +162,16 @@ static bool is_shared_store(const Instruction *inst)
     return inst->unit == UNIT_VMEM && inst->access >= ACCESS_STORE && inst->format != FORMAT_SCRATCH;
 }
 
-static bool still_storing(const Step *step, Fact fact)
+/* Stores finish in order, so one is done once a wait leaves only later ones. */
+static bool still_storing(const Step *step, Fact *store)
 {
+    enum { OLDEST = 63 };
     const Instruction *inst = step->inst;
-    if (inst->waits[fact.detail] == 0)
+    Fact fact = *store;
+    if (inst->waits[fact.detail] <= fact.age)
         return false;
+    store->age += fact.detail == COUNTER_VS && inst->unit == UNIT_VMEM && inst->access >= ACCESS_STORE &&
+                  !inst->returns && fact.age < OLDEST - 1;
     if (fact.kind == STORING ? exports(inst, GROUP_POSITION) && inst->export.done
                              : instruction_sends(inst, MESSAGE_DEALLOC_VGPRS))
         BLAME(step, fact.detail == COUNTER_VS ? "vscnt" : "vmcnt", "the store at 0x%x may not have finished",
@@ -183,17 +188,17 @@ static bool stays_done(const Step *step, Fact fact)
     return true;
 }
 
-static bool lasts(const Step *step, Fact fact)
+static bool lasts(const Step *step, Fact *fact)
 {
-    switch (fact.kind) {
-    case OWES_TARGET: return still_owes_target(step, fact.detail);
+    switch (fact->kind) {
+    case OWES_TARGET: return still_owes_target(step, fact->detail);
     case OWES_LAST_POSITION: return still_owes_last(step, GROUP_POSITION);
     case OWES_LAST_COLOUR: return still_owes_last(step, GROUP_PIXEL);
     case OWES_VALID_MASK: return still_owes_mask(step);
-    case IS_DONE: return stays_done(step, fact);
+    case IS_DONE: return stays_done(step, *fact);
     case HAS_BEGUN:
         if (instruction_sends(step->inst, MESSAGE_GS_ALLOC_REQ))
-            BLAME(step, "export", "it follows the export at 0x%x", 4 * fact.origin);
+            BLAME(step, "export", "it follows the export at 0x%x", 4 * fact->origin);
         return true;
     default: return still_storing(step, fact);
     }
@@ -201,7 +206,7 @@ static bool lasts(const Step *step, Fact fact)
 
 static void carry(const Step *step, Fact fact)
 {
-    if (lasts(step, fact))
+    if (lasts(step, &fact))
         flow_keep(step, fact);
 }
 

@@ -3,10 +3,10 @@
  */
 #include "daemon/shaderctl/verify/rules/rules.h"
 
-/* The end of the group of registers that a tuple must stay within. */
+/* The end of the group of registers that a tuple must stay within. VCC is the last two SGPRs. */
 static unsigned group_end(unsigned reg)
 {
-    static const unsigned ends[] = {REG_SGPRS, REG_TRAP, REG_M0, REG_NULL, REG_SCALARS};
+    static const unsigned ends[] = {REG_TRAP, REG_M0, REG_NULL, REG_SCALARS};
     for (size_t i = 0; i < sizeof ends / sizeof *ends; i++)
         if (reg < ends[i])
             return ends[i];

@@ -114,7 +114,8 @@ static bool clashes(const Step *step, Fact fact)
 {
     const EventRule *rule = &events[fact.kind];
     unsigned use = instruction_use(step->inst, fact.reg);
-    if (!use || (!fact.lane.active && spares_inactive_lanes(step->inst, fact.reg, use)))
+    /* Every wave begins with a lane, which shares its whole path. That one answers for the scalar unit. */
+    if (!use || (!fact.lane.active && (fact.lane.was_idle || spares_inactive_lanes(step->inst, fact.reg, use))))
         return false;
 
     /* A later event of the same kind writes later, so it may have the same destination. */
@@ -144,6 +145,7 @@ static void begin_events(const Step *step, Lane lane)
     for (unsigned begun = events_of(inst); begun; begun &= begun - 1) {
         Fact fact = {.kind = __builtin_ctz(begun), .origin = inst->at, .lane = lane};
         bool holds_sources = events[fact.kind].holds_sources;
+        fact.lane.was_idle &= fact.kind == EVENT_SCALAR;
         flow_begin(step, fact, holds_sources ? OPERAND_READ : OPERAND_WRITTEN, 0, holds_vgprs ? REG_END : REG_SCALARS);
         for (fact.reg = REG_EXEC; holds_sources && fact.reg < REG_EXEC + step->program->stage->wave / 32; fact.reg++)
             flow_keep(step, fact);
@@ -172,7 +174,7 @@ static void carry(const Step *step, Fact fact)
 
 static void enter(const Step *step)
 {
-    flow_keep(step, (Fact){.kind = ANY_LANE, .lane.active = false});
+    flow_keep(step, (Fact){.kind = ANY_LANE, .lane.was_idle = true});
     flow_keep(step, (Fact){.kind = ANY_LANE, .lane.active = true});
 }
 
