@@ -24,6 +24,9 @@ static bool check_target(const char *target, RpcError *error)
 static bool check_request(const RpcCompile *compile, uint64_t max_module_size, RpcError *error)
 {
     for (size_t i = 0; i < compile->stage_count; i++)
+        if (compile->stages[i].digest && !compile->stages[i].spirv)
+            return RPC_FAIL(error, RPC_MISSING_MODULE, "the daemon lacks the module of stage %zu; send its bytes", i);
+    for (size_t i = 0; i < compile->stage_count; i++)
         if (compile->stages[i].spirv_size > max_module_size)
             return RPC_FAIL(error, RPC_LIMIT, "the module has %zu bytes, more than %" PRIu64 " (max-module-size)",
                             compile->stages[i].spirv_size, max_module_size);

@@ -1,5 +1,6 @@
 /*
- * Where a daemon listens: "unix:PATH" or "tcp:HOST:PORT". The wire has no authentication, so HOST must be loopback.
+ * Where a daemon listens: "unix:PATH", "tcp:HOST:PORT" or "tls:HOST:PORT". Plain TCP has no authentication, so its
+ * HOST must be loopback.
  */
 #ifndef PROTOCOL_ADDRESS_H
 #define PROTOCOL_ADDRESS_H
@@ -11,7 +12,7 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-enum { ADDRESS_TEXT_SIZE = 128 };
+enum { ADDRESS_HOST_SIZE = 256, ADDRESS_TEXT_SIZE = ADDRESS_HOST_SIZE + 16 };
 
 typedef struct {
     union {
@@ -20,10 +21,19 @@ typedef struct {
         struct sockaddr_in ipv4;
         struct sockaddr_in6 ipv6;
     };
-    socklen_t size;
+    socklen_t size; /* 0 while a host's name has not been looked up */
+    bool is_tls;
+    char host[ADDRESS_HOST_SIZE]; /* as it was written, for TLS to check the certificate against */
 } Address;
 
+/* Never blocks. */
 bool address_parse(const char *text, Address *address, RpcError *error);
+
+/* Looks up the host's name, if the address needs that. This can block for seconds. */
+bool address_resolve(Address *address, RpcError *error);
+
+/* Whether only this machine can reach it. */
+bool address_is_local(const Address *address);
 
 /* Returns `text`. */
 const char *address_format(const Address *address, char text[ADDRESS_TEXT_SIZE]);

@@ -113,6 +113,15 @@ bool rpc_peek_id(const uint8_t *bytes, size_t size, uint64_t *id)
     return true;
 }
 
+bool rpc_read_reply_id(const msgpack_object *message, uint64_t *id)
+{
+    const msgpack_object *elements = elements_of(message, TYPE_REPLY, 4);
+    if (!elements || elements[1].type != MSGPACK_OBJECT_POSITIVE_INTEGER)
+        return false;
+    *id = elements[1].via.u64;
+    return true;
+}
+
 bool rpc_read_reply(const msgpack_object *message, msgpack_object *value, RpcError *error)
 {
     const msgpack_object *elements = elements_of(message, TYPE_REPLY, 4);

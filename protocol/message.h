@@ -43,7 +43,10 @@ bool rpc_read_call(const msgpack_object *message, RpcCall *call, RpcError *error
 /* Finds the id in the first bytes of a call that cannot be decoded. */
 bool rpc_peek_id(const uint8_t *bytes, size_t size, uint64_t *id);
 
-/* Fails with the peer's error, if the reply holds one. For a caller with one call in flight. */
+/* Fails if the message is no reply, or is an error that belongs to no call. */
+bool rpc_read_reply_id(const msgpack_object *message, uint64_t *id);
+
+/* Fails with the peer's error, if the reply holds one. */
 bool rpc_read_reply(const msgpack_object *message, msgpack_object *value, RpcError *error);
 bool rpc_read_result(const msgpack_object *value, RpcResult *result, RpcError *error);
 

@@ -82,6 +82,16 @@ static bool read_kind(const Input *input, void *out)
     return true;
 }
 
+static bool read_digest(const Input *input, void *out)
+{
+    msgpack_object_bin given;
+    if (!fields_binary(input, &given))
+        return false;
+    *(const uint8_t **)out = (const uint8_t *)given.ptr;
+    return given.size == RPC_DIGEST_SIZE ||
+           FIELDS_FAIL(input, RPC_INVALID_REQUEST, "must have %d bytes, not %" PRIu32, RPC_DIGEST_SIZE, given.size);
+}
+
 static bool read_stage(const Input *input, void *out)
 {
     typedef struct {
@@ -90,7 +100,8 @@ static bool read_stage(const Input *input, void *out)
         FieldList specs;
     } Given;
     static const Field fields[] = {
-        {"spirv", fields_binary, FIELD_AT(Given, spirv), .required = true},
+        {"spirv", fields_binary, FIELD_AT(Given, spirv)},
+        {"digest", read_digest, FIELD_AT(Given, stage.digest)},
         {"entry", fields_text, FIELD_AT(Given, stage.entry)},
         {"wave", read_wave, FIELD_AT(Given, stage.wave)},
         {"spec", read_spec, FIELD_LIST_AT(Given, specs, RpcSpec)},
@@ -101,6 +112,10 @@ static bool read_stage(const Input *input, void *out)
     Given given = {0};
     if (!FIELDS_READ(&root, fields, &given))
         return false;
+    bool has_spirv = pack_find(input->value, "spirv", MSGPACK_OBJECT_BIN) != NULL;
+    if (has_spirv == (given.stage.digest != NULL))
+        return FIELDS_FAIL(&root, RPC_INVALID_REQUEST, "%s",
+                           has_spirv ? "has both \"spirv\" and \"digest\"" : "lacks \"spirv\" or \"digest\"");
     given.stage.spirv = given.spirv.ptr;
     given.stage.spirv_size = given.spirv.size;
     given.stage.specs = given.specs.items;
@@ -112,6 +127,13 @@ static bool read_stage(const Input *input, void *out)
 static Input params_input(const msgpack_object *params, msgpack_zone *zone, RpcError *error)
 {
     return (Input){.value = params, .name = "the request", .zone = zone, .error = error};
+}
+
+static bool read_deadline(const Input *input, void *out)
+{
+    RpcCompile *compile = out;
+    compile->has_deadline = true;
+    return fields_unsigned(input, &compile->deadline_ms);
 }
 
 bool rpc_read_compile(const msgpack_object *params, msgpack_zone *zone, RpcCompile *compile, RpcError *error)
@@ -129,6 +151,7 @@ bool rpc_read_compile(const msgpack_object *params, msgpack_zone *zone, RpcCompi
         {"emit", fields_name, FIELD_AT(Given, compile.emit), FIELD_NAMES(rpc_emit_names)},
         {"priority", fields_name, FIELD_AT(Given, compile.priority), FIELD_NAMES(rpc_priority_names)},
         {"cache", fields_boolean, FIELD_AT(Given, cache)},
+        {"deadline_ms", read_deadline, .offset = offsetof(Given, compile), .size = sizeof(uint64_t)},
     };
 
     Input root = params_input(params, zone, error);
@@ -157,6 +180,13 @@ bool rpc_read_get(const msgpack_object *params, uint8_t key[RPC_KEY_SIZE], RpcEr
     return true;
 }
 
+bool rpc_read_about(const msgpack_object *params, uint64_t *subject, RpcError *error)
+{
+    static const Field fields[] = {{"id", fields_unsigned, .size = sizeof *subject, .required = true}};
+    Input root = params_input(params, NULL, error);
+    return FIELDS_READ(&root, fields, subject);
+}
+
 bool rpc_read_nothing(const msgpack_object *params, RpcError *error)
 {
     Input root = params_input(params, NULL, error);
@@ -166,7 +196,10 @@ bool rpc_read_nothing(const msgpack_object *params, RpcError *error)
 static void write_stage(msgpack_packer *packer, const RpcStage *stage)
 {
     msgpack_pack_map(packer, 2U + (stage->entry != NULL) + (stage->wave != 0) + (stage->kind != RPC_ANY_STAGE));
-    pack_bin_field(packer, "spirv", stage->spirv, stage->spirv_size);
+    if (stage->digest && !stage->spirv)
+        pack_bin_field(packer, "digest", stage->digest, RPC_DIGEST_SIZE);
+    else
+        pack_bin_field(packer, "spirv", stage->spirv, stage->spirv_size);
     if (stage->entry)
         pack_text_field(packer, "entry", stage->entry);
     if (stage->wave)
@@ -187,13 +220,15 @@ static void write_stage(msgpack_packer *packer, const RpcStage *stage)
 void rpc_write_compile(Buffer *out, uint64_t id, const RpcCompile *compile)
 {
     msgpack_packer packer = rpc_begin_call(out, id, "compile");
-    msgpack_pack_map(&packer, 6U + (compile->state != NULL));
+    msgpack_pack_map(&packer, 6U + (compile->state != NULL) + compile->has_deadline);
     pack_text_field(&packer, "target", compile->target);
     pack_text_field(&packer, "buffers", rpc_buffers_names[compile->buffers]);
     pack_text_field(&packer, "emit", rpc_emit_names[compile->emit]);
     pack_text_field(&packer, "priority", rpc_priority_names[compile->priority]);
     pack_text(&packer, "cache");
     (compile->skip_cache ? msgpack_pack_false : msgpack_pack_true)(&packer);
+    if (compile->has_deadline)
+        pack_uint_field(&packer, "deadline_ms", compile->deadline_ms);
     if (compile->state) {
         pack_text(&packer, "state");
         msgpack_pack_object(&packer, *compile->state);
@@ -203,4 +238,11 @@ void rpc_write_compile(Buffer *out, uint64_t id, const RpcCompile *compile)
     msgpack_pack_array(&packer, compile->stage_count);
     for (size_t i = 0; i < compile->stage_count; i++)
         write_stage(&packer, &compile->stages[i]);
+}
+
+void rpc_write_about(Buffer *out, uint64_t id, const char *method, uint64_t subject)
+{
+    msgpack_packer packer = rpc_begin_call(out, id, method);
+    msgpack_pack_map(&packer, 1);
+    pack_uint_field(&packer, "id", subject);
 }

@@ -6,7 +6,7 @@
 
 #include "protocol/message.h"
 
-enum { RPC_MAX_STAGES = 2, RPC_STAGE_NAME_COUNT = 3 };
+enum { RPC_MAX_STAGES = 2, RPC_STAGE_NAME_COUNT = 3, RPC_DIGEST_SIZE = 32 };
 
 /* The first value of each is the default. */
 typedef enum { RPC_DESCRIPTOR, RPC_POINTER, RPC_BUFFERS_COUNT } RpcBuffers;
@@ -26,10 +26,11 @@ typedef struct {
 } RpcSpec;
 
 typedef struct {
-    const void *spirv;
+    const void *spirv; /* NULL if the digest stands for it */
     size_t spirv_size;
-    const char *entry; /* NULL if left out */
-    unsigned wave;     /* 0 if left out */
+    const uint8_t *digest; /* the module's SHA-256, or NULL; travels only in place of the module */
+    const char *entry;     /* NULL if left out */
+    unsigned wave;         /* 0 if left out */
     const RpcSpec *specs;
     size_t spec_count;
     RpcStageKind kind;
@@ -44,13 +45,19 @@ typedef struct {
     RpcEmit emit;
     RpcPriority priority;
     bool skip_cache;
+    bool has_deadline;
+    uint64_t deadline_ms;
 } RpcCompile;
 
 void rpc_write_compile(Buffer *out, uint64_t id, const RpcCompile *compile);
 
+/* "cancel" or "promote", for the request `subject`. */
+void rpc_write_about(Buffer *out, uint64_t id, const char *method, uint64_t subject);
+
 /* The outcome points into `params` and `zone`. */
 bool rpc_read_compile(const msgpack_object *params, msgpack_zone *zone, RpcCompile *compile, RpcError *error);
 bool rpc_read_get(const msgpack_object *params, uint8_t key[RPC_KEY_SIZE], RpcError *error);
+bool rpc_read_about(const msgpack_object *params, uint64_t *subject, RpcError *error);
 bool rpc_read_nothing(const msgpack_object *params, RpcError *error);
 
 #endif

@@ -121,7 +121,7 @@ Test(error, escaping_keeps_printable_utf8_and_nothing_else)
     cr_assert_str_eq(out, "a");
 }
 
-Test(address, only_paths_and_loopback_parse)
+Test(address, only_tls_goes_beyond_loopback)
 {
     static const char *const cases[][2] = {
         {"unix:a/b:c", "unix:a/b:c"},
@@ -130,6 +130,11 @@ Test(address, only_paths_and_loopback_parse)
         {"tcp:localhost:80", "tcp:127.0.0.1:80"},
         {"tcp:[::1]:80", "tcp:[::1]:80"},
         {"tcp:::1:80", "tcp:[::1]:80"},
+        {"TCP:LocalHost:80", "tcp:127.0.0.1:80"},
+        {"tls:0.0.0.0:80", "tls:0.0.0.0:80"},
+        {"tls:[2001:db8::1]:80", "tls:[2001:db8::1]:80"},
+        {"tls:example.invalid:80", "tls:example.invalid:80"},
+        {"tls::80", NULL},
         {"tcp:0.0.0.0:80", NULL},
         {"tcp:[::]:80", NULL},
         {"tcp:192.0.2.1:80", NULL},
