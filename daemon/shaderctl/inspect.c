@@ -3,160 +3,185 @@
  */
 #include "daemon/shaderctl/command.h"
 #include "daemon/shaderctl/files.h"
-#include "daemon/shaderctl/object.h"
 #include "daemon/shaderctl/registers.h"
+#include "protocol/frame.h"
+#include "protocol/object/hardware.h"
+#include "protocol/object/object.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
-#define U64 "%" PRIu64
+typedef struct {
+    const char *name; /* NULL at the end of a list */
+    const ShaderdShader *shader;
+    size_t code_bytes;
+    uint32_t first_user_data;
+} Stage;
 
-static bool is_user_data(const ObjectStage *stage, const ObjectRegister *reg)
+typedef struct {
+    Stage items[3];
+} Stages;
+
+static Stages list_stages(const Object *object)
 {
-    return reg->offset - stage->user_data < USER_DATA_REGISTERS;
+    const ShaderdProgram *program = &object->program;
+    Stages stages = {0};
+    Stage *next = stages.items;
+
+    if (program->compute)
+        *next++ = (Stage){"compute", program->compute, object->text_size, REG_COMPUTE_USER_DATA};
+    else if (program->vertex)
+        *next++ = (Stage){"vertex", program->vertex, program->vertex->code_size, REG_USER_DATA_GS};
+    if (program->fragment)
+        *next = (Stage){"fragment", program->fragment, program->fragment->code_size, REG_USER_DATA_PS};
+    return stages;
 }
 
-static void print_json_user_data(const Object *object, const ObjectStage *stage)
+static void print_json_user_data(const Stage *stage)
 {
-    const char *separator = "";
     printf(", \"user_data\": [");
-    for (size_t i = 0; i < object->register_count; i++) {
-        const ObjectRegister *reg = &object->registers[i];
-        if (!is_user_data(stage, reg))
-            continue;
-        UserData data = register_user_data(reg->value);
-        printf("%s\n   {\"register\": " U64 ", \"mapping\": " U64 ", \"holds\": \"%s\", \"dword\": " U64 "}", separator,
-               reg->offset - stage->user_data, reg->value, data.name, data.dword);
-        separator = ",";
+    for (size_t i = 0; i < stage->shader->user_data_count; i++) {
+        const ShaderdUserData *entry = &stage->shader->user_data[i];
+        UserData data = register_user_data(entry->mapping);
+        printf("%s\n   {\"register\": %u, \"mapping\": %u, \"holds\": \"%s\", \"dword\": %u}", i ? "," : "",
+               entry->offset - stage->first_user_data, entry->mapping, data.name, data.dword);
     }
     printf("]");
 }
 
-static void print_json_stage(const Object *object, const ObjectStage *stage)
+static void print_json_stage(const ShaderdProgram *program, const Stage *stage)
 {
-    printf("{\"stage\": \"%s\", \"wave\": " U64 ", \"vgprs\": " U64 ", \"sgprs\": " U64, stage->name, stage->wave,
-           stage->vgprs, stage->sgprs);
-    if (!object->is_graphics)
-        printf(", \"workgroup_size\": [" U64 ", " U64 ", " U64 "]", object->workgroup[0], object->workgroup[1],
-               object->workgroup[2]);
-    printf(", \"code_bytes\": " U64 ", \"lds_bytes\": " U64 ", \"scratch_bytes\": " U64, stage->code_bytes,
-           stage->lds_bytes, stage->scratch_bytes);
-    if (object->is_graphics)
-        print_json_user_data(object, stage);
+    const ShaderdShader *shader = stage->shader;
+    const uint32_t *workgroup = program->workgroup_size;
+
+    printf("{\"stage\": \"%s\", \"wave\": %u, \"vgprs\": %u, \"sgprs\": %u", stage->name, shader->wave, shader->vgprs,
+           shader->sgprs);
+    if (program->compute)
+        printf(", \"workgroup_size\": [%u, %u, %u]", workgroup[0], workgroup[1], workgroup[2]);
+    printf(", \"code_bytes\": %zu, \"lds_bytes\": %u, \"scratch_bytes\": %u", stage->code_bytes, shader->lds_size,
+           shader->scratch_size);
+    if (program->compute)
+        printf(", \"kernarg_bytes\": %u", program->block_size);
     else
-        printf(", \"kernarg_bytes\": " U64, object->kernarg_bytes);
+        print_json_user_data(stage);
     printf("}");
 }
 
 static void print_json_pipeline(const Object *object)
 {
     char name[REGISTER_NAME_SIZE];
-    printf(" \"metadata_version\": [" U64 ", " U64 "], \"user_data_limit\": " U64 ", \"spill_threshold\": " U64 ",",
+    printf(" \"metadata_version\": [%u, %u], \"user_data_limit\": %u, \"spill_threshold\": %u,",
            object->metadata_version[0], object->metadata_version[1], object->user_data_limit, object->spill_threshold);
-    if (*object->vertex_table)
-        printf(" \"vertex_table\": \"%s\",", object->vertex_table);
+    if (object->program.vertex)
+        printf(" \"vertex_table\": \"%s\",", object_vertex_table_names[object->program.vertex_table]);
 
     printf("\n \"registers\": [");
     for (size_t i = 0; i < object->register_count; i++) {
-        const ObjectRegister *reg = &object->registers[i];
-        printf("%s\n  {\"offset\": " U64 ", \"name\": \"%s\", \"value\": " U64 "}", i ? "," : "", reg->offset,
+        const ShaderdRegister *reg = &object->registers[i];
+        printf("%s\n  {\"offset\": %u, \"name\": \"%s\", \"value\": %u}", i ? "," : "", reg->offset,
                register_name(reg->offset, name), reg->value);
     }
     puts("],");
 }
 
-static void print_json_binding(const ObjectBinding *binding)
+static void print_json_binding(const ShaderdBinding *binding)
 {
-    printf("{\"set\": " U64 ", \"binding\": " U64 ", \"type\": \"%s\", \"count\": " U64 ", \"offset\": " U64
-           ", \"stride\": " U64,
-           binding->set, binding->binding, binding->type, binding->count, binding->offset, binding->stride);
-    if (binding->is_dynamic)
-        printf(", \"dynamic_offset\": " U64, binding->dynamic_offset);
-    printf("%s}", binding->has_immutable_samplers ? ", \"immutable_samplers\": true" : "");
+    printf("{\"set\": %u, \"binding\": %u, \"type\": \"%s\", \"count\": %u, \"offset\": %u, \"stride\": %u",
+           binding->set, binding->binding, object_binding_names[binding->type], binding->count, binding->offset,
+           binding->stride);
+    if (object_is_dynamic(binding))
+        printf(", \"dynamic_offset\": %u", binding->dynamic_offset);
+    printf("%s}", binding->flags & SHADERD_IMMUTABLE_SAMPLERS ? ", \"immutable_samplers\": true" : "");
 }
 
 static void print_json(const Object *object)
 {
-    printf("{\"target\": \"%s\", \"abi\": " U64 ",\n \"stages\": [", object->target, object->abi);
-    for (size_t i = 0; i < object->stage_count; i++) {
-        fputs(i ? ",\n  " : "", stdout);
-        print_json_stage(object, &object->stages[i]);
+    const ShaderdProgram *program = &object->program;
+    Stages stages = list_stages(object);
+
+    printf("{\"target\": \"%s\", \"abi\": %d,\n \"stages\": [", program->target, OBJECT_ABI_VERSION);
+    for (const Stage *stage = stages.items; stage->name; stage++) {
+        fputs(stage > stages.items ? ",\n  " : "", stdout);
+        print_json_stage(program, stage);
     }
     puts("],");
-    if (object->is_graphics)
+    if (!program->compute)
         print_json_pipeline(object);
 
     printf(" \"bindings\": [");
-    for (size_t i = 0; i < object->binding_count; i++) {
+    for (size_t i = 0; i < program->binding_count; i++) {
         fputs(i ? ", " : "", stdout);
-        print_json_binding(&object->bindings[i]);
+        print_json_binding(&program->bindings[i]);
     }
     puts("]}");
 }
 
-static void print_stage(const Object *object, const ObjectStage *stage)
+static void print_stage(const ShaderdProgram *program, const Stage *stage)
 {
-    printf("stage      %s, wave" U64, stage->name, stage->wave);
-    if (!object->is_graphics)
-        printf(", workgroup " U64 " x " U64 " x " U64, object->workgroup[0], object->workgroup[1],
-               object->workgroup[2]);
-    printf("\nregisters  " U64 " VGPRs, " U64 " SGPRs\n", stage->vgprs, stage->sgprs);
-    printf("bytes      " U64 " code, " U64 " LDS, " U64 " scratch a lane", stage->code_bytes, stage->lds_bytes,
-           stage->scratch_bytes);
-    if (!object->is_graphics)
-        printf(", " U64 " kernarg", object->kernarg_bytes);
+    const ShaderdShader *shader = stage->shader;
+    const uint32_t *workgroup = program->workgroup_size;
+
+    printf("stage      %s, wave%u", stage->name, shader->wave);
+    if (program->compute)
+        printf(", workgroup %u x %u x %u", workgroup[0], workgroup[1], workgroup[2]);
+    printf("\nregisters  %u VGPRs, %u SGPRs\n", shader->vgprs, shader->sgprs);
+    printf("bytes      %zu code, %u LDS, %u scratch a lane", stage->code_bytes, shader->lds_size, shader->scratch_size);
+    if (program->compute)
+        printf(", %u kernarg", program->block_size);
     putchar('\n');
 }
 
-static void print_pipeline(const Object *object)
+static void print_pipeline(const Object *object, const Stages *stages)
 {
     char name[REGISTER_NAME_SIZE];
-    printf("metadata   amdpal " U64 "." U64 "; user-data limit " U64 ", spill threshold " U64 "\n",
-           object->metadata_version[0], object->metadata_version[1], object->user_data_limit, object->spill_threshold);
-    if (*object->vertex_table)
-        printf("vertices   a table of %s\n", object->vertex_table);
+    printf("metadata   amdpal %u.%u; user-data limit %u, spill threshold %u\n", object->metadata_version[0],
+           object->metadata_version[1], object->user_data_limit, object->spill_threshold);
+    if (object->program.vertex)
+        printf("vertices   a table of %s\n", object_vertex_table_names[object->program.vertex_table]);
 
     puts("\noffset     value  register");
     for (size_t i = 0; i < object->register_count; i++) {
-        const ObjectRegister *reg = &object->registers[i];
+        const ShaderdRegister *reg = &object->registers[i];
         UserData data = register_user_data(reg->value);
-        printf("%6" PRIX64 "  %08" PRIX64 "  %s", reg->offset, reg->value, register_name(reg->offset, name));
-        for (size_t stage = 0; stage < object->stage_count; stage++)
-            if (is_user_data(&object->stages[stage], reg))
-                printf(": %s, dword " U64, data.name, data.dword);
+        printf("%6X  %08X  %s", reg->offset, reg->value, register_name(reg->offset, name));
+        for (const Stage *stage = stages->items; stage->name; stage++)
+            if (reg->offset - stage->first_user_data < USER_DATA_REGISTERS)
+                printf(": %s, dword %u", data.name, data.dword);
         putchar('\n');
     }
 }
 
-static void print_binding(const ObjectBinding *binding)
+static void print_binding(const ShaderdBinding *binding)
 {
-    printf("%3" PRIu64 "  %7" PRIu64 "  %5" PRIu64 "  %6" PRIu64 "  %6" PRIu64 "  %s", binding->set, binding->binding,
-           binding->count, binding->offset, binding->stride, binding->type);
-    if (binding->is_dynamic)
-        printf(", dynamic offset at " U64, binding->dynamic_offset);
-    puts(binding->has_immutable_samplers ? ", immutable samplers" : "");
+    printf("%3u  %7u  %5u  %6u  %6u  %s", binding->set, binding->binding, binding->count, binding->offset,
+           binding->stride, object_binding_names[binding->type]);
+    if (object_is_dynamic(binding))
+        printf(", dynamic offset at %u", binding->dynamic_offset);
+    puts(binding->flags & SHADERD_IMMUTABLE_SAMPLERS ? ", immutable samplers" : "");
 }
 
 static void print_text(const Object *object)
 {
-    printf("target     %s, ABI version " U64 "\n", object->target, object->abi);
-    for (size_t i = 0; i < object->stage_count; i++)
-        print_stage(object, &object->stages[i]);
-    if (object->is_graphics)
-        print_pipeline(object);
+    const ShaderdProgram *program = &object->program;
+    Stages stages = list_stages(object);
 
-    if (object->binding_count > 0)
+    printf("target     %s, ABI version %d\n", program->target, OBJECT_ABI_VERSION);
+    for (const Stage *stage = stages.items; stage->name; stage++)
+        print_stage(program, stage);
+    if (!program->compute)
+        print_pipeline(object, &stages);
+
+    if (program->binding_count > 0)
         puts("\nset  binding  count  offset  stride  type");
-    for (size_t i = 0; i < object->binding_count; i++)
-        print_binding(&object->bindings[i]);
+    for (size_t i = 0; i < program->binding_count; i++)
+        print_binding(&program->bindings[i]);
 }
 
 static bool decompress_if_needed(Buffer *file, RpcError *error)
 {
-    if (!files_is_compressed(file->data, file->size))
+    if (!frame_is_compressed(file->data, file->size))
         return true;
     Buffer contents = {0};
-    bool done = files_decompress(file->data, file->size, &contents, error);
+    bool done = frame_decompress(file->data, file->size, &contents, error);
     buffer_swap(file, &contents);
     buffer_free(&contents);
     return done;

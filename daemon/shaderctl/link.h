@@ -9,6 +9,7 @@
 typedef struct {
     Address address;
     bool is_named; /* by --server; otherwise the address is filled in on connecting */
+    TlsFiles tls;
     uint64_t timeout_ms;
     Client client;
 } Link;
@@ -16,7 +17,10 @@ typedef struct {
 /* Starts nothing. Fails with RPC_NOT_FOUND if no daemon is there. */
 bool link_connect(Link *link, RpcError *error);
 
-/* Connects, and makes one call. The result is valid until the link's next use. */
+/* Connects, and starts the user's daemon if it must. */
+bool link_open(Link *link, RpcError *error);
+
+/* Opens, and makes one call. The result is valid until the link's next use. */
 bool link_call(Link *link, const Buffer *call, msgpack_object *value, RpcError *error);
 
 #endif

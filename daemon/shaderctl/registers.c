@@ -3,6 +3,8 @@
  */
 #include "daemon/shaderctl/registers.h"
 
+#include "protocol/object/hardware.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -14,10 +16,10 @@ typedef struct {
 static const Range registers[] = {
     {0x2c0a, 1, "SPI_SHADER_PGM_RSRC1_PS"},
     {0x2c0b, 1, "SPI_SHADER_PGM_RSRC2_PS"},
-    {USER_DATA_PS, USER_DATA_REGISTERS, "SPI_SHADER_USER_DATA_PS"},
+    {REG_USER_DATA_PS, USER_DATA_REGISTERS, "SPI_SHADER_USER_DATA_PS"},
     {0x2c8a, 1, "SPI_SHADER_PGM_RSRC1_GS"},
     {0x2c8b, 1, "SPI_SHADER_PGM_RSRC2_GS"},
-    {USER_DATA_GS, USER_DATA_REGISTERS, "SPI_SHADER_USER_DATA_GS"},
+    {REG_USER_DATA_GS, USER_DATA_REGISTERS, "SPI_SHADER_USER_DATA_GS"},
     {0xa08f, 1, "CB_SHADER_MASK"},
     {0xa191, 32, "SPI_PS_INPUT_CNTL"},
     {0xa1b1, 1, "SPI_VS_OUT_CONFIG"},
@@ -66,7 +68,7 @@ static const Range mappings[] = {
     {0},
 };
 
-static const Range *find(const Range *ranges, uint64_t number)
+static const Range *find(const Range *ranges, uint32_t number)
 {
     for (const Range *range = ranges; range->name; range++)
         if (number - range->first < range->count)
@@ -74,16 +76,16 @@ static const Range *find(const Range *ranges, uint64_t number)
     return NULL;
 }
 
-const char *register_name(uint64_t offset, char name[REGISTER_NAME_SIZE])
+const char *register_name(uint32_t offset, char name[REGISTER_NAME_SIZE])
 {
     const Range *range = find(registers, offset);
     if (!range || range->count == 1)
         return range ? range->name : "unknown";
-    snprintf(name, REGISTER_NAME_SIZE, "%s_%" PRIu64, range->name, offset - range->first);
+    snprintf(name, REGISTER_NAME_SIZE, "%s_%" PRIu32, range->name, offset - range->first);
     return name;
 }
 
-UserData register_user_data(uint64_t mapping)
+UserData register_user_data(uint32_t mapping)
 {
     const Range *range = find(mappings, mapping);
     return range ? (UserData){range->name, mapping - range->first} : (UserData){"unknown", 0};

@@ -6,16 +6,16 @@
 
 #include <stdint.h>
 
-enum { USER_DATA_GS = 0x2c8c, USER_DATA_PS = 0x2c0c, USER_DATA_REGISTERS = 32, REGISTER_NAME_SIZE = 32 };
+enum { REGISTER_NAME_SIZE = 32 };
 
 /* One dword of something that the client provides. */
 typedef struct {
     const char *name;
-    uint64_t dword;
+    uint32_t dword;
 } UserData;
 
 /* Both say "unknown" of what the ABI lacks. */
-const char *register_name(uint64_t offset, char name[REGISTER_NAME_SIZE]);
-UserData register_user_data(uint64_t mapping);
+const char *register_name(uint32_t offset, char name[REGISTER_NAME_SIZE]);
+UserData register_user_data(uint32_t mapping);
 
 #endif
