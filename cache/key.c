@@ -33,13 +33,9 @@ void cache_key_add_text(CacheKeyBuilder *builder, const char *text)
         cache_key_add_number(builder, UINT64_MAX);
 }
 
-void cache_key_add_digest_of(CacheKeyBuilder *builder, const void *data, size_t size)
+void cache_key_add_digest(CacheKeyBuilder *builder, const uint8_t digest[CACHE_KEY_SIZE])
 {
-    CacheKeyBuilder inner;
-    cache_key_begin(&inner);
-    SHA256_Update(&inner.hash, data, size);
-    CacheKey digest = cache_key_finish(&inner);
-    SHA256_Update(&builder->hash, digest.bytes, sizeof digest.bytes);
+    SHA256_Update(&builder->hash, digest, CACHE_KEY_SIZE);
 }
 
 CacheKey cache_key_finish(CacheKeyBuilder *builder)
@@ -47,4 +43,12 @@ CacheKey cache_key_finish(CacheKeyBuilder *builder)
     CacheKey key;
     SHA256_Final(key.bytes, &builder->hash);
     return key;
+}
+
+CacheKey cache_key_digest(const void *data, size_t size)
+{
+    CacheKeyBuilder builder;
+    cache_key_begin(&builder);
+    SHA256_Update(&builder.hash, data, size);
+    return cache_key_finish(&builder);
 }

@@ -25,9 +25,11 @@ void cache_key_add_bytes(CacheKeyBuilder *builder, const void *data, size_t size
 /* NULL differs from every string, the empty one too. */
 void cache_key_add_text(CacheKeyBuilder *builder, const char *text);
 
-/* Adds the data's SHA-256, so that a key can be made from a module's digest alone. */
-void cache_key_add_digest_of(CacheKeyBuilder *builder, const void *data, size_t size);
+void cache_key_add_digest(CacheKeyBuilder *builder, const uint8_t digest[CACHE_KEY_SIZE]);
 
 CacheKey cache_key_finish(CacheKeyBuilder *builder);
+
+/* The plain SHA-256 of the data. */
+CacheKey cache_key_digest(const void *data, size_t size);
 
 #endif

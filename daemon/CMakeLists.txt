@@ -15,7 +15,8 @@ add_library(program STATIC arguments.c identity.c log.c paths.c source_hash.c)
 target_link_libraries(program PUBLIC protocol PkgConfig::ZSTD m)
 
 add_library(daemon STATIC
-    channel.c connection.c jobs.c listener.c pool.c request.c server.c service.c settings.c state.c store.c worker.c)
+    caller.c channel.c connection.c jobs.c listener.c modules.c pool.c process.c queue.c request.c server.c service.c
+    settings.c state.c store.c tally.c worker.c)
 target_link_libraries(daemon PUBLIC program cache codegen PkgConfig::LIBUV)
 
 add_executable(shaderd main.c)

@@ -1,30 +1,51 @@
 /*
- * Reads go straight into the inbox. Writes are tried at once, and only a remainder goes through libuv's queue.
+ * Reads go straight into the inbox, and each turn of the loop makes just one, of bounded size: a client that sends
+ * without pause holds up the others for that long. Writes are tried at once.
  */
 #include "daemon/channel.h"
 
+#include <errno.h>
+#include <poll.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+enum { MOST_READ = 64 << 10 };
+
+static void on_ready(uv_poll_t *poll, int status, int events);
+
+void peer_close(Peer peer)
+{
+    tls_destroy(peer.tls);
+    close(peer.socket);
+}
+
 static void note_error(Channel *channel, int error)
 {
-    if (channel->error == 0)
+    if (channel->error == 0 && error != EAGAIN && error != EINTR)
         channel->error = error;
 }
 
-void channel_init(Channel *channel, uv_loop_t *loop, uv_handle_type type, const ScanLimits *limits,
-                  ChannelEvent *on_event)
+static void update_poll(Channel *channel)
 {
-    *channel = (Channel){.on_event = on_event};
+    int events = (channel->reading ? UV_READABLE : 0) | (channel->sending.size > 0 ? UV_WRITABLE : 0);
+    if (events != channel->polled_events && channel->state == CHANNEL_OPEN)
+        note_error(channel, -uv_poll_start(&channel->poll, events, on_ready));
+    channel->polled_events = events;
+}
+
+bool channel_open(Channel *channel, uv_loop_t *loop, Peer peer, const ScanLimits *limits, ChannelEvent *on_event)
+{
+    *channel = (Channel){.peer = peer, .on_event = on_event};
     inbox_init(&channel->inbox, limits);
-    if (type == UV_TCP) {
-        uv_tcp_init(loop, &channel->tcp);
-        uv_tcp_nodelay(&channel->tcp, 1);
-    } else {
-        uv_pipe_init(loop, &channel->pipe, 0);
-    }
+    if (uv_poll_init(loop, &channel->poll, peer.socket) == 0)
+        return true;
+    peer_close(peer);
+    return false;
 }
 
 static void on_closed(uv_handle_t *handle)
 {
-    Channel *channel = CONTAINER_OF(handle, Channel, handle);
+    Channel *channel = CONTAINER_OF(handle, Channel, poll);
     channel->state = CHANNEL_CLOSED;
     channel->on_event(channel);
 }
@@ -34,7 +55,8 @@ void channel_close(Channel *channel)
     if (channel->state != CHANNEL_OPEN)
         return;
     channel->state = CHANNEL_CLOSING;
-    uv_close(&channel->handle, on_closed);
+    uv_close((uv_handle_t *)&channel->poll, on_closed);
+    peer_close(channel->peer);
 }
 
 void channel_free(Channel *channel)
@@ -44,84 +66,138 @@ void channel_free(Channel *channel)
     buffer_free(&channel->sending);
 }
 
-/* libuv turns an empty buffer into the error UV_ENOBUFS. */
-static void on_space(uv_handle_t *handle, size_t suggested, uv_buf_t *space)
+/* A peer that has only stopped sending is still owed its replies. A Unix socket can tell the two apart. */
+static void note_end(Channel *channel)
 {
-    (void)suggested;
-    space->base = (char *)inbox_space(&CONTAINER_OF(handle, Channel, handle)->inbox, &space->len);
+    struct pollfd socket = {.fd = channel->peer.socket};
+    channel->ended = true;
+    if (poll(&socket, 1, 0) == 1 && socket.revents & POLLHUP)
+        note_error(channel, EPIPE);
 }
 
-static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *space)
+static void read_some(Channel *channel)
 {
-    (void)space;
-    Channel *channel = CONTAINER_OF(stream, Channel, stream);
-    if (count >= 0)
+    const Peer *peer = &channel->peer;
+    size_t size;
+    uint8_t *space = inbox_space(&channel->inbox, &size);
+    if (!space) {
+        note_error(channel, ENOMEM);
+        return;
+    }
+
+    size = MIN(size, MOST_READ);
+    ssize_t count = peer->tls ? tls_receive(peer->tls, space, size) : recv(peer->socket, space, size, 0);
+    if (count > 0) {
         inbox_fill(&channel->inbox, (size_t)count);
-    else if (count == UV_EOF)
-        channel->ended = true;
-    else
-        note_error(channel, (int)count);
-    channel->on_event(channel);
-}
-
-void channel_set_reading(Channel *channel, bool reading)
-{
-    if (reading == channel->reading || channel->state != CHANNEL_OPEN)
-        return;
-    channel->reading = reading;
-    note_error(channel, reading ? uv_read_start(&channel->stream, on_space, on_read) : uv_read_stop(&channel->stream));
-}
-
-static void on_written(uv_write_t *write, int status)
-{
-    Channel *channel = CONTAINER_OF(write, Channel, write);
-    note_error(channel, status);
-    buffer_clear(&channel->sending);
-    if (channel->state != CHANNEL_OPEN)
-        return;
-    channel_flush(channel);
-    channel->on_event(channel);
+        channel->bytes_read += (size_t)count;
+    } else if (count == 0) {
+        note_end(channel);
+    } else {
+        note_error(channel, errno);
+    }
 }
 
 /* Returns how many bytes the socket took. */
-static size_t try_write(Channel *channel, const uint8_t *data, size_t size)
+static size_t write_some(Channel *channel, const uint8_t *data, size_t size)
 {
-    int count = uv_try_write(&channel->stream, &(uv_buf_t){.base = (char *)data, .len = size}, 1);
-    if (count < 0 && count != UV_EAGAIN)
-        note_error(channel, count);
-    return count > 0 ? (size_t)count : 0;
+    const Peer *peer = &channel->peer;
+    size_t sent = 0;
+
+    while (sent < size && channel->error == 0) {
+        ssize_t count = peer->tls ? tls_send(peer->tls, data + sent, size - sent)
+                                  : send(peer->socket, data + sent, size - sent, MSG_NOSIGNAL);
+        if (count < 0) {
+            note_error(channel, errno);
+            break;
+        }
+        sent += (size_t)count;
+    }
+    channel->bytes_written += sent;
+    return sent;
 }
 
-/* Hands the output, from `offset` on, to libuv. */
-static void queue_output(Channel *channel, size_t offset)
+/* Leaves what the socket did not take of the output, from `offset` on, for when it has room. */
+static void hold_output(Channel *channel, size_t offset)
 {
     if (channel->output.failed)
-        note_error(channel, UV_ENOMEM);
+        note_error(channel, ENOMEM);
     if (channel->error || offset == channel->output.size) {
         buffer_clear(&channel->output);
-        return;
+    } else {
+        buffer_swap(&channel->output, &channel->sending);
+        channel->sending_from = offset;
     }
-    buffer_swap(&channel->output, &channel->sending);
-    uv_buf_t rest = {.base = (char *)channel->sending.data + offset, .len = channel->sending.size - offset};
-    note_error(channel, uv_write(&channel->write, &channel->stream, &rest, 1, on_written));
+    update_poll(channel);
 }
 
 void channel_flush(Channel *channel)
 {
     const Buffer *output = &channel->output;
     if (channel->sending.size == 0 && channel->state == CHANNEL_OPEN)
-        queue_output(channel, output->size && !output->failed ? try_write(channel, output->data, output->size) : 0);
+        hold_output(channel, output->failed ? 0 : write_some(channel, output->data, output->size));
+}
+
+static void resume_sending(Channel *channel)
+{
+    Buffer *sending = &channel->sending;
+    size_t from = channel->sending_from;
+    channel->sending_from += write_some(channel, sending->data + from, sending->size - from);
+    if (channel->sending_from < sending->size)
+        return;
+    buffer_clear(sending);
+    channel->sending_from = 0;
+    channel_flush(channel);
+}
+
+static void on_ready(uv_poll_t *poll, int status, int events)
+{
+    Channel *channel = CONTAINER_OF(poll, Channel, poll);
+
+    /* libuv has one status for every error of the socket. */
+    if (status < 0) {
+        int cause = 0;
+        getsockopt(channel->peer.socket, SOL_SOCKET, SO_ERROR, &cause, &(socklen_t){sizeof cause});
+        note_error(channel, cause ? cause : EIO);
+    }
+    if (events & UV_WRITABLE && channel->sending.size > 0)
+        resume_sending(channel);
+    if (events & UV_READABLE && channel->reading)
+        read_some(channel);
+    channel->on_event(channel);
+}
+
+void channel_set_reading(Channel *channel, bool reading)
+{
+    channel->reading = reading;
+    update_poll(channel);
 }
 
 void channel_send(Channel *channel, const uint8_t *data, size_t size)
 {
-    size_t sent = channel_backlog(channel) == 0 ? try_write(channel, data, size) : 0;
+    size_t sent = channel_backlog(channel) == 0 ? write_some(channel, data, size) : 0;
     buffer_append(&channel->output, data + sent, size - sent);
     if (channel->sending.size == 0)
-        queue_output(channel, 0);
+        hold_output(channel, 0);
+}
+
+void channel_finish(Channel *channel)
+{
+    if (channel->peer.tls)
+        tls_finish(channel->peer.tls);
+    shutdown(channel->peer.socket, SHUT_WR);
 }
 
 size_t channel_backlog(const Channel *channel)
 {
-    return channel->output.size + channel->sending.size;
+    return channel->output.size + channel->sending.size - channel->sending_from;
+}
+
+void channel_shrink(Channel *channel)
+{
+    if (!inbox_has_bytes(&channel->inbox))
+        inbox_free(&channel->inbox);
+    if (channel_backlog(channel) == 0) {
+        buffer_free(&channel->output);
+        buffer_free(&channel->sending);
+    }
 }

@@ -7,6 +7,7 @@
 
 #include "daemon/container.h"
 #include "protocol/inbox.h"
+#include "protocol/tls.h"
 
 #include <uv.h>
 
@@ -17,27 +18,32 @@ typedef void ChannelEvent(Channel *channel);
 
 typedef enum { CHANNEL_OPEN, CHANNEL_CLOSING, CHANNEL_CLOSED } ChannelState;
 
+/* A connected socket. */
+typedef struct {
+    int socket;
+    Tls *tls; /* NULL, or past its handshake */
+} Peer;
+
 struct Channel {
-    union {
-        uv_handle_t handle;
-        uv_stream_t stream;
-        uv_pipe_t pipe;
-        uv_tcp_t tcp;
-    };
+    uv_poll_t poll;
+    int polled_events;
+    Peer peer;
     ChannelEvent *on_event;
     ChannelState state;
     Inbox inbox;
     Buffer output;  /* append here, then flush */
-    Buffer sending; /* what libuv is writing */
-    uv_write_t write;
+    Buffer sending; /* what the socket took only a part of */
+    size_t sending_from;
+    uint64_t bytes_read, bytes_written;
     bool reading;
     bool ended; /* the peer will send no more */
-    int error;  /* the first of libuv's errors */
+    int error;  /* the first errno; EPIPE also for a peer that is known to be gone */
 };
 
-/* `type` is UV_NAMED_PIPE or UV_TCP. The caller then gives the stream its socket. */
-void channel_init(Channel *channel, uv_loop_t *loop, uv_handle_type type, const ScanLimits *limits,
-                  ChannelEvent *on_event);
+void peer_close(Peer peer);
+
+/* Takes over the peer, and closes it on failure. */
+bool channel_open(Channel *channel, uv_loop_t *loop, Peer peer, const ScanLimits *limits, ChannelEvent *on_event);
 
 /* The last event has the state CHANNEL_CLOSED. After it, call channel_free. */
 void channel_close(Channel *channel);
@@ -49,7 +55,13 @@ void channel_flush(Channel *channel);
 /* The same as appending and flushing, but copies only what the socket does not take at once. */
 void channel_send(Channel *channel, const uint8_t *data, size_t size);
 
+/* Ends our side of the stream. There must be no backlog. */
+void channel_finish(Channel *channel);
+
 /* Bytes that the socket has yet to take. */
 size_t channel_backlog(const Channel *channel);
+
+/* Gives back the memory of the buffers that are empty. */
+void channel_shrink(Channel *channel);
 
 #endif

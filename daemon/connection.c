@@ -60,7 +60,7 @@ static void refuse(Connection *connection, const InboxMessage *message, const Rp
 {
     uint64_t id;
     bool has_id = rpc_peek_id(message->bytes, message->size, &id);
-    service_refuse(connection->owner->service, &connection->caller, has_id ? &id : NULL, error);
+    caller_refuse(&connection->caller, has_id ? &id : NULL, error);
     if (is_last || !has_id)
         connection->phase = PHASE_FINISHING;
 }
@@ -144,16 +144,15 @@ static bool take_message(Connection *connection)
 static void wind_down(Connection *connection)
 {
     Channel *channel = &connection->channel;
-    uv_os_fd_t socket;
 
     inbox_free(&channel->inbox);
     if (connection->caller.in_flight > 0 || channel_backlog(channel) > 0)
         return;
-    if (channel->ended || uv_fileno(&channel->handle, &socket) != 0) {
+    if (channel->ended) {
         channel_close(channel);
     } else if (connection->phase == PHASE_FINISHING) {
         connection->phase = PHASE_LINGERING;
-        shutdown(socket, SHUT_WR);
+        channel_finish(channel);
         set_deadline(connection);
     }
 }
@@ -185,6 +184,7 @@ static void on_event(Channel *channel)
         pump(connection);
         return;
     }
+    jobs_forget(&connection->caller);
     connection->owner->service->connections -= connection->admitted;
     wake(&connection->caller);
 }
@@ -197,24 +197,24 @@ void connections_init(Connections *connections, uv_loop_t *loop, Service *servic
     uv_timer_init(loop, &connections->sweeper);
 }
 
-void connections_accept(Connections *connections, uv_stream_t *listener)
+void connections_accept(Connections *connections, Peer peer)
 {
     Service *service = connections->service;
     Connection *connection = calloc(1, sizeof *connection);
     if (!connection) {
-        /* libuv stops listening until its connection is accepted, so going on would leave clients hanging. */
-        log_line("out of memory for a connection");
-        service->stopping = true;
+        peer_close(peer);
+        return;
+    }
+    Channel *channel = &connection->channel;
+    if (!channel_open(channel, connections->sweeper.loop, peer, &service->settings->max_message, on_event)) {
+        free(connection);
         return;
     }
 
-    Channel *channel = &connection->channel;
     connection->owner = connections;
-    connection->caller = (Caller){.replies = &channel->output, .wake = wake};
+    connection->caller = (Caller){.replies = &channel->output, .tally = &service->tally, .wake = wake};
+    caller_init(&connection->caller);
     TAILQ_INSERT_TAIL(&connections->all, connection, in_all);
-    channel_init(channel, listener->loop, listener->type, &service->settings->max_message, on_event);
-    channel->error = uv_accept(listener, &channel->stream);
-
     if (!admit(connection))
         set_deadline(connection);
     pump(connection);

@@ -15,7 +15,7 @@ typedef struct {
 } Connections;
 
 void connections_init(Connections *connections, uv_loop_t *loop, Service *service);
-void connections_accept(Connections *connections, uv_stream_t *listener);
+void connections_accept(Connections *connections, Peer peer);
 
 /* Attends to those that got replies. Call it before the loop sleeps, so that one turn's replies leave in one write. */
 void connections_run(Connections *connections);

@@ -1,15 +1,19 @@
 /*
- * A job is the work for one key, and the requests that wait for it. It runs to its end even if they all hang up, since
- * the cache can use the result.
+ * A job is the work for one key, and the requests that wait for it. Its most urgent waiter leads it: the job has that
+ * priority, and stands in that client's line. Whenever the waiters change, follow_leader() moves the job to match.
+ *
+ * A job that has begun in the background begins again when a more urgent request leads it, since a busy machine may not
+ * run the first attempt for seconds. A job that loses its last waiter ends, unless it is being compiled for the cache
+ * and nobody asked to cancel it: a client that missed a deadline will soon ask again.
  */
 #include "daemon/jobs.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 _Static_assert((int)CACHE_KEY_SIZE == (int)RPC_KEY_SIZE, "the wire carries the cache's keys");
+
+enum { CALL_OVERHEAD = 512 }; /* a guess at a call without its modules, to spare growing the buffer */
 
 typedef enum {
     JOB_SHARED,   /* an ordinary compile */
@@ -17,33 +21,28 @@ typedef enum {
     JOB_GET,
 } JobKind;
 
-typedef struct Waiter {
-    Ticket ticket;
-    struct Waiter *next;
-} Waiter;
-
-typedef struct {
+typedef struct Job {
     CacheNode node;
     Jobs *jobs;
     JobKind kind;
-    Waiter first, *last;
-    StoreRead read;
+    TAILQ_HEAD(, Waiter) waiters;
+    Waiter *leader;
+    bool is_background;
+    StoreRead *read; /* while it waits for the disk */
+    Pool *pool;      /* while it waits for a worker */
     Task task;
-    uint8_t message[];
+    Line own_line; /* for when it has no waiter to lend it one */
+    Buffer call;
 } Job;
 
 static const RpcError out_of_memory = {RPC_INTERNAL, "out of memory"};
 static const RpcError not_found = {RPC_NOT_FOUND, "no cached result has this key"};
+static const RpcError cancelled = {RPC_CANCELLED, "the request was cancelled"};
+static const RpcError too_late = {RPC_DEADLINE, "the request's deadline has passed"};
 
-static void reply(Jobs *jobs, Ticket ticket, const RpcResult *result, const RpcError *error)
+static void refuse(Ticket ticket, const RpcError *error)
 {
-    if (result) {
-        rpc_write_result(ticket.caller->replies, ticket.id, result);
-        jobs->replies[result->source]++;
-    } else {
-        rpc_write_error(ticket.caller->replies, &ticket.id, error);
-        jobs->errors++;
-    }
+    caller_refuse(ticket.caller, &ticket.id, error);
 }
 
 static RpcResult result_of(const CacheEntry *entry, RpcSource source)
@@ -53,162 +52,333 @@ static RpcResult result_of(const CacheEntry *entry, RpcSource source)
     return result;
 }
 
-static void finish(Job *job, RpcResult *result, const RpcError *error)
+static void destroy(Job *job)
 {
     Jobs *jobs = job->jobs;
-    job->first.ticket.caller->bytes_in_flight -= job->task.size;
-
-    for (Waiter *waiter = &job->first, *next; waiter; waiter = next) {
-        Caller *caller = waiter->ticket.caller;
-        reply(jobs, waiter->ticket, result, error);
-        caller->in_flight--;
-        caller->wake(caller);
-
-        next = waiter->next;
-        if (waiter != &job->first)
-            free(waiter);
-        /* Those who joined get what they would have got a moment later. */
-        if (result) {
-            result->source = RPC_MEMORY;
-            result->compile_us = 0;
-        }
-    }
-
+    if (job->read)
+        store_forget(job->read);
+    if (job->pool)
+        pool_withdraw(job->pool, &job->task);
     if (job->kind == JOB_SHARED)
         cache_table_remove(&jobs->shared, &job->node);
     jobs->count--;
+    jobs->bytes -= sizeof *job + job->call.size;
+    buffer_free(&job->call);
     free(job);
 }
 
-static void on_compiled(Task *task, const RpcResult *compiled, const RpcError *error)
+static void finish(Job *job, RpcResult *result, const RpcError *error)
+{
+    for (Waiter *waiter = TAILQ_FIRST(&job->waiters), *next; waiter; waiter = next) {
+        next = TAILQ_NEXT(waiter, in_job);
+        if (result) {
+            caller_reply(waiter->ticket, result);
+            /* Those who joined get what they would have got a moment later. */
+            result->source = RPC_MEMORY;
+            result->compile_us = 0;
+        } else {
+            refuse(waiter->ticket, error);
+        }
+        caller_release(waiter);
+    }
+    destroy(job);
+}
+
+static void on_compiled(Task *task, const Outcome *outcome)
 {
     Job *job = CONTAINER_OF(task, Job, task);
-    if (!compiled) {
-        finish(job, NULL, error);
+    Jobs *jobs = job->jobs;
+    job->pool = NULL;
+    if (!outcome->result) {
+        finish(job, NULL, outcome->error);
         return;
     }
 
-    RpcResult result = *compiled;
+    RpcResult result = *outcome->result;
     memcpy(result.key, job->node.key.bytes, sizeof result.key);
-    job->jobs->compiles++;
+    histogram_add(&jobs->tally->compiles, (uint64_t)(result.compile_us * 1000));
     if (job->kind == JOB_SHARED)
-        store_put(&job->jobs->store, &job->node.key, result.binary, result.binary_size);
+        store_put(&jobs->store, &job->node.key, result.binary, result.binary_size, job->is_background);
     finish(job, &result, NULL);
 }
 
-static void on_read(StoreRead *read, const CacheEntry *entry)
+static Line *line_of(const Waiter *waiter)
 {
-    Job *job = CONTAINER_OF(read, Job, read);
+    return &waiter->ticket.caller->lines[waiter->ticket.priority];
+}
 
+/* This and the functions that call it may end the job. */
+static void submit(Job *job)
+{
+    if (job->kind == JOB_GET) {
+        finish(job, NULL, &not_found);
+        return;
+    }
+    job->task.line = line_of(job->leader);
+    job->pool = &job->jobs->pools[job->is_background ? POOL_BACKGROUND : POOL_FOREGROUND];
+    pool_submit(job->pool, &job->task);
+}
+
+static void on_read(void *owner, const CacheEntry *entry)
+{
+    Job *job = owner;
+    job->read = NULL;
     if (entry) {
         RpcResult result = result_of(entry, RPC_DISK);
         finish(job, &result, NULL);
-    } else if (job->kind == JOB_GET) {
-        finish(job, NULL, &not_found);
     } else {
-        pool_submit(&job->jobs->pool, &job->task);
+        submit(job);
     }
 }
 
-static void start(Jobs *jobs, Ticket ticket, const CacheKey *key, JobKind kind, Task task)
+static void begin(Job *job)
 {
-    Job *job = malloc(sizeof *job + task.size);
+    if (job->kind != JOB_UNCACHED)
+        job->read = store_read(&job->jobs->store, &job->node.key, job->is_background, job);
+    if (!job->read)
+        submit(job);
+}
+
+static bool is_running(const Job *job)
+{
+    return job->pool && !job->task.queued;
+}
+
+static void follow_leader(Job *job)
+{
+    bool was_background = job->is_background;
+    job->is_background = job->leader->ticket.priority == RPC_BACKGROUND;
+    bool rises = was_background && !job->is_background;
+    job->jobs->tally->promotions += rises;
+
+    if (job->read && rises) {
+        store_forget(job->read);
+        begin(job);
+    } else if (is_running(job) && !(rises && job->pool->options.is_background)) {
+        job->task.line = line_of(job->leader);
+    } else if (job->pool && job->task.line != line_of(job->leader)) {
+        pool_withdraw(job->pool, &job->task);
+        submit(job);
+    }
+}
+
+static bool outranks(const Waiter *waiter, const Waiter *leader)
+{
+    return !leader || queue_rank(waiter->ticket.priority) < queue_rank(leader->ticket.priority);
+}
+
+/* `error` is NULL if the caller is gone. */
+static void leave(Waiter *waiter, const RpcError *error)
+{
+    Job *job = waiter->job;
+    bool led = waiter == job->leader;
+    RpcPriority priority = waiter->ticket.priority;
+
+    if (error)
+        refuse(waiter->ticket, error);
+    TAILQ_REMOVE(&job->waiters, waiter, in_job);
+    caller_release(waiter);
+    if (!led)
+        return;
+
+    job->leader = NULL;
+    for (Waiter *each = TAILQ_FIRST(&job->waiters); each; each = TAILQ_NEXT(each, in_job)) {
+        if (outranks(each, job->leader))
+            job->leader = each;
+        if (each->ticket.priority == priority)
+            break;
+    }
+    if (job->leader) {
+        follow_leader(job);
+    } else if (is_running(job) && job->kind == JOB_SHARED && error != &cancelled) {
+        queue_init_line(&job->own_line, priority);
+        job->task.line = &job->own_line;
+    } else {
+        destroy(job);
+    }
+}
+
+static void on_deadline(uv_timer_t *timer)
+{
+    leave(timer->data, &too_late);
+}
+
+/* Without a waiter, the request has been refused. */
+static Waiter *add_waiter(Job *job, Ticket ticket, size_t bytes, const RpcCompile *compile)
+{
+    Waiter *waiter = caller_wait(ticket, bytes);
+    if (waiter && compile && compile->has_deadline) {
+        if (!(waiter->deadline = malloc(sizeof *waiter->deadline))) {
+            refuse(ticket, &out_of_memory);
+            caller_release(waiter);
+            return NULL;
+        }
+        /* The loop's clock drops the fraction of a millisecond, and a deadline must not come early. */
+        uv_update_time(job->jobs->loop);
+        uv_timer_init(job->jobs->loop, waiter->deadline);
+        waiter->deadline->data = waiter;
+        uv_timer_start(waiter->deadline, on_deadline, compile->deadline_ms + (compile->deadline_ms < UINT64_MAX), 0);
+    }
+    if (waiter) {
+        waiter->job = job;
+        TAILQ_INSERT_TAIL(&job->waiters, waiter, in_job);
+    }
+    return waiter;
+}
+
+static size_t module_bytes(const RpcCompile *compile)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < compile->stage_count; i++)
+        bytes += compile->stages[i].spirv_size;
+    return bytes;
+}
+
+static void start(Jobs *jobs, Ticket ticket, const CacheKey *key, JobKind kind, const RpcCompile *compile)
+{
+    Buffer call = {0};
+    if (compile && buffer_reserve(&call, module_bytes(compile) + CALL_OVERHEAD))
+        rpc_write_compile(&call, 0, compile);
+    Job *job = call.failed ? NULL : malloc(sizeof *job);
     if (!job) {
-        reply(jobs, ticket, NULL, &out_of_memory);
+        buffer_free(&call);
+        refuse(ticket, &out_of_memory);
         return;
     }
-    *job = (Job){.node.key = *key, .jobs = jobs, .kind = kind, .first.ticket = ticket, .task = task};
-    job->last = &job->first;
-    job->read.key = &job->node.key;
-    if (task.size > 0)
-        job->task.message = memcpy(job->message, task.message, task.size);
 
+    *job = (Job){.node.key = *key,
+                 .jobs = jobs,
+                 .kind = kind,
+                 .is_background = ticket.priority == RPC_BACKGROUND,
+                 .task = {.message = call.data, .size = call.size},
+                 .call = call};
+    TAILQ_INIT(&job->waiters);
     jobs->count++;
-    ticket.caller->in_flight++;
-    ticket.caller->bytes_in_flight += task.size;
+    jobs->bytes += sizeof *job + call.size;
     if (kind == JOB_SHARED)
         cache_table_insert(&jobs->shared, &job->node);
-    if (kind == JOB_UNCACHED)
-        pool_submit(&jobs->pool, &job->task);
+
+    job->leader = add_waiter(job, ticket, call.size, compile);
+    if (job->leader)
+        begin(job);
     else
-        store_read(&jobs->store, &job->read);
+        destroy(job);
+}
+
+static void offer_lead(Waiter *waiter)
+{
+    Job *job = waiter->job;
+    if (waiter == job->leader || outranks(waiter, job->leader)) {
+        job->leader = waiter;
+        follow_leader(job);
+    }
 }
 
 static bool reply_from_memory(Jobs *jobs, Ticket ticket, const CacheKey *key)
 {
-    const CacheEntry *entry = store_find(&jobs->store, key);
+    const CacheEntry *entry = store_find(&jobs->store, key, ticket.priority == RPC_BACKGROUND);
     if (!entry)
         return false;
     RpcResult result = result_of(entry, RPC_MEMORY);
-    reply(jobs, ticket, &result, NULL);
+    caller_reply(ticket, &result);
     return true;
 }
 
-static bool join(Jobs *jobs, Ticket ticket, const CacheKey *key, RpcPriority priority)
+/* The less urgent a request, the sooner it is turned away. A client's first one counts as a step more urgent. */
+static bool has_room(const Jobs *jobs, Ticket ticket, const RpcCompile *compile)
 {
-    Job *job = (Job *)cache_table_find(&jobs->shared, key);
-    if (!job)
-        return false;
+    size_t rank = queue_rank(ticket.priority);
+    uint64_t quarters = 4 - rank + (rank > 0 && ticket.caller->in_flight == 0);
+    return jobs->count == 0 || jobs->bytes + module_bytes(compile) <= jobs->settings->max_queue_size / 4 * quarters;
+}
 
-    Waiter *waiter = malloc(sizeof *waiter);
-    if (!waiter) {
-        reply(jobs, ticket, NULL, &out_of_memory);
-        return true;
+void jobs_compile(Jobs *jobs, Ticket ticket, const CacheKey *key, const RpcCompile *compile)
+{
+    if (!compile->skip_cache && reply_from_memory(jobs, ticket, key))
+        return;
+    Job *same = compile->skip_cache ? NULL : (Job *)cache_table_find(&jobs->shared, key);
+
+    if (compile->has_deadline && compile->deadline_ms == 0) {
+        refuse(ticket, &too_late);
+    } else if (same) {
+        Waiter *waiter = add_waiter(same, ticket, 0, compile);
+        if (waiter)
+            offer_lead(waiter);
+    } else if (has_room(jobs, ticket, compile)) {
+        start(jobs, ticket, key, compile->skip_cache ? JOB_UNCACHED : JOB_SHARED, compile);
+    } else {
+        RpcError error;
+        rpc_set_error(&error, RPC_BUSY, "the queue is too full for %s requests (max-queue-size); try again shortly",
+                      rpc_priority_names[ticket.priority]);
+        refuse(ticket, &error);
     }
-    *waiter = (Waiter){.ticket = ticket};
-    job->last->next = waiter;
-    job->last = waiter;
-    ticket.caller->in_flight++;
-    pool_promote(&jobs->pool, &job->task, priority);
-    return true;
-}
-
-void jobs_compile(Jobs *jobs, Ticket ticket, const CacheKey *key, const Request *request, const InboxMessage *message)
-{
-    Task task = {.message = message->bytes, .size = message->size, .priority = request->priority};
-
-    if (request->skip_cache)
-        start(jobs, ticket, key, JOB_UNCACHED, task);
-    else if (!reply_from_memory(jobs, ticket, key) && !join(jobs, ticket, key, request->priority))
-        start(jobs, ticket, key, JOB_SHARED, task);
 }
 
 void jobs_get(Jobs *jobs, Ticket ticket, const CacheKey *key)
 {
     if (!reply_from_memory(jobs, ticket, key))
-        start(jobs, ticket, key, JOB_GET, (Task){0});
+        start(jobs, ticket, key, JOB_GET, NULL);
 }
 
-static char *const *worker_arguments(Jobs *jobs, const Settings *settings)
+/* The oldest, if the caller has used the id twice. */
+static Waiter *find_waiter(const Caller *caller, uint64_t id)
 {
-    const struct {
-        const char *name;
-        uint64_t value;
-    } flags[JOBS_WORKER_FLAGS] = {{"max-nodes", settings->max_nodes},
-                                  {"max-nesting", settings->max_nesting},
-                                  {"max-compile-memory", settings->max_compile_memory}};
+    Waiter *waiter = TAILQ_FIRST(&caller->waiters);
+    while (waiter && !(waiter->job && waiter->ticket.id == id))
+        waiter = TAILQ_NEXT(waiter, in_caller);
+    return waiter;
+}
 
-    char **next = jobs->worker_arguments;
-    *next++ = "shaderd";
-    *next++ = "--worker";
-    for (size_t i = 0; i < JOBS_WORKER_FLAGS; i++) {
-        snprintf(jobs->worker_flags[i], JOBS_FLAG_SIZE, "--%s=%" PRIu64, flags[i].name, flags[i].value);
-        *next++ = jobs->worker_flags[i];
+bool jobs_cancel(Caller *caller, uint64_t id)
+{
+    Waiter *waiter = find_waiter(caller, id);
+    if (!waiter)
+        return false;
+    leave(waiter, &cancelled);
+    return true;
+}
+
+bool jobs_promote(Caller *caller, uint64_t id)
+{
+    Waiter *waiter = find_waiter(caller, id);
+    if (!waiter)
+        return false;
+    waiter->ticket.priority = RPC_URGENT;
+    offer_lead(waiter);
+    return true;
+}
+
+/* One's leaving can end others, so each search starts afresh. */
+void jobs_forget(Caller *caller)
+{
+    for (Waiter *waiter = TAILQ_FIRST(&caller->waiters); waiter;) {
+        if (waiter->job) {
+            leave(waiter, NULL);
+            waiter = TAILQ_FIRST(&caller->waiters);
+        } else {
+            waiter = TAILQ_NEXT(waiter, in_caller);
+        }
     }
-    return jobs->worker_arguments;
 }
 
-bool jobs_init(Jobs *jobs, uv_loop_t *loop, const Settings *settings)
+static bool init_pool(Jobs *jobs, PoolKind kind, size_t size)
 {
-    *jobs = (Jobs){0};
+    bool is_background = kind == POOL_BACKGROUND;
     /* Through /proc, a worker has our identity even after an upgrade has replaced the file. */
-    PoolOptions pool = {.program = "/proc/self/exe",
-                        .arguments = worker_arguments(jobs, settings),
-                        .size = settings->workers,
-                        .time_limit_ms = settings->max_compile_time,
-                        .done = on_compiled};
+    PoolOptions options = {.program = "/proc/self/exe",
+                           .arguments = worker_command(&jobs->commands[kind], jobs->settings, is_background),
+                           .size = size,
+                           .time_limit_ms = jobs->settings->max_compile_time,
+                           .done = on_compiled,
+                           .is_background = is_background};
+    return pool_init(&jobs->pools[kind], jobs->loop, &options);
+}
 
-    return cache_table_init(&jobs->shared) && pool_init(&jobs->pool, loop, &pool) &&
+bool jobs_init(Jobs *jobs, uv_loop_t *loop, const Settings *settings, Tally *tally)
+{
+    *jobs = (Jobs){.settings = settings, .loop = loop, .tally = tally};
+    return cache_table_init(&jobs->shared) && init_pool(jobs, POOL_FOREGROUND, settings->workers) &&
+           init_pool(jobs, POOL_BACKGROUND, settings->background_workers) &&
            store_init(&jobs->store, loop, settings->cache_dir, settings->cache_size, settings->memory_cache_size,
                       on_read);
 }
@@ -217,18 +387,20 @@ bool jobs_finish(Jobs *jobs)
 {
     if (jobs->count > 0 || !store_flush(&jobs->store))
         return false;
-    pool_close(&jobs->pool);
+    jobs_abandon(jobs);
     store_close(&jobs->store);
     return true;
 }
 
 void jobs_abandon(Jobs *jobs)
 {
-    pool_close(&jobs->pool);
+    for (PoolKind kind = 0; kind < POOL_COUNT; kind++)
+        pool_close(&jobs->pools[kind]);
 }
 
 void jobs_free(Jobs *jobs)
 {
-    pool_free(&jobs->pool);
+    for (PoolKind kind = 0; kind < POOL_COUNT; kind++)
+        pool_free(&jobs->pools[kind]);
     cache_table_free(&jobs->shared);
 }

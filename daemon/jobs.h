@@ -4,41 +4,27 @@
 #ifndef DAEMON_JOBS_H
 #define DAEMON_JOBS_H
 
+#include "daemon/caller.h"
 #include "daemon/pool.h"
-#include "daemon/request.h"
-#include "daemon/settings.h"
 #include "daemon/store.h"
+#include "daemon/worker.h"
 
-/* Whoever waits for replies. It must live while it has requests in flight. */
-typedef struct Caller {
-    Buffer *replies;
-    size_t in_flight;
-    size_t bytes_in_flight;              /* of the messages that jobs keep for it */
-    void (*wake)(struct Caller *caller); /* after a reply to a request that was in flight; must not call back */
-} Caller;
-
-/* Where one reply goes. */
-typedef struct {
-    Caller *caller;
-    uint64_t id;
-} Ticket;
-
-enum { JOBS_WORKER_FLAGS = 3, JOBS_FLAG_SIZE = 48 };
+/* An unprivileged process cannot get back a priority that it gave up, so each pool keeps its own. */
+typedef enum { POOL_FOREGROUND, POOL_BACKGROUND, POOL_COUNT } PoolKind;
 
 typedef struct {
+    const Settings *settings;
+    uv_loop_t *loop;
+    Tally *tally;
     Store store;
-    Pool pool;
+    Pool pools[POOL_COUNT];
+    WorkerCommand commands[POOL_COUNT];
     CacheTable shared; /* the jobs that a later request may join */
     size_t count;
-
-    uint64_t compiles, errors;
-    uint64_t replies[RPC_SOURCE_COUNT];
-
-    char worker_flags[JOBS_WORKER_FLAGS][JOBS_FLAG_SIZE];
-    char *worker_arguments[JOBS_WORKER_FLAGS + 3];
+    uint64_t bytes; /* of the jobs and their messages */
 } Jobs;
 
-bool jobs_init(Jobs *jobs, uv_loop_t *loop, const Settings *settings);
+bool jobs_init(Jobs *jobs, uv_loop_t *loop, const Settings *settings, Tally *tally);
 
 /* Once no job is left, writes out the cache and ends the workers. Ask on each turn of the loop until it is done. */
 bool jobs_finish(Jobs *jobs);
@@ -49,8 +35,15 @@ void jobs_abandon(Jobs *jobs);
 /* After jobs_finish, once the loop has run out. */
 void jobs_free(Jobs *jobs);
 
-/* Each replies once, now or later. */
-void jobs_compile(Jobs *jobs, Ticket ticket, const CacheKey *key, const Request *request, const InboxMessage *message);
+/* Each replies once, now or later. The stages must have their bytes. */
+void jobs_compile(Jobs *jobs, Ticket ticket, const CacheKey *key, const RpcCompile *compile);
 void jobs_get(Jobs *jobs, Ticket ticket, const CacheKey *key);
+
+/* Each returns whether the caller had such a request in flight. */
+bool jobs_cancel(Caller *caller, uint64_t id);
+bool jobs_promote(Caller *caller, uint64_t id);
+
+/* Drops the requests of a caller that is gone. */
+void jobs_forget(Caller *caller);
 
 #endif

@@ -74,7 +74,9 @@ bool listener_open(Listener *listener, const Address *address, RpcError *error)
 {
     *listener = (Listener){.address = *address, .fd = open_socket(address)};
     const char *cause;
-    if (listener->fd < 0)
+    if (address->is_tls)
+        cause = "this daemon has no TLS";
+    else if (listener->fd < 0)
         cause = strerror(errno);
     else
         cause = address->any.sa_family == AF_UNIX ? listen_unix(listener) : listen_tcp(listener);

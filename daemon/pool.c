@@ -1,118 +1,93 @@
 /*
- * The pool. A worker's death shows as the end of its socket, so there is no handler for SIGCHLD. Workers start through
- * posix_spawn, which unlike libuv's fork does not slow down as the memory cache grows.
+ * The pool. A worker's death shows as the end of its socket, so there is no handler for SIGCHLD. Nothing here waits for
+ * a process while the daemon serves: one at idle priority can take seconds to die.
  */
 #include "daemon/pool.h"
 
 #include "daemon/log.h"
+#include "daemon/process.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include <sys/param.h>
 
-enum { RESPAWN_INTERVAL_MS = 100 }; /* keeps a worker that cannot start from taking a core */
+enum {
+    RESPAWN_INTERVAL_MS = 100, /* keeps a worker that cannot start from taking a core */
+    REAP_INTERVAL_MS = 1,
+    WITHDRAWN_MS = 20, /* most compiles end sooner than a new worker would be warm */
+    RETIRE_MS = 30 * 1000,
+    SPARE_ATTEMPTS = 3, /* beyond one for each worker, all of which may be dead */
+};
+
+/* Each state has its own use for the timer. */
+typedef enum {
+    WORKER_ABSENT, /* the pause before another may start */
+    WORKER_IDLE,   /* retirement */
+    WORKER_BUSY,   /* the time limit */
+    WORKER_DYING,  /* the next look at whether it is gone */
+} WorkerState;
+
+typedef enum { END_DIED, END_OVERRAN, END_DISMISSED } End;
 
 struct Worker {
     Pool *pool;
+    WorkerState state;
+    End end;
     Channel channel;
-    uv_timer_t timer; /* the task's time limit; or, without a process, the time to start one */
+    uv_timer_t timer;
     pid_t pid;
-    uint64_t started_at;
     int spawn_error;
-    Task *task;
-    bool overran;
+    uint64_t started_at;
+    Task *task;             /* NULL once it is withdrawn */
+    uint64_t cpu_before_ms; /* the task; kept only in the background */
 };
 
-/* The place of each priority's queue. */
-static const size_t ranks[RPC_PRIORITY_COUNT] = {[RPC_URGENT] = 0, [RPC_NORMAL] = 1, [RPC_BACKGROUND] = 2};
 static const RpcError stopping = {RPC_BUSY, "the daemon is stopping"};
 
 static void on_event(Channel *channel);
 static void on_timer(uv_timer_t *timer);
 
-static void enqueue(Pool *pool, Task *task, bool first)
+static void set_timer(Worker *worker, uint64_t ms)
 {
-    if (first)
-        TAILQ_INSERT_HEAD(&pool->queues[ranks[task->priority]], task, link);
-    else
-        TAILQ_INSERT_TAIL(&pool->queues[ranks[task->priority]], task, link);
-    task->queued = true;
-    pool->queued++;
-}
-
-static Task *dequeue(Pool *pool, Task *task)
-{
-    TAILQ_REMOVE(&pool->queues[ranks[task->priority]], task, link);
-    task->queued = false;
-    pool->queued--;
-    return task;
-}
-
-static Task *take_next(Pool *pool)
-{
-    for (size_t i = 0; i < RPC_PRIORITY_COUNT; i++)
-        if (!TAILQ_EMPTY(&pool->queues[i]))
-            return dequeue(pool, TAILQ_FIRST(&pool->queues[i]));
-    return NULL;
+    uv_timer_start(&worker->timer, on_timer, ms, 0);
 }
 
 static void fail_queued(Pool *pool, const RpcError *error)
 {
-    for (Task *task; (task = take_next(pool));)
-        pool->options.done(task, NULL, error);
+    for (Task *task; (task = queue_pop(&pool->queue));)
+        pool->options.done(task, &(Outcome){.error = error});
 }
 
-static void dispatch(Pool *pool)
+static void finish(Worker *worker, const Outcome *outcome)
 {
-    for (size_t i = 0; i < pool->options.size; i++) {
-        Worker *worker = &pool->workers[i];
-        if (!worker->pid || worker->task)
-            continue;
-        Task *task = worker->task = take_next(pool);
-        if (!task)
-            return;
-        channel_send(&worker->channel, task->message, task->size);
-        uv_timer_start(&worker->timer, on_timer, worker->channel.error ? 0 : pool->options.time_limit_ms, 0);
-    }
+    Task *task = worker->task;
+    worker->task = NULL;
+    if (task)
+        worker->pool->options.done(task, outcome);
 }
 
-/* Returns 0 or an errno. A group of its own keeps the terminal's Ctrl-C from the worker, so that it can finish. */
-static int spawn_process(const PoolOptions *options, int socket, pid_t *pid)
+static void become_idle(Worker *worker)
 {
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-
-    int cause = posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO);
-    if (cause == 0)
-        cause = posix_spawn(pid, options->program, &actions, &attributes, options->arguments, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return cause;
+    worker->state = WORKER_IDLE;
+    if (worker->pool->options.is_background)
+        set_timer(worker, RETIRE_MS);
+    else
+        uv_timer_stop(&worker->timer);
 }
 
 static int spawn(Worker *worker)
 {
-    int sockets[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
-        return errno;
-    pid_t pid = 0;
-    int cause = spawn_process(&worker->pool->options, sockets[1], &pid);
-    close(sockets[1]);
-    if (cause != 0) {
-        close(sockets[0]);
+    const PoolOptions *options = &worker->pool->options;
+    Peer peer = {0};
+    int cause = process_spawn(options->program, options->arguments, &worker->pid, &peer.socket);
+    if (cause != 0)
         return cause;
+    if (!channel_open(&worker->channel, worker->timer.loop, peer, &inbox_wide_limits, on_event)) {
+        process_end(worker->pid, true, &(int){0});
+        return ENOMEM;
     }
-
-    worker->pid = pid;
-    channel_init(&worker->channel, worker->timer.loop, UV_NAMED_PIPE, &inbox_wide_limits, on_event);
-    uv_pipe_open(&worker->channel.pipe, sockets[0]);
     channel_set_reading(&worker->channel, true);
     return 0;
 }
@@ -129,69 +104,95 @@ static void start(Worker *worker)
 {
     int last_error = worker->spawn_error;
     worker->started_at = uv_now(worker->timer.loop);
-    worker->overran = false;
     worker->spawn_error = spawn(worker);
     if (worker->spawn_error == 0) {
-        dispatch(worker->pool);
+        log_at(LOG_LEVEL_DEBUG, "started worker %d", worker->pid);
+        become_idle(worker);
         return;
     }
 
     RpcError error;
     rpc_set_error(&error, RPC_INTERNAL, "cannot start a worker: %s", strerror(worker->spawn_error));
     if (worker->spawn_error != last_error)
-        log_line("%s", error.message);
+        log_at(LOG_LEVEL_ERROR, "%s", error.message);
+    set_timer(worker, RESPAWN_INTERVAL_MS);
     if (!has_workers(worker->pool))
         fail_queued(worker->pool, &error);
-    uv_timer_start(&worker->timer, on_timer, RESPAWN_INTERVAL_MS, 0);
 }
 
-/* Returns the wait status. Killing a process that is already exiting does not change that. */
-static int end_process(Worker *worker)
-{
-    int status = 0;
-    kill(worker->pid, SIGKILL);
-    while (waitpid(worker->pid, &status, 0) < 0 && errno == EINTR)
-        continue;
-    worker->pid = 0;
-    uv_timer_stop(&worker->timer);
-    channel_close(&worker->channel);
-    return status;
-}
-
-static void finish(Worker *worker, const RpcResult *result, const RpcError *error)
-{
-    Task *task = worker->task;
-    worker->task = NULL;
-    uv_timer_stop(&worker->timer);
-    worker->pool->options.done(task, result, error);
-}
-
-static void replace(Worker *worker)
+/* Reaping starts once the channel has closed. */
+static void end(Worker *worker, End cause)
 {
     Pool *pool = worker->pool;
-    pid_t pid = worker->pid;
-    int status = end_process(worker);
+    worker->state = WORKER_DYING;
+    worker->end = cause;
+    kill(worker->pid, SIGKILL);
+    uv_timer_stop(&worker->timer);
+    channel_close(&worker->channel);
+
+    /* The task was still unread, so it was not the task's doing. worker.c sees to it that this is exact. */
+    bool unread = cause == END_DIED && worker->channel.error == ECONNRESET;
+    if (worker->task && unread && ++worker->task->attempts < pool->options.size + SPARE_ATTEMPTS) {
+        queue_push_first(&pool->queue, worker->task);
+        worker->task = NULL;
+    }
+}
+
+static void assign(Worker *worker)
+{
+    const PoolOptions *options = &worker->pool->options;
+    worker->state = WORKER_BUSY;
+    worker->task = queue_pop(&worker->pool->queue);
+    if (options->is_background)
+        worker->cpu_before_ms = process_cpu_ms(worker->pid);
+    set_timer(worker, options->time_limit_ms);
+
+    channel_send(&worker->channel, worker->task->message, worker->task->size);
+    if (worker->channel.error) {
+        worker->channel.error = ECONNRESET;
+        end(worker, END_DIED);
+    }
+}
+
+static void dispatch(Pool *pool)
+{
+    Worker *const past_last = pool->workers + pool->options.size;
+
+    for (Worker *worker = pool->workers; worker < past_last && pool->queue.count > 0; worker++)
+        if (worker->state == WORKER_IDLE)
+            assign(worker);
+    for (Worker *worker = pool->workers; worker < past_last && pool->queue.count > 0; worker++) {
+        if (worker->state == WORKER_ABSENT && !uv_is_active((uv_handle_t *)&worker->timer))
+            start(worker);
+        if (worker->state == WORKER_IDLE)
+            assign(worker);
+    }
+}
+
+static void reap(Worker *worker)
+{
+    Pool *pool = worker->pool;
+    int status;
+    if (!process_end(worker->pid, false, &status)) {
+        set_timer(worker, REAP_INTERVAL_MS);
+        return;
+    }
+
+    uint64_t age = uv_now(worker->timer.loop) - worker->started_at;
+    worker->state = WORKER_ABSENT;
+    set_timer(worker, worker->end == END_DIED ? RESPAWN_INTERVAL_MS - MIN(age, RESPAWN_INTERVAL_MS) : 0);
+    if (worker->end == END_DISMISSED)
+        return;
 
     RpcError error;
-    if (worker->overran)
+    if (worker->end == END_OVERRAN)
         rpc_set_error(&error, RPC_LIMIT, "the compile took more than %" PRIu64 " ms (max-compile-time)",
                       pool->options.time_limit_ms);
-    else if (WIFSIGNALED(status))
-        rpc_set_error(&error, RPC_CRASHED, "the compiler died of signal %d (%s)", WTERMSIG(status),
-                      strsignal(WTERMSIG(status)));
     else
-        rpc_set_error(&error, RPC_CRASHED, "the compiler exited with status %d", WEXITSTATUS(status));
-    log_line("replacing worker %d: %s", pid, error.message);
+        process_describe_end(status, &error);
+    log_at(LOG_LEVEL_WARNING, "replacing worker %d: %s", worker->pid, error.message);
     pool->replaced++;
-
-    /* These errors mean that the worker died with the task unread, so it was not the task's doing. */
-    bool unread = worker->channel.error == UV_EPIPE || worker->channel.error == UV_ECONNRESET;
-    if (worker->task && unread && !worker->overran && worker->task->attempts++ < pool->options.size) {
-        enqueue(pool, worker->task, true);
-        worker->task = NULL;
-    } else if (worker->task) {
-        finish(worker, NULL, &error);
-    }
+    finish(worker, &(Outcome){.error = &error, .ended_worker = true});
 }
 
 /* Returns false if the worker is of no more use. */
@@ -199,17 +200,16 @@ static bool receive(Worker *worker)
 {
     InboxMessage message;
     RpcError error;
-    InboxStatus status;
+    InboxStatus status = inbox_next(&worker->channel.inbox, &message, &error);
+    if (status != INBOX_MESSAGE || worker->state != WORKER_BUSY)
+        return status == INBOX_WAITING;
 
-    while ((status = inbox_next(&worker->channel.inbox, &message, &error)) == INBOX_MESSAGE && worker->task) {
-        msgpack_object value;
-        RpcResult result;
-        if (rpc_read_reply(&message.object, &value, &error) && rpc_read_result(&value, &result, &error))
-            finish(worker, &result, NULL);
-        else
-            finish(worker, NULL, &error);
-    }
-    return status == INBOX_WAITING;
+    msgpack_object value;
+    RpcResult result;
+    bool compiled = rpc_read_reply(&message.object, &value, &error) && rpc_read_result(&value, &result, &error);
+    finish(worker, compiled ? &(Outcome){.result = &result} : &(Outcome){.error = &error});
+    become_idle(worker);
+    return inbox_next(&worker->channel.inbox, &message, &error) == INBOX_WAITING;
 }
 
 static void on_event(Channel *channel)
@@ -217,42 +217,66 @@ static void on_event(Channel *channel)
     Worker *worker = CONTAINER_OF(channel, Worker, channel);
 
     if (channel->state == CHANNEL_CLOSED) {
-        uint64_t age = uv_now(worker->timer.loop) - worker->started_at;
         channel_free(channel);
         if (!worker->pool->closed)
-            uv_timer_start(&worker->timer, on_timer, age < RESPAWN_INTERVAL_MS ? RESPAWN_INTERVAL_MS - age : 0, 0);
+            reap(worker);
         return;
     }
-    if (channel->ended || channel->error || (!worker->overran && !receive(worker)))
-        replace(worker);
+    /* Writing fails only while a part of the task is unsent. */
+    if (channel->error && channel_backlog(channel) > 0)
+        channel->error = ECONNRESET;
+    if (channel->ended || channel->error || !receive(worker))
+        end(worker, END_DIED);
     dispatch(worker->pool);
+}
+
+/* What is left of the time limit when its timer has run out. */
+static uint64_t time_left(const Worker *worker)
+{
+    const PoolOptions *options = &worker->pool->options;
+    if (!options->is_background || !process_is_runnable(worker->pid))
+        return 0;
+    uint64_t used = process_cpu_ms(worker->pid) - worker->cpu_before_ms;
+    return options->time_limit_ms - MIN(used, options->time_limit_ms);
+}
+
+static void on_time_limit(Worker *worker)
+{
+    uint64_t left = worker->task ? time_left(worker) : 0;
+    if (left > 0)
+        set_timer(worker, left);
+    else
+        end(worker, worker->task ? END_OVERRAN : END_DISMISSED);
 }
 
 static void on_timer(uv_timer_t *timer)
 {
     Worker *worker = CONTAINER_OF(timer, Worker, timer);
 
-    if (!worker->pid) {
-        start(worker);
-        return;
+    switch (worker->state) {
+    case WORKER_ABSENT:
+        if (!worker->pool->options.is_background)
+            start(worker);
+        dispatch(worker->pool);
+        break;
+    case WORKER_IDLE: end(worker, END_DISMISSED); break;
+    case WORKER_BUSY: on_time_limit(worker); break;
+    case WORKER_DYING: reap(worker); break;
     }
-    /* Freeing a large process takes a while, so we do not wait here, but for its socket to end. */
-    worker->overran = worker->channel.error == 0;
-    kill(worker->pid, SIGKILL);
 }
 
 bool pool_init(Pool *pool, uv_loop_t *loop, const PoolOptions *options)
 {
     *pool = (Pool){.options = *options, .workers = calloc(options->size, sizeof *pool->workers)};
-    for (size_t i = 0; i < RPC_PRIORITY_COUNT; i++)
-        TAILQ_INIT(&pool->queues[i]);
+    queue_init(&pool->queue);
     if (!pool->workers)
         return false;
 
     for (size_t i = 0; i < options->size; i++) {
         pool->workers[i].pool = pool;
         uv_timer_init(loop, &pool->workers[i].timer);
-        start(&pool->workers[i]);
+        if (!options->is_background)
+            start(&pool->workers[i]);
     }
     return true;
 }
@@ -263,12 +287,15 @@ void pool_close(Pool *pool)
         return;
     pool->closed = true;
 
+    for (size_t i = 0; i < pool->options.size; i++)
+        if (pool_pid(pool, i))
+            end(&pool->workers[i], END_DISMISSED);
     for (size_t i = 0; i < pool->options.size; i++) {
         Worker *worker = &pool->workers[i];
-        if (worker->pid)
-            end_process(worker);
-        if (worker->task)
-            finish(worker, NULL, &stopping);
+        if (worker->state == WORKER_DYING)
+            process_end(worker->pid, true, &(int){0});
+        worker->state = WORKER_ABSENT;
+        finish(worker, &(Outcome){.error = &stopping});
         uv_close((uv_handle_t *)&worker->timer, NULL);
     }
     fail_queued(pool, &stopping);
@@ -282,27 +309,30 @@ void pool_free(Pool *pool)
 void pool_submit(Pool *pool, Task *task)
 {
     if (pool->closed) {
-        pool->options.done(task, NULL, &stopping);
+        pool->options.done(task, &(Outcome){.error = &stopping});
         return;
     }
-    enqueue(pool, task, false);
+    queue_push(&pool->queue, task);
     dispatch(pool);
 }
 
-void pool_promote(Pool *pool, Task *task, RpcPriority priority)
+void pool_withdraw(Pool *pool, Task *task)
 {
-    if (ranks[priority] >= ranks[task->priority])
+    if (task->queued) {
+        queue_remove(&pool->queue, task);
         return;
-
-    bool queued = task->queued;
-    if (queued)
-        dequeue(pool, task);
-    task->priority = priority;
-    if (queued)
-        enqueue(pool, task, false);
+    }
+    for (Worker *worker = pool->workers; worker < pool->workers + pool->options.size; worker++) {
+        if (worker->task != task)
+            continue;
+        worker->task = NULL;
+        if (worker->state == WORKER_BUSY)
+            set_timer(worker, WITHDRAWN_MS);
+    }
 }
 
 pid_t pool_pid(const Pool *pool, size_t index)
 {
-    return pool->workers[index].pid;
+    const Worker *worker = &pool->workers[index];
+    return worker->state == WORKER_IDLE || worker->state == WORKER_BUSY ? worker->pid : 0;
 }

@@ -1,28 +1,21 @@
 /*
- * The worker processes, and the queue in front of them. A worker that crashes or overruns its time fails the one task
- * that it had, and is replaced.
+ * Worker processes of one CPU priority, and the queue in front of them. A worker that crashes or overruns its time
+ * fails the one task that it had, and is replaced.
  */
 #ifndef DAEMON_POOL_H
 #define DAEMON_POOL_H
 
 #include "daemon/channel.h"
-#include "protocol/params.h"
+#include "daemon/queue.h"
 
-#include <sys/queue.h>
+typedef struct {
+    const RpcResult *result; /* exactly one of these two is NULL */
+    const RpcError *error;
+    bool ended_worker; /* the task crashed it, or overran */
+} Outcome;
 
-typedef struct Task {
-    const uint8_t *message; /* a "compile" call */
-    size_t size;
-    RpcPriority priority;
-
-    /* The pool's own. */
-    TAILQ_ENTRY(Task) link;
-    bool queued;
-    size_t attempts;
-} Task;
-
-/* Exactly one of `result` and `error` is NULL. It may be called from within pool_submit. */
-typedef void PoolDone(Task *task, const RpcResult *result, const RpcError *error);
+/* It may be called from within pool_submit. */
+typedef void PoolDone(Task *task, const Outcome *outcome);
 
 typedef struct {
     const char *program;
@@ -30,6 +23,8 @@ typedef struct {
     size_t size;
     uint64_t time_limit_ms;
     PoolDone *done;
+    /* Such workers start when there is work and end when there is none. Waiting for a core is not held against them. */
+    bool is_background;
 } PoolOptions;
 
 typedef struct Worker Worker;
@@ -37,8 +32,7 @@ typedef struct Worker Worker;
 typedef struct {
     PoolOptions options;
     Worker *workers;
-    TAILQ_HEAD(, Task) queues[RPC_PRIORITY_COUNT];
-    size_t queued;
+    Queue queue;
     uint64_t replaced; /* workers */
     bool closed;
 } Pool;
@@ -51,10 +45,10 @@ void pool_free(Pool *pool);
 
 void pool_submit(Pool *pool, Task *task);
 
-/* Raises a task's priority to at least this, before or after it is submitted. */
-void pool_promote(Pool *pool, Task *task, RpcPriority priority);
+/* Takes a task back, which then has no outcome. A worker that has begun it is killed unless it is nearly done. */
+void pool_withdraw(Pool *pool, Task *task);
 
-/* 0 while that worker is being replaced. */
+/* 0 if that worker has no process at present. */
 pid_t pool_pid(const Pool *pool, size_t index);
 
 #endif

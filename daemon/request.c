@@ -109,22 +109,27 @@ static bool read_stages(const RpcCompile *compile, msgpack_zone *zone, CodegenRe
     return true;
 }
 
+bool request_make(const RpcCompile *compile, msgpack_zone *zone, uint64_t max_module_size, Request *request,
+                  RpcError *error)
+{
+    if (!check_request(compile, max_module_size, error))
+        return false;
+
+    *request = (Request){.input.target = codegen_chip_named(compile->target)->name,
+                         .input.emit = compile->emit == RPC_ASM ? CODEGEN_EMIT_ASM : CODEGEN_EMIT_OBJECT,
+                         .given = *compile};
+    if (compile->state && !state_read(compile->state, zone, &request->input.state, error))
+        return false;
+    request->input.state.buffers_are_pointers = compile->buffers == RPC_POINTER;
+    return read_stages(compile, zone, &request->input, error);
+}
+
 bool request_read(const msgpack_object *params, msgpack_zone *zone, uint64_t max_module_size, Request *request,
                   RpcError *error)
 {
     RpcCompile compile;
-    if (!rpc_read_compile(params, zone, &compile, error) || !check_request(&compile, max_module_size, error))
-        return false;
-
-    *request = (Request){.input.target = codegen_chip_named(compile.target)->name,
-                         .input.emit = compile.emit == RPC_ASM ? CODEGEN_EMIT_ASM : CODEGEN_EMIT_OBJECT,
-                         .given_stages = compile.stage_count,
-                         .priority = compile.priority,
-                         .skip_cache = compile.skip_cache};
-    if (compile.state && !state_read(compile.state, zone, &request->input.state, error))
-        return false;
-    request->input.state.buffers_are_pointers = compile.buffers == RPC_POINTER;
-    return read_stages(&compile, zone, &request->input, error);
+    return rpc_read_compile(params, zone, &compile, error) &&
+           request_make(&compile, zone, max_module_size, request, error);
 }
 
 static bool succeeded(const CodegenResult *result, RpcError *error)
@@ -139,9 +144,21 @@ static bool succeeded(const CodegenResult *result, RpcError *error)
     return result->status == CODEGEN_OK || RPC_FAIL(error, codes[result->status], "%s", result->message);
 }
 
-static void add_stage(CacheKeyBuilder *builder, const CodegenStage *stage)
+/* A digest that is known serves, unless the canonical module is a copy in another byte order. */
+static void add_module(CacheKeyBuilder *builder, const RpcCompile *given, const CodegenStage *stage)
 {
-    cache_key_add_digest_of(builder, stage->spirv, stage->spirv_size);
+    for (size_t i = 0; i < given->stage_count; i++)
+        if (given->stages[i].digest && given->stages[i].spirv == stage->spirv) {
+            cache_key_add_digest(builder, given->stages[i].digest);
+            return;
+        }
+    CacheKey digest = cache_key_digest(stage->spirv, stage->spirv_size);
+    cache_key_add_digest(builder, digest.bytes);
+}
+
+static void add_stage(CacheKeyBuilder *builder, const RpcCompile *given, const CodegenStage *stage)
+{
+    add_module(builder, given, stage);
     cache_key_add_number(builder, stage->kind);
     cache_key_add_text(builder, stage->entry);
     cache_key_add_number(builder, stage->wave);
@@ -167,9 +184,9 @@ bool request_key(const Request *request, const char *identity, Codegen *codegen,
     cache_key_add_text(&builder, identity);
     cache_key_add_text(&builder, input->target);
     cache_key_add_number(&builder, input->emit);
-    cache_key_add_number(&builder, request->given_stages);
+    cache_key_add_number(&builder, request->given.stage_count);
     for (size_t i = 0; i < input->stage_count; i++)
-        add_stage(&builder, &input->stages[i]);
+        add_stage(&builder, &request->given, &input->stages[i]);
     cache_key_add_bytes(&builder, state.data, state.size);
     *key = cache_key_finish(&builder);
     return true;
@@ -178,7 +195,7 @@ bool request_key(const Request *request, const char *identity, Codegen *codegen,
 bool request_compile(const Request *request, Codegen *codegen, CodegenResult *result, RpcError *error)
 {
     CodegenStatus status = codegen_compile(codegen, &request->input, result);
-    if (request->given_stages > RPC_MAX_STAGES && status != CODEGEN_UNSUPPORTED)
-        return refuse_count(request->given_stages, error);
+    if (request->given.stage_count > RPC_MAX_STAGES && status != CODEGEN_UNSUPPORTED)
+        return refuse_count(request->given.stage_count, error);
     return succeeded(result, error);
 }

@@ -11,12 +11,14 @@
 
 typedef struct {
     CodegenRequest input; /* without limits */
-    size_t given_stages;  /* past RPC_MAX_STAGES, `input` has one of them, and compiling it only finds the error */
-    RpcPriority priority;
-    bool skip_cache;
+    RpcCompile given;     /* past RPC_MAX_STAGES, `input` has one of its stages, and compiling only finds the error */
 } Request;
 
-/* The request points into `params` and `zone`. */
+/* The request points into `zone`, and at whatever `compile` does. */
+bool request_make(const RpcCompile *compile, msgpack_zone *zone, uint64_t max_module_size, Request *request,
+                  RpcError *error);
+
+/* The same, from the parameters of a call that holds its modules. */
 bool request_read(const msgpack_object *params, msgpack_zone *zone, uint64_t max_module_size, Request *request,
                   RpcError *error);
 

@@ -8,6 +8,7 @@
 #include "daemon/listener.h"
 #include "daemon/log.h"
 
+#include <netinet/tcp.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -32,12 +33,17 @@ typedef struct {
     bool grace_is_over;
 } Server;
 
-static void on_connection(uv_stream_t *socket, int status)
+static void on_connection(uv_poll_t *socket, int status, int events)
 {
-    if (status == 0)
-        connections_accept(&CONTAINER_OF(socket->loop, Server, loop)->connections, socket);
-    else
-        log_line("cannot accept a connection: %s", uv_strerror(status));
+    (void)status;
+    (void)events;
+    uv_os_fd_t listening;
+    uv_fileno((uv_handle_t *)socket, &listening);
+    Peer peer = {.socket = accept4(listening, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC)};
+    if (peer.socket < 0)
+        return;
+    setsockopt(peer.socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    connections_accept(&CONTAINER_OF(socket->loop, Server, loop)->connections, peer);
 }
 
 static void on_signal(uv_signal_t *handle, int number)
@@ -69,6 +75,7 @@ static void stop_listening(Server *server)
     for (size_t i = 0; i < server->settings->listen_count; i++) {
         listener_unlink(&server->listeners[i]);
         uv_close(&server->sockets[i].handle, NULL);
+        close(server->listeners[i].fd);
     }
     uv_timer_start(&server->timer, on_timer, GRACE_MS, 0);
     log_line("stopping");
@@ -125,14 +132,8 @@ static bool open_listeners(Server *server, RpcError *error)
 
 static void accept_on(Server *server, const Listener *listener, union uv_any_handle *socket)
 {
-    if (listener->address.any.sa_family == AF_UNIX) {
-        uv_pipe_init(&server->loop, &socket->pipe, 0);
-        uv_pipe_open(&socket->pipe, listener->fd);
-    } else {
-        uv_tcp_init(&server->loop, &socket->tcp);
-        uv_tcp_open(&socket->tcp, listener->fd);
-    }
-    uv_listen(&socket->stream, SOMAXCONN, on_connection);
+    uv_poll_init(&server->loop, &socket->poll, listener->fd);
+    uv_poll_start(&socket->poll, UV_READABLE, on_connection);
 
     char text[ADDRESS_TEXT_SIZE];
     log_line("listening on %s", address_format(&listener->address, text));

@@ -14,13 +14,49 @@ typedef struct {
 
 static bool call_compile(Service *service, const Call *call, RpcError *error)
 {
+    const Settings *settings = service->settings;
+    msgpack_zone *zone = call->message->zone;
+    RpcCompile compile;
     Request request;
     CacheKey key;
-    if (!request_read(call->params, call->message->zone, service->settings->max_module_size, &request, error) ||
+    if (!rpc_read_compile(call->params, zone, &compile, error) ||
+        !modules_resolve(&service->modules, &compile, settings->max_message.bytes, zone, error) ||
+        !request_make(&compile, zone, settings->max_module_size, &request, error) ||
         !request_key(&request, service->identity, service->codegen, &key, error))
         return false;
-    jobs_compile(&service->jobs, call->ticket, &key, &request, call->message);
+
+    Ticket ticket = call->ticket;
+    ticket.priority = compile.priority;
+    jobs_compile(&service->jobs, ticket, &key, &compile);
+    if (!compile.skip_cache)
+        modules_keep(&service->modules, &compile);
     return true;
+}
+
+static bool act_on_request(const Call *call, bool (*act)(Caller *caller, uint64_t id), RpcError *error)
+{
+    uint64_t subject;
+    if (!rpc_read_about(call->params, &subject, error))
+        return false;
+    bool found = act(call->ticket.caller, subject);
+
+    msgpack_packer packer = rpc_begin_reply(call->ticket.caller->replies, call->ticket.id);
+    msgpack_pack_map(&packer, 1);
+    pack_text(&packer, "found");
+    (found ? msgpack_pack_true : msgpack_pack_false)(&packer);
+    return true;
+}
+
+static bool call_cancel(Service *service, const Call *call, RpcError *error)
+{
+    (void)service;
+    return act_on_request(call, jobs_cancel, error);
+}
+
+static bool call_promote(Service *service, const Call *call, RpcError *error)
+{
+    (void)service;
+    return act_on_request(call, jobs_promote, error);
 }
 
 static bool call_get(Service *service, const Call *call, RpcError *error)
@@ -44,7 +80,8 @@ static bool begin_map(const Call *call, size_t size, msgpack_packer *packer, Rpc
 
 static bool call_hello(Service *service, const Call *call, RpcError *error)
 {
-    static const char *const features[] = {"compute", "asm", "vertex", "fragment", "state"};
+    static const char *const features[] = {"compute", "asm",      "vertex", "fragment", "state",
+                                           "digest",  "deadline", "cancel", "promote"};
     msgpack_packer packer;
     if (!begin_map(call, 7, &packer, error))
         return false;
@@ -72,16 +109,18 @@ static bool call_hello(Service *service, const Call *call, RpcError *error)
     return true;
 }
 
-static void pack_worker_pids(const Pool *pool, msgpack_packer *packer)
+static void pack_worker_pids(const Jobs *jobs, msgpack_packer *packer)
 {
     size_t count = 0;
-    for (size_t i = 0; i < pool->options.size; i++)
-        count += pool_pid(pool, i) != 0;
+    for (const Pool *pool = jobs->pools; pool < jobs->pools + POOL_COUNT; pool++)
+        for (size_t i = 0; i < pool->options.size; i++)
+            count += pool_pid(pool, i) != 0;
 
     msgpack_pack_array(packer, count);
-    for (size_t i = 0; i < pool->options.size; i++)
-        if (pool_pid(pool, i))
-            msgpack_pack_int(packer, pool_pid(pool, i));
+    for (const Pool *pool = jobs->pools; pool < jobs->pools + POOL_COUNT; pool++)
+        for (size_t i = 0; i < pool->options.size; i++)
+            if (pool_pid(pool, i))
+                msgpack_pack_int(packer, pool_pid(pool, i));
 }
 
 static bool call_stats(Service *service, const Call *call, RpcError *error)
@@ -91,19 +130,19 @@ static bool call_stats(Service *service, const Call *call, RpcError *error)
         const char *key;
         uint64_t value;
     } figures[] = {
-        {"compiles", jobs->compiles},
-        {"hits", jobs->replies[RPC_MEMORY] + jobs->replies[RPC_DISK]},
-        {"memory_hits", jobs->replies[RPC_MEMORY]},
-        {"disk_hits", jobs->replies[RPC_DISK]},
-        {"errors", jobs->errors},
+        {"compiles", service->tally.compiles.count},
+        {"hits", tally_results_from(&service->tally, RPC_MEMORY) + tally_results_from(&service->tally, RPC_DISK)},
+        {"memory_hits", tally_results_from(&service->tally, RPC_MEMORY)},
+        {"disk_hits", tally_results_from(&service->tally, RPC_DISK)},
+        {"errors", tally_errors(&service->tally)},
         {"cache_bytes", jobs->store.disk_bytes},
         {"cache_problems", jobs->store.disk_problems},
         {"memory_bytes", jobs->store.memory.bytes},
         {"memory_entries", jobs->store.memory.table.count},
         {"connections", service->connections},
         {"jobs", jobs->count},
-        {"queued", jobs->pool.queued},
-        {"workers_replaced", jobs->pool.replaced},
+        {"queued", jobs->pools[0].queue.count + jobs->pools[1].queue.count},
+        {"workers_replaced", jobs->pools[0].replaced + jobs->pools[1].replaced},
         {"pid", (uint64_t)getpid()},
     };
     const size_t count = sizeof figures / sizeof *figures;
@@ -114,7 +153,7 @@ static bool call_stats(Service *service, const Call *call, RpcError *error)
     for (size_t i = 0; i < count; i++)
         pack_uint_field(&packer, figures[i].key, figures[i].value);
     pack_text(&packer, "worker_pids");
-    pack_worker_pids(&jobs->pool, &packer);
+    pack_worker_pids(jobs, &packer);
     return true;
 }
 
@@ -131,7 +170,8 @@ static bool dispatch(Service *service, Caller *caller, const InboxMessage *messa
         const char *name;
         bool (*run)(Service *service, const Call *call, RpcError *error);
     } methods[] = {
-        {"get", call_get}, {"compile", call_compile}, {"hello", call_hello}, {"stats", call_stats}, {"stop", call_stop},
+        {"get", call_get},     {"cancel", call_cancel}, {"promote", call_promote}, {"compile", call_compile},
+        {"hello", call_hello}, {"stats", call_stats},   {"stop", call_stop},
     };
 
     RpcCall call;
@@ -142,7 +182,8 @@ static bool dispatch(Service *service, Caller *caller, const InboxMessage *messa
 
     for (size_t i = 0; i < sizeof methods / sizeof *methods; i++)
         if (pack_is_text(&call.method, methods[i].name))
-            return methods[i].run(service, &(Call){{caller, call.id}, &call.params, message}, error);
+            return methods[i].run(service, &(Call){{caller, call.id, RPC_NORMAL, uv_hrtime()}, &call.params, message},
+                                  error);
 
     char name[64];
     rpc_escape(name, sizeof name, call.method.via.str.ptr, call.method.via.str.size);
@@ -153,22 +194,18 @@ bool service_init(Service *service, uv_loop_t *loop, const Settings *settings)
 {
     *service = (Service){.settings = settings, .codegen = codegen_create()};
     identity_format(service->identity);
-    return service->codegen && jobs_init(&service->jobs, loop, settings);
+    return service->codegen && modules_init(&service->modules, settings->module_cache_size) &&
+           jobs_init(&service->jobs, loop, settings, &service->tally);
 }
 
 void service_free(Service *service)
 {
     jobs_free(&service->jobs);
+    modules_free(&service->modules);
     codegen_destroy(service->codegen);
 }
 
 bool service_call(Service *service, Caller *caller, const InboxMessage *message, RpcError *error)
 {
     return rpc_is_notification(&message->object) || dispatch(service, caller, message, error);
-}
-
-void service_refuse(Service *service, Caller *caller, const uint64_t *id, const RpcError *error)
-{
-    rpc_write_error(caller->replies, id, error);
-    service->jobs.errors++;
 }

@@ -6,14 +6,18 @@
 
 #include "daemon/identity.h"
 #include "daemon/jobs.h"
+#include "daemon/modules.h"
+#include "daemon/request.h"
 
 typedef struct {
     const Settings *settings;
     char identity[IDENTITY_SIZE];
     Codegen *codegen; /* only for keys */
+    Modules modules;
     Jobs jobs;
+    Tally tally;
     size_t connections;
-    bool stopping; /* by a signal or by "stop"; from then on every call is refused */
+    bool stopping; /* by a signal or by "stop"; from then on new work is refused */
 } Service;
 
 bool service_init(Service *service, uv_loop_t *loop, const Settings *settings);
@@ -23,8 +27,5 @@ void service_free(Service *service);
 
 /* Replies once, now or later, or else returns the error to refuse the message with. A notification gets nothing. */
 bool service_call(Service *service, Caller *caller, const InboxMessage *message, RpcError *error);
-
-/* Replies with an error. `id` is NULL if there is none to give. */
-void service_refuse(Service *service, Caller *caller, const uint64_t *id, const RpcError *error);
 
 #endif

@@ -22,9 +22,11 @@ typedef enum {
     LISTEN,
     CACHE_DIR,
     WORKERS,
+    BACKGROUND_WORKERS,
     IDLE_TIMEOUT,
     CACHE_SIZE,
     MEMORY_CACHE_SIZE,
+    MODULE_CACHE_SIZE,
     MAX_MESSAGE_SIZE,
     MAX_MESSAGE_DEPTH,
     MAX_MESSAGE_OBJECTS,
@@ -35,9 +37,11 @@ typedef enum {
     MAX_COMPILE_TIME,
     MAX_CONNECTIONS,
     MAX_IN_FLIGHT,
+    MAX_QUEUE_SIZE,
     HELP,
     VERSION,
     WORKER,
+    BACKGROUND_WORKER,
     FLAG_COUNT,
 } Flag;
 
@@ -45,9 +49,11 @@ static const Option options[FLAG_COUNT] = {
     [LISTEN] = {"listen", "ADDRESS", "unix:PATH or tcp:HOST:PORT, on loopback; may repeat (default: the user's)", 0},
     [CACHE_DIR] = {"cache-dir", "DIR", "the disk cache's folder (default: ~/.cache/shaderd)", 0},
     [WORKERS] = {"workers", "N", "compiler processes (default: one a core, up to 32)", 0},
+    [BACKGROUND_WORKERS] = {"background-workers", "N", "more of them, at idle priority (default: as --workers)", 0},
     [IDLE_TIMEOUT] = {"idle-timeout", "TIME", "exit after so long without clients; 0 is never", 0},
     [CACHE_SIZE] = {"cache-size", "SIZE", "of the disk cache; 0 turns it off", 0},
     [MEMORY_CACHE_SIZE] = {"memory-cache-size", "SIZE", "of the memory cache", 0},
+    [MODULE_CACHE_SIZE] = {"module-cache-size", "SIZE", "of the modules kept for requests by digest", 0},
     [MAX_MESSAGE_SIZE] = {"max-message-size", "SIZE", "of one message", 0},
     [MAX_MESSAGE_DEPTH] = {"max-message-depth", "N", "nested arrays and maps in a message", 0},
     [MAX_MESSAGE_OBJECTS] = {"max-message-objects", "N", "objects in a message", 0},
@@ -58,9 +64,11 @@ static const Option options[FLAG_COUNT] = {
     [MAX_COMPILE_TIME] = {"max-compile-time", "TIME", "for one compile", 0},
     [MAX_CONNECTIONS] = {"max-connections", "N", "clients at once", 0},
     [MAX_IN_FLIGHT] = {"max-in-flight", "N", "unanswered requests, after which a connection is not read", 0},
+    [MAX_QUEUE_SIZE] = {"max-queue-size", "SIZE", "of all waiting requests, after which the answer is busy", 0},
     [HELP] = {"help", NULL, "print this help", 'h'},
     [VERSION] = {"version", NULL, "print the versions and the compiler's identity", 0},
     [WORKER] = {"worker", NULL, "compile for the daemon on standard input; the daemon passes this", 0},
+    [BACKGROUND_WORKER] = {"background-worker", NULL, "the same, at idle priority", 0},
 };
 
 typedef struct {
@@ -74,9 +82,11 @@ typedef struct {
 
 static const Number numbers[FLAG_COUNT] = {
     [WORKERS] = {AT(workers), {QUANTITY_COUNT, 1, 1024}, NULL, NULL},
+    [BACKGROUND_WORKERS] = {AT(background_workers), {QUANTITY_COUNT, 1, 1024}, NULL, NULL},
     [IDLE_TIMEOUT] = {AT(idle_timeout), {QUANTITY_MILLISECONDS, 0, 365 * DAY}, "0", NULL},
     [CACHE_SIZE] = {AT(cache_size), {QUANTITY_BYTES, 0, 16 * TIB}, "1G", "disk_cache_bytes"},
     [MEMORY_CACHE_SIZE] = {AT(memory_cache_size), {QUANTITY_BYTES, 0, TIB}, "64M", "memory_cache_bytes"},
+    [MODULE_CACHE_SIZE] = {AT(module_cache_size), {QUANTITY_BYTES, 0, TIB}, "32M", "module_cache_bytes"},
     [MAX_MESSAGE_SIZE] = {AT(max_message.bytes), {QUANTITY_BYTES, KIB, 1024 * MIB}, "64M", "message_bytes"},
     [MAX_MESSAGE_DEPTH] = {AT(max_message.depth), {QUANTITY_COUNT, 3, SCAN_MAX_DEPTH}, "16", "message_depth"},
     [MAX_MESSAGE_OBJECTS] = {AT(max_message.objects), {QUANTITY_COUNT, 16, 1 << 22}, "65536", "message_objects"},
@@ -87,6 +97,7 @@ static const Number numbers[FLAG_COUNT] = {
     [MAX_COMPILE_TIME] = {AT(max_compile_time), {QUANTITY_MILLISECONDS, 1, DAY}, "10s", "compile_ms"},
     [MAX_CONNECTIONS] = {AT(max_connections), {QUANTITY_COUNT, 1, 1 << 20}, "4096", "connections"},
     [MAX_IN_FLIGHT] = {AT(max_in_flight), {QUANTITY_COUNT, 1, 1 << 20}, "1024", "in_flight"},
+    [MAX_QUEUE_SIZE] = {AT(max_queue_size), {QUANTITY_BYTES, KIB, TIB}, "256M", "queue_bytes"},
 };
 
 static bool set_number(Settings *settings, Flag flag, const char *text, RpcError *error)
@@ -107,7 +118,11 @@ static bool set_flag(Settings *settings, Flag flag, const char *text, RpcError *
                RPC_FAIL(error, RPC_INVALID_REQUEST, "--cache-dir is too long");
     case HELP: settings->mode = MODE_HELP; return true;
     case VERSION: settings->mode = MODE_VERSION; return true;
-    case WORKER: settings->mode = MODE_WORK; return true;
+    case WORKER:
+    case BACKGROUND_WORKER:
+        settings->mode = MODE_WORK;
+        settings->is_background = flag == BACKGROUND_WORKER;
+        return true;
     default: return set_number(settings, flag, text, error);
     }
 }
@@ -127,6 +142,8 @@ bool settings_parse(Settings *settings, char *const *arguments, RpcError *error)
         if (flag == ARGUMENTS_WRONG || !set_flag(settings, (Flag)flag, text, error))
             return false;
     }
+    if (settings->background_workers == 0)
+        settings->background_workers = settings->workers;
     return true;
 }
 

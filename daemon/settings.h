@@ -20,11 +20,12 @@ typedef struct {
     Address listen[SETTINGS_MAX_LISTENERS];
     size_t listen_count;
     char cache_dir[PATH_MAX];
-    uint64_t workers, idle_timeout;
-    uint64_t cache_size, memory_cache_size;
+    bool is_background; /* of a worker */
+    uint64_t workers, background_workers, idle_timeout;
+    uint64_t cache_size, memory_cache_size, module_cache_size;
     ScanLimits max_message;
     uint64_t max_module_size, max_nesting, max_nodes, max_compile_memory, max_compile_time;
-    uint64_t max_connections, max_in_flight;
+    uint64_t max_connections, max_in_flight, max_queue_size;
 } Settings;
 
 /* `arguments` starts after the program's name, and ends in NULL. A failure is wrong usage. */

@@ -8,6 +8,7 @@
 #include "daemon/log.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 enum {
     MOST_WAITING_BYTES = 64 << 20, /* behind a disk slower than that, entries stay in memory only */
@@ -111,7 +112,7 @@ static void read_batch(uv_work_t *work)
 {
     Store *store = CONTAINER_OF(work, Store, reader.work);
     for (StoreRead *read = STAILQ_FIRST(&store->running_reads); read; read = STAILQ_NEXT(read, link)) {
-        read->entry = cache_disk_read(store->reader.disk, read->key);
+        read->entry = cache_disk_read(store->reader.disk, &read->key);
         if (*cache_disk_problem(store->reader.disk))
             snprintf(store->read_problem, sizeof store->read_problem, "%s", cache_disk_problem(store->reader.disk));
     }
@@ -129,7 +130,9 @@ static void after_reads(uv_work_t *work, int status)
         CacheEntry *entry = read->entry ? cache_memory_adopt(&store->memory, read->entry) : NULL;
         if (entry)
             note_change(store, entry, false);
-        store->done(read, entry);
+        if (read->owner)
+            store->done(read->owner, entry);
+        free(read);
     }
     cache_memory_trim(&store->memory);
     store->reader.busy = false;
@@ -184,26 +187,35 @@ void store_close(Store *store)
     uv_close((uv_handle_t *)&store->gathering, NULL);
 }
 
-const CacheEntry *store_find(Store *store, const CacheKey *key)
+const CacheEntry *store_find(Store *store, const CacheKey *key, bool is_background)
 {
+    (void)is_background;
     CacheEntry *entry = cache_memory_find(&store->memory, key);
     if (entry)
         note_change(store, entry, false);
     return entry;
 }
 
-void store_read(Store *store, StoreRead *read)
+StoreRead *store_read(Store *store, const CacheKey *key, bool is_background, void *owner)
 {
-    if (!store->reader.disk) {
-        store->done(read, NULL);
-        return;
-    }
+    (void)is_background;
+    StoreRead *read = store->reader.disk ? malloc(sizeof *read) : NULL;
+    if (!read)
+        return NULL;
+    *read = (StoreRead){.key = *key, .owner = owner};
     STAILQ_INSERT_TAIL(&store->waiting_reads, read, link);
     start_reads(store);
+    return read;
 }
 
-void store_put(Store *store, const CacheKey *key, const void *data, size_t size)
+void store_forget(StoreRead *read)
 {
+    read->owner = NULL;
+}
+
+void store_put(Store *store, const CacheKey *key, const void *data, size_t size, bool is_background)
+{
+    (void)is_background;
     CacheEntry *entry = cache_entry_create(key, data, size);
     if (!entry)
         return;

@@ -11,15 +11,14 @@
 #include <uv.h>
 
 typedef struct StoreRead {
-    const CacheKey *key;
-
-    /* The store's own. */
+    CacheKey key;
+    void *owner;
     STAILQ_ENTRY(StoreRead) link;
     CacheEntry *entry;
 } StoreRead;
 
-/* `entry` is NULL for a miss, and is valid only during the call. It may be called from within store_read. */
-typedef void StoreDone(StoreRead *read, const CacheEntry *entry);
+/* `entry` is NULL for a miss, and is valid only during the call. */
+typedef void StoreDone(void *owner, const CacheEntry *entry);
 
 /* One connection to the disk, which takes a batch of work at a time. */
 typedef struct {
@@ -57,11 +56,14 @@ bool store_flush(Store *store);
 void store_close(Store *store);
 
 /* From memory. The entry is valid until the next call on the store. */
-const CacheEntry *store_find(Store *store, const CacheKey *key);
+const CacheEntry *store_find(Store *store, const CacheKey *key, bool is_background);
 
-/* From disk. */
-void store_read(Store *store, StoreRead *read);
+/* From disk. Returns NULL, and has no outcome, if there is none to read. */
+StoreRead *store_read(Store *store, const CacheKey *key, bool is_background, void *owner);
 
-void store_put(Store *store, const CacheKey *key, const void *data, size_t size);
+/* The read then has no outcome. */
+void store_forget(StoreRead *read);
+
+void store_put(Store *store, const CacheKey *key, const void *data, size_t size, bool is_background);
 
 #endif

@@ -6,9 +6,13 @@
 #include "daemon/identity.h"
 #include "daemon/log.h"
 #include "daemon/request.h"
-#include "protocol/client.h"
 
+#include <errno.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <time.h>
@@ -19,6 +23,7 @@ typedef struct {
     CodegenLimits limits;
     Codegen *codegen;
     ZSTD_CCtx *compressor;
+    Inbox inbox;
     Buffer frame, reply;
 } Compiler;
 
@@ -57,26 +62,79 @@ static bool compile(Compiler *compiler, const InboxMessage *message, RpcResult *
     return compiled && compress(compiler, &output, result, error);
 }
 
+/*
+ * A blocked read can take its bytes even after SIGKILL was sent, and the daemon would then blame the task for the
+ * death. So the wait is in poll, which takes nothing.
+ */
+static bool receive(Inbox *inbox, InboxMessage *message)
+{
+    RpcError error;
+    InboxStatus status;
+
+    while ((status = inbox_next(inbox, message, &error)) == INBOX_WAITING) {
+        size_t size;
+        uint8_t *space = inbox_space(inbox, &size);
+        if (poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, -1) < 0 && errno == EINTR)
+            continue;
+        ssize_t count = space ? read(STDIN_FILENO, space, size) : 0;
+        if (count <= 0)
+            return false;
+        inbox_fill(inbox, (size_t)count);
+    }
+    return status == INBOX_MESSAGE;
+}
+
+static bool send_reply(const Buffer *reply)
+{
+    for (size_t sent = 0; sent < reply->size && !reply->failed;) {
+        ssize_t count = write(STDIN_FILENO, reply->data + sent, reply->size - sent);
+        if (count < 0 && errno != EINTR)
+            return false;
+        sent += count > 0 ? (size_t)count : 0;
+    }
+    return !reply->failed;
+}
+
 static void serve(Compiler *compiler)
 {
     const uint64_t id = 0;
-    Client daemon;
     InboxMessage message;
     RpcError error;
 
-    client_init(&daemon, STDIN_FILENO);
-    while (client_receive(&daemon, &message, &error)) {
+    while (receive(&compiler->inbox, &message)) {
+        if (rpc_is_notification(&message.object))
+            continue;
         RpcResult result = {.source = RPC_COMPILED};
         if (compile(compiler, &message, &result, &error))
             rpc_write_result(&compiler->reply, id, &result);
         else
             rpc_write_error(&compiler->reply, &id, &error);
-        if (!client_send(&daemon, &compiler->reply, &error))
+        if (!send_reply(&compiler->reply))
             break;
         buffer_clear(&compiler->frame);
         buffer_clear(&compiler->reply);
     }
-    client_close(&daemon);
+}
+
+char *const *worker_command(WorkerCommand *command, const Settings *settings, bool is_background)
+{
+    const struct {
+        const char *name;
+        uint64_t value;
+    } flags[WORKER_FLAG_COUNT] = {{"max-nodes", settings->max_nodes},
+                                  {"max-nesting", settings->max_nesting},
+                                  {"max-compile-memory", settings->max_compile_memory},
+                                  {"max-message-size", settings->max_message.bytes}};
+
+    char **next = command->arguments;
+    *next++ = "shaderd";
+    *next++ = is_background ? "--background-worker" : "--worker";
+    for (size_t i = 0; i < WORKER_FLAG_COUNT; i++) {
+        snprintf(command->flags[i], WORKER_FLAG_SIZE, "--%s=%" PRIu64, flags[i].name, flags[i].value);
+        *next++ = command->flags[i];
+    }
+    *next = NULL;
+    return command->arguments;
 }
 
 int worker_run(const Settings *settings)
@@ -85,6 +143,9 @@ int worker_run(const Settings *settings)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     prctl(PR_SET_NAME, "shaderd-worker");
 
+    if (settings->is_background)
+        sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){0});
+
     Compiler compiler = {
         .limits = {.nodes = (uint32_t)settings->max_nodes,
                    .nesting = (uint32_t)settings->max_nesting,
@@ -92,15 +153,17 @@ int worker_run(const Settings *settings)
         .codegen = codegen_create(),
         .compressor = ZSTD_createCCtx(),
     };
+    inbox_init(&compiler.inbox, &inbox_wide_limits);
     bool ready = compiler.codegen && compiler.compressor;
     if (ready) {
         ZSTD_CCtx_setParameter(compiler.compressor, ZSTD_c_compressionLevel, IDENTITY_ZSTD_LEVEL);
         ZSTD_CCtx_setParameter(compiler.compressor, ZSTD_c_checksumFlag, 1);
         serve(&compiler);
     } else {
-        log_line("a worker has no memory to start with");
+        log_at(LOG_LEVEL_ERROR, "a worker has no memory to start with");
     }
 
+    inbox_free(&compiler.inbox);
     buffer_free(&compiler.frame);
     buffer_free(&compiler.reply);
     ZSTD_freeCCtx(compiler.compressor);

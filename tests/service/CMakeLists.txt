@@ -10,7 +10,7 @@ shaderd_suite(daemon SOURCES test_arguments.c test_canonical.c test_pool.c test_
 # modules are for Debian's interpreter.
 find_program(SERVICE_PYTHON python3 HINTS /usr/bin)
 add_dependencies(suites shaderd shaderctl service-shaders)
-foreach(topic wire keys pipelines storage lifecycle shaderctl)
+foreach(topic wire scheduling keys pipelines storage lifecycle shaderctl)
     add_test(NAME service-${topic} COMMAND ${SERVICE_PYTHON} -B -m unittest test_${topic}
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
     set_tests_properties(service-${topic} PROPERTIES ENVIRONMENT BUILD_DIR=${CMAKE_BINARY_DIR})

@@ -147,9 +147,9 @@ class Client:
     def compile(self, params: Map) -> Any:
         return self.call("compile", params)
 
-    def pause_workers(self) -> list[int]:
+    def pause_workers(self, which: slice = slice(None)) -> list[int]:
         """From now on compiles stay in flight, for as long as the test needs."""
-        pids: list[int] = self.call("stats")["worker_pids"]
+        pids: list[int] = self.call("stats")["worker_pids"][which]
         for pid in pids:
             os.kill(pid, signal.SIGSTOP)
         wait_until(lambda: all(process_state(pid) == "T" for pid in pids))

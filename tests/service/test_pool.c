@@ -15,40 +15,47 @@
 
 typedef struct {
     Task task;
+    RpcPriority priority;
+    unsigned client;
     unsigned *finished; /* counts for the whole test */
     unsigned place;
     RpcError outcome;
 } Probe;
 
-static void on_done(Task *task, const RpcResult *result, const RpcError *error)
+static void on_done(Task *task, const Outcome *outcome)
 {
     Probe *probe = CONTAINER_OF(task, Probe, task);
-    cr_assert(!result && error);
-    probe->outcome = *error;
+    cr_assert(!outcome->result && outcome->error);
+    probe->outcome = *outcome->error;
     probe->place = (*probe->finished)++;
 }
 
 static Probe probe_of(const char *line, RpcPriority priority)
 {
-    return (Probe){.task = {.message = (const uint8_t *)line, .size = strlen(line), .priority = priority}};
+    return (Probe){.task = {.message = (const uint8_t *)line, .size = strlen(line)}, .priority = priority};
 }
 
-/* Runs the probes through one worker. The last is promoted to `last_priority` while it is queued. */
-static void run(const char *program, uint64_t time_limit_ms, Probe *probes, unsigned count, RpcPriority last_priority)
+/* Runs the probes through one worker. */
+static void run(const char *program, uint64_t time_limit_ms, Probe *probes, unsigned count)
 {
     char *const arguments[] = {"sh", "-c", WORKER, NULL};
     unsigned finished = 0;
     uv_loop_t loop;
     Pool pool;
+    Line lines[2][RPC_PRIORITY_COUNT];
+    for (RpcPriority priority = 0; priority < RPC_PRIORITY_COUNT; priority++) {
+        queue_init_line(&lines[0][priority], priority);
+        queue_init_line(&lines[1][priority], priority);
+    }
 
     signal(SIGPIPE, SIG_IGN);
     cr_assert_eq(uv_loop_init(&loop), 0);
-    cr_assert(pool_init(&pool, &loop, &(PoolOptions){program, arguments, 1, time_limit_ms, on_done}));
+    cr_assert(pool_init(&pool, &loop, &(PoolOptions){program, arguments, 1, time_limit_ms, on_done, false}));
     for (unsigned i = 0; i < count; i++) {
         probes[i].finished = &finished;
+        probes[i].task.line = &lines[probes[i].client][probes[i].priority];
         pool_submit(&pool, &probes[i].task);
     }
-    pool_promote(&pool, &probes[count - 1].task, last_priority);
     while (finished < count)
         uv_run(&loop, UV_RUN_ONCE);
 
@@ -68,7 +75,7 @@ Test(pool, a_worker_that_dies_or_babbles_fails_only_its_own_task)
 {
     Probe probes[] = {probe_of("crash\n", RPC_NORMAL), probe_of("answer\n", RPC_NORMAL), probe_of("exit\n", RPC_NORMAL),
                       probe_of("babble\n", RPC_NORMAL), probe_of("answer\n", RPC_NORMAL)};
-    run("/bin/sh", UINT32_MAX, probes, 5, RPC_NORMAL);
+    run("/bin/sh", UINT32_MAX, probes, 5);
     expect(&probes[0], RPC_CRASHED, "signal 11");
     expect(&probes[1], RPC_NOT_FOUND, "ok");
     expect(&probes[2], RPC_CRASHED, "status 3");
@@ -79,7 +86,7 @@ Test(pool, a_worker_that_dies_or_babbles_fails_only_its_own_task)
 Test(pool, a_worker_that_hangs_is_killed_at_the_time_limit)
 {
     Probe probes[] = {probe_of("hang\n", RPC_NORMAL), probe_of("hang\n", RPC_NORMAL)};
-    run("/bin/sh", 50, probes, 2, RPC_NORMAL);
+    run("/bin/sh", 50, probes, 2);
     expect(&probes[0], RPC_LIMIT, "max-compile-time");
     expect(&probes[1], RPC_LIMIT, "50 ms");
 }
@@ -87,24 +94,38 @@ Test(pool, a_worker_that_hangs_is_killed_at_the_time_limit)
 Test(pool, the_queue_goes_by_priority_and_then_by_age)
 {
     static const RpcPriority priorities[] = {RPC_BACKGROUND, RPC_BACKGROUND, RPC_NORMAL,
-                                             RPC_URGENT,     RPC_NORMAL,     RPC_BACKGROUND};
+                                             RPC_URGENT,     RPC_NORMAL,     RPC_URGENT};
     static const unsigned places[] = {0, 5, 3, 1, 4, 2}; /* the first finds the worker idle */
     Probe probes[6];
 
     for (size_t i = 0; i < 6; i++)
         probes[i] = probe_of("answer\n", priorities[i]);
-    run("/bin/sh", UINT32_MAX, probes, 6, RPC_URGENT);
+    run("/bin/sh", UINT32_MAX, probes, 6);
     for (size_t i = 0; i < 6; i++)
+        cr_assert_eq(probes[i].place, places[i], "task %zu finished in place %u", i, probes[i].place);
+}
+
+Test(pool, clients_take_turns_within_a_priority)
+{
+    static const unsigned places[] = {0, 1, 3, 5, 6, 2, 4};
+    Probe probes[7];
+
+    for (size_t i = 0; i < 7; i++) {
+        probes[i] = probe_of("answer\n", RPC_NORMAL);
+        probes[i].client = i >= 5;
+    }
+    run("/bin/sh", UINT32_MAX, probes, 7);
+    for (size_t i = 0; i < 7; i++)
         cr_assert_eq(probes[i].place, places[i], "task %zu finished in place %u", i, probes[i].place);
 }
 
 Test(pool, tasks_fail_when_no_worker_can_start_or_stay)
 {
     Probe probe = probe_of("answer\n", RPC_NORMAL);
-    run("/nonexistent/worker", UINT32_MAX, &probe, 1, RPC_NORMAL);
+    run("/nonexistent/worker", UINT32_MAX, &probe, 1);
     expect(&probe, RPC_INTERNAL, "cannot start a worker");
 
     probe = probe_of("answer\n", RPC_NORMAL);
-    run("/bin/false", UINT32_MAX, &probe, 1, RPC_NORMAL);
+    run("/bin/false", UINT32_MAX, &probe, 1);
     expect(&probe, RPC_CRASHED, "status 1");
 }

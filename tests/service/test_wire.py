@@ -64,15 +64,6 @@ class Pipelining(ServiceTest):
         self.assertEqual(len({result["binary"] for result in results}), 1)
         self.assertEqual(control.call("stats")["compiles"], 1)
 
-    def test_priority_orders_the_queue(self) -> None:
-        client = self.start("--workers", "1")
-        paused = client.pause_workers()
-        priorities = ["normal", "background", "normal", "urgent"]
-        client.send(*([0, i, "compile", [variant(i, priority=name, cache=False)]] for i, name in enumerate(priorities)))
-        self.assertEqual(client.call("stats")["queued"], 3)
-        resume(paused)
-        self.assertEqual([client.receive()[1] for _ in priorities], [0, 3, 2, 1])
-
     def test_a_full_connection_is_not_read_until_it_drains(self) -> None:
         control, client = self.start("--max-in-flight", "4"), self.connect()
         paused = control.pause_workers()
