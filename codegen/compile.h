@@ -111,6 +111,26 @@ const char *codegen_target_name(size_t index);
 const char *codegen_optimisation_name(size_t index);
 const char *codegen_hazard_name(size_t index);
 
+/* What a wave holds while it runs. The last two are a compute shader's, and 0 for other stages. */
+typedef struct {
+    uint32_t wave, vgprs;
+    uint32_t lds_bytes, workgroup_size;
+} CodegenFootprint;
+
+/* How many such waves share a SIMD at best; 0 for an unknown target. */
+uint32_t codegen_occupancy(const char *target, CodegenFootprint footprint);
+
+enum { CODEGEN_ENTRY_NAME_SIZE = 1024 };
+
+typedef struct {
+    size_t word;                        /* where the module declares it; 0 before the first */
+    uint32_t model;                     /* SPIR-V's execution model */
+    char name[CODEGEN_ENTRY_NAME_SIZE]; /* cut to fit */
+} CodegenEntryPoint;
+
+/* Steps to the module's next entry point. This is quick, and safe on any bytes. */
+bool codegen_next_entry_point(const void *spirv, size_t spirv_size, CodegenEntryPoint *entry);
+
 /*
  * Rewrites a stage into the form that all stages of the same meaning share: native byte order, the wave size filled
  * in, no name for a module's only entry point, and in order of id just those specs that change a constant. This is

@@ -106,6 +106,11 @@ typedef struct {
 /* Takes Vulkan's name in lower case without its prefix, as "r8g8b8a8_unorm". Returns 0 for a format that we lack. */
 CodegenFormat codegen_format_named(const char *name);
 
+enum { CODEGEN_FORMAT_NAME_SIZE = 40 };
+
+/* The reverse. Returns false for a format that we lack. */
+bool codegen_format_name(CodegenFormat format, char name[CODEGEN_FORMAT_NAME_SIZE]);
+
 const char *codegen_descriptor_type_name(CodegenDescriptorType type);
 
 #endif

@@ -102,3 +102,25 @@ uint32_t target_vgprs_for(const Features *features, unsigned wave, uint32_t wave
     uint32_t share = features->simd_vgprs / waves / features->vgpr_granule * features->vgpr_granule;
     return min_u32(share * 32 / wave, ADDRESSABLE_VGPRS);
 }
+
+uint32_t codegen_occupancy(const char *target, CodegenFootprint footprint)
+{
+    enum { GROUP_LDS = 128 << 10, LDS_GRANULE = 1024, BARRIERS = 32 }; /* of the SIMDs that share a workgroup */
+    const Target *found = target_named(target);
+    if (!found || footprint.wave == 0)
+        return 0;
+
+    const Features *features = found->features;
+    uint32_t waves = features->simd_waves;
+    while (waves > 1 && target_vgprs_for(features, footprint.wave, waves) < footprint.vgprs)
+        waves--;
+
+    /* Only whole workgroups start. */
+    uint32_t group_waves = max_u32(divide_up(footprint.workgroup_size, footprint.wave), 1);
+    uint32_t groups = waves * features->group_simds / group_waves;
+    if (footprint.lds_bytes)
+        groups = min_u32(groups, GROUP_LDS / LDS_GRANULE / divide_up(footprint.lds_bytes, LDS_GRANULE));
+    if (group_waves > 1)
+        groups = min_u32(groups, BARRIERS);
+    return divide_up(groups * group_waves, features->group_simds);
+}

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { HEADER_WORDS = 5 };
+enum { HEADER_WORDS = 5, NAME_WORD = 3 };
 
 uint32_t head_word(const Module *module, size_t index)
 {
@@ -38,11 +38,15 @@ uint32_t head_operand(const Module *module, const Instruction *instruction, uint
     return index < instruction->length ? head_word(module, instruction->at + index) : 0;
 }
 
+static uint8_t name_byte(const Module *module, const Instruction *entry_point, uint32_t index)
+{
+    return (uint8_t)(head_operand(module, entry_point, NAME_WORD + index / 4) >> index % 4 * 8);
+}
+
 bool head_has_name(const Module *module, const Instruction *entry_point, const char *name)
 {
-    enum { NAME_WORD = 3 };
     for (uint32_t i = 0; NAME_WORD + i / 4 < entry_point->length; i++) {
-        if ((uint8_t)(head_operand(module, entry_point, NAME_WORD + i / 4) >> i % 4 * 8) != (uint8_t)name[i])
+        if (name_byte(module, entry_point, i) != (uint8_t)name[i])
             return false;
         if (name[i] == '\0')
             return true;
@@ -67,4 +71,18 @@ CodegenStageKind head_stage_kind(uint32_t execution_model)
     case SpvExecutionModelFragment: return CODEGEN_FRAGMENT;
     default: return CODEGEN_ANY_STAGE;
     }
+}
+
+bool codegen_next_entry_point(const void *spirv, size_t spirv_size, CodegenEntryPoint *entry)
+{
+    Module module = head_open(spirv, spirv_size);
+    Instruction instruction = {.at = entry->word};
+    if (entry->word >= module.word_count || (entry->word && !head_advance(&module, &instruction)) ||
+        !head_next_entry_point(&module, &instruction))
+        return false;
+
+    *entry = (CodegenEntryPoint){.word = instruction.at, .model = head_operand(&module, &instruction, 1)};
+    for (uint32_t i = 0; i + 1 < sizeof entry->name && (i == 0 || entry->name[i - 1]); i++)
+        entry->name[i] = (char)name_byte(&module, &instruction, i);
+    return true;
 }

@@ -102,6 +102,13 @@ FormatName format_name(CodegenFormat format)
     return name;
 }
 
+bool codegen_format_name(CodegenFormat format, char name[CODEGEN_FORMAT_NAME_SIZE])
+{
+    FormatName found = format_name(format);
+    memcpy(name, found.text, sizeof found.text);
+    return format_info(format).channels != 0;
+}
+
 /* What follows `prefix` in `text`, or NULL. */
 static const char *after(const char *text, const char *prefix)
 {

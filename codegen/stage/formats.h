@@ -44,7 +44,7 @@ FormatInfo format_info(CodegenFormat format);
 
 /* Its number, if we have no such format. */
 typedef struct {
-    char text[40];
+    char text[CODEGEN_FORMAT_NAME_SIZE];
 } FormatName;
 FormatName format_name(CodegenFormat format);
 
