@@ -6,6 +6,7 @@ target_link_libraries(elf_file PUBLIC protocol)
 add_library(control STATIC compile.c files.c inspect.c json.c link.c object.c registers.c spec.c stats.c targets.c)
 target_link_libraries(control PUBLIC program codegen elf_file PkgConfig::JANSSON)
 add_subdirectory(verify)
+add_subdirectory(warm)
 
 add_executable(shaderctl main.c)
 target_link_libraries(shaderctl PRIVATE control)

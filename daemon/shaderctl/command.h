@@ -20,9 +20,17 @@ typedef struct {
     unsigned wave;
     SpecText *specs;
     size_t spec_count;
+
+    /* Of "warm", which also takes the wave and part of the request. */
+    const char **targets; /* each --target that was given */
+    size_t target_count;
+    const char *report;
+    bool strict;
 } CommandLine;
 
+/* One that fails with an empty message has said all there is to say. */
 bool command_compile(CommandLine *line, RpcError *error);
+bool command_warm(CommandLine *line, RpcError *error);
 bool command_inspect(CommandLine *line, RpcError *error);
 bool command_verify(CommandLine *line, RpcError *error);
 bool command_targets(CommandLine *line, RpcError *error);

@@ -16,6 +16,12 @@
 
 enum { LARGEST_FILE_MIB = 256, LARGEST_FILE = LARGEST_FILE_MIB << 20, READ_SIZE = 64 << 10, MOST_LINKS = 40 };
 
+typedef struct {
+    const uint8_t *data;
+    size_t size;
+    int source; /* unless it is -1, a file to copy in place of those */
+} Contents;
+
 /* This and the other static functions return 0 or an errno. */
 static int read_all(int fd, Buffer *contents)
 {
@@ -44,20 +50,47 @@ bool files_read(const char *path, Buffer *contents, RpcError *error)
     return cause == 0 || RPC_FAIL(error, RPC_INTERNAL, "cannot read %s: %s", path, strerror(cause));
 }
 
-/* `fd` may be the -1 of a call that has just failed. */
-static int write_and_close(int fd, const uint8_t *data, size_t size)
+bool files_read_at(int fd, uint64_t offset, void *out, size_t size)
 {
-    if (fd < 0)
-        return errno;
+    for (size_t done = 0; done < size;) {
+        ssize_t count = pread(fd, (uint8_t *)out + done, size - done, (off_t)(offset + done));
+        if (count == 0)
+            errno = ENODATA;
+        if (count > 0)
+            done += (size_t)count;
+        else if (errno != EINTR)
+            return false;
+    }
+    return true;
+}
 
-    int cause = 0;
-    for (size_t written = 0; written < size && cause == 0;) {
+static int write_all(int fd, const uint8_t *data, size_t size)
+{
+    for (size_t written = 0; written < size;) {
         ssize_t count = write(fd, data + written, size - written);
         if (count >= 0)
             written += (size_t)count;
         else if (errno != EINTR)
-            cause = errno;
+            return errno;
     }
+    return 0;
+}
+
+static int copy_all(int fd, int source)
+{
+    uint8_t piece[READ_SIZE];
+    int cause = 0;
+    for (ssize_t count, offset = 0; cause == 0 && (count = pread(source, piece, sizeof piece, offset)); offset += count)
+        cause = count < 0 ? errno : write_all(fd, piece, (size_t)count);
+    return cause;
+}
+
+/* `fd` may be the -1 of a call that has just failed. */
+static int write_and_close(int fd, Contents contents)
+{
+    if (fd < 0)
+        return errno;
+    int cause = contents.source >= 0 ? copy_all(fd, contents.source) : write_all(fd, contents.data, contents.size);
     return close(fd) != 0 && cause == 0 ? errno : cause;
 }
 
@@ -68,7 +101,7 @@ static int folder_length(const char *path)
 }
 
 /* Signals wait until the temporary file is gone, one way or the other. */
-static int replace(const char *path, mode_t mode, const uint8_t *data, size_t size)
+static int replace(const char *path, mode_t mode, Contents contents)
 {
     char temporary[PATH_MAX];
     if (snprintf(temporary, PATH_MAX, "%.*s.shaderctl-XXXXXX", folder_length(path), path) >= PATH_MAX)
@@ -81,7 +114,7 @@ static int replace(const char *path, mode_t mode, const uint8_t *data, size_t si
     int fd = mkostemp(temporary, O_CLOEXEC);
     if (fd >= 0)
         fchmod(fd, mode & ACCESSPERMS);
-    int cause = write_and_close(fd, data, size);
+    int cause = write_and_close(fd, contents);
     if (cause == 0 && rename(temporary, path) != 0)
         cause = errno;
     if (cause != 0 && fd >= 0)
@@ -97,11 +130,11 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
 }
 
 /* Standard output itself is used where it is meant: opening it anew fails for a socket, and loses a file's offset. */
-static int write_in_place(const char *path, const uint8_t *data, size_t size)
+static int write_in_place(const char *path, Contents contents)
 {
     struct stat file, output;
     bool is_output = stat(path, &file) == 0 && fstat(STDOUT_FILENO, &output) == 0 && is_same_file(&file, &output);
-    return write_and_close(is_output ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_APPEND | O_CLOEXEC), data, size);
+    return write_and_close(is_output ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_APPEND | O_CLOEXEC), contents);
 }
 
 static int follow_link(char path[PATH_MAX])
@@ -119,7 +152,7 @@ static int follow_link(char path[PATH_MAX])
 }
 
 /* Links are followed one by one, since one in /proc, where /dev/stdout leads, stands for a descriptor. */
-static int write_to(const char *given, const uint8_t *data, size_t size)
+static int write_to(const char *given, Contents contents)
 {
     char path[PATH_MAX];
     struct stat file, proc = {0};
@@ -131,12 +164,12 @@ static int write_to(const char *given, const uint8_t *data, size_t size)
         if (lstat(path, &file) != 0) {
             mode_t mask = umask(0);
             umask(mask);
-            return errno == ENOENT ? replace(path, DEFFILEMODE & ~mask, data, size) : errno;
+            return errno == ENOENT ? replace(path, DEFFILEMODE & ~mask, contents) : errno;
         }
         if (S_ISREG(file.st_mode))
-            return access(path, W_OK) == 0 ? replace(path, file.st_mode, data, size) : errno;
+            return access(path, W_OK) == 0 ? replace(path, file.st_mode, contents) : errno;
         if (!S_ISLNK(file.st_mode) || file.st_dev == proc.st_dev)
-            return write_in_place(path, data, size);
+            return write_in_place(path, contents);
         int cause = follow_link(path);
         if (cause != 0)
             return cause;
@@ -144,12 +177,40 @@ static int write_to(const char *given, const uint8_t *data, size_t size)
     return ELOOP;
 }
 
-bool files_write(const char *path, const uint8_t *data, size_t size, RpcError *error)
+static bool write_contents(const char *path, Contents contents, RpcError *error)
 {
     bool is_output = strcmp(path, "-") == 0;
-    int cause = is_output ? write_and_close(dup(STDOUT_FILENO), data, size) : write_to(path, data, size);
+    int cause = is_output ? write_and_close(dup(STDOUT_FILENO), contents) : write_to(path, contents);
     return cause == 0 || RPC_FAIL(error, RPC_INTERNAL, "cannot write to %s: %s", is_output ? "standard output" : path,
                                   strerror(cause));
+}
+
+bool files_write(const char *path, const uint8_t *data, size_t size, RpcError *error)
+{
+    return write_contents(path, (Contents){data, size, .source = -1}, error);
+}
+
+bool files_copy(const char *path, int source, RpcError *error)
+{
+    return write_contents(path, (Contents){.source = source}, error);
+}
+
+static int check_writable(const char *path)
+{
+    char folder[PATH_MAX];
+    struct stat file;
+    if (stat(path, &file) == 0)
+        return S_ISDIR(file.st_mode) ? EISDIR : access(path, W_OK) == 0 ? 0 : errno;
+    if (errno != ENOENT || !*path)
+        return errno;
+    snprintf(folder, sizeof folder, "%.*s.", folder_length(path), path);
+    return access(folder, W_OK) == 0 ? 0 : errno;
+}
+
+bool files_check_writable(const char *path, RpcError *error)
+{
+    int cause = strcmp(path, "-") == 0 ? 0 : check_writable(path);
+    return cause == 0 || RPC_FAIL(error, RPC_INTERNAL, "cannot write to %s: %s", path, strerror(cause));
 }
 
 bool files_are_same(const char *a, const char *b)

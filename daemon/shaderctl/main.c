@@ -29,6 +29,8 @@ typedef enum {
     EMIT,
     PRIORITY,
     NO_CACHE,
+    STRICT,
+    REPORT,
     JSON,
     FLAG_COUNT,
 } Flag;
@@ -41,7 +43,7 @@ static const Option options[FLAG_COUNT] = {
     [HELP] = {"help", NULL, "print this help", 'h'},
     [VERSION] = {"version", NULL, "print the versions and the compiler's identity", 0},
     [OUTPUT] = {"output", "OUT", "the file to write, compressed if it ends in .zst; - is standard output", 'o'},
-    [TARGET] = {"target", "NAME", "the GPU: a name or an alias that \"targets\" lists", 0},
+    [TARGET] = {"target", "NAME", "the GPU: a name or an alias that \"targets\" lists; warm takes several", 0},
     [WAVE] = {"wave", "32|64", "lanes in a wave (default: 32)", 0},
     [BUFFERS] = {"buffers", "descriptor|pointer", "how the code reaches buffers", 0},
     [ENTRY] = {"entry", "NAME", "the entry point (default: the module's only one)", 0},
@@ -52,6 +54,8 @@ static const Option options[FLAG_COUNT] = {
     [EMIT] = {"emit", "object|asm", "an ELF, or LLVM's assembly, for which -o is optional", 0},
     [PRIORITY] = {"priority", "NAME", "urgent, normal or background", 0},
     [NO_CACHE] = {"no-cache", NULL, "neither read nor write the cache", 0},
+    [STRICT] = {"strict", NULL, "count a skipped pipeline as failed", 0},
+    [REPORT] = {"report", "FILE.html", "write a page of each pipeline's instructions, registers and compile time", 0},
     [JSON] = {"json", NULL, "print JSON", 0},
 };
 
@@ -71,6 +75,8 @@ static const Command commands[] = {
     {"compile", " SHADER.spv [FRAGMENT.spv] -o OUT",
      "Compile a SPIR-V shader, or link a vertex and a fragment shader, to an AMD code object.", command_compile, 1,
      RPC_MAX_STAGES, FLAGS(OUTPUT, NO_CACHE)},
+    {"warm", " PATH...", "Fill the cache from SPIR-V files, folders, manifests and Fossilize archives.", command_warm,
+     1, SIZE_MAX, FLAGS(TARGET, BUFFERS) | FLAGS(NO_CACHE, JSON)},
     {"inspect", " OUT", "Describe a code object, compressed or not.", command_inspect, 1, 1, 1U << JSON},
     {"verify", " FILE...", "Check code objects against the hardware's rules.", command_verify, 1, SIZE_MAX, 0},
     {"targets", "", "List the GPUs, with their aliases and products.", command_targets, 0, 0, 1U << JSON},
@@ -144,6 +150,8 @@ static bool set_flag(CommandLine *line, Flag flag, const char *text, RpcError *e
     case FRAGMENT_ENTRY: line->fragment_entry = text; break;
     case STATE: line->state = text; break;
     case NO_CACHE: line->request.skip_cache = true; break;
+    case STRICT: line->strict = true; break;
+    case REPORT: line->report = text; break;
     case JSON: line->json = true; break;
     case WAVE:
         valid = choose(flag, text, waves, sizeof waves / sizeof *waves, &index, error);
@@ -222,6 +230,8 @@ static bool parse(Invocation *invocation, char *const *words, RpcError *error)
             return false;
         if (flag != ARGUMENTS_OPERAND)
             invocation->given |= 1U << flag;
+        if (flag == TARGET)
+            invocation->line.targets[invocation->line.target_count++] = text;
         if (!(flag == ARGUMENTS_OPERAND ? add_operand(invocation, text, error)
                                         : set_flag(&invocation->line, (Flag)flag, text, error)))
             return false;
@@ -246,8 +256,9 @@ static bool run(Invocation *invocation, RpcError *error)
 int main(int argc, char **argv)
 {
     Invocation invocation = {.line.specs = calloc((size_t)argc + 1, sizeof(SpecText)),
-                             .line.files = calloc((size_t)argc + 1, sizeof(char *))};
-    bool has_memory = invocation.line.specs && invocation.line.files;
+                             .line.files = calloc((size_t)argc + 1, sizeof(char *)),
+                             .line.targets = calloc((size_t)argc + 1, sizeof(char *))};
+    bool has_memory = invocation.line.specs && invocation.line.files && invocation.line.targets;
     RpcError error = {RPC_INTERNAL, "out of memory"};
     int status = EXIT_SUCCESS;
 
@@ -260,11 +271,13 @@ int main(int argc, char **argv)
         log_line("%s; see --help", error.message);
         status = EXIT_USAGE;
     } else if (!has_memory || !run(&invocation, &error)) {
-        log_line("%s", error.message);
+        if (*error.message)
+            log_line("%s", error.message);
         status = EXIT_FAILURE;
     }
     client_close(&invocation.line.link.client);
     free(invocation.line.specs);
     free(invocation.line.files);
+    free(invocation.line.targets);
     return status;
 }

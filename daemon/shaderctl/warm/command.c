@@ -1,0 +1,201 @@
+/*
+ * shaderctl warm: draws pipelines from the inputs as fast as the sender has room for them. It keeps no record of its
+ * own progress, since the cache is one: a run that is started again passes over what is done as hits.
+ */
+#include "daemon/shaderctl/command.h"
+
+#include "daemon/log.h"
+#include "daemon/shaderctl/warm/input/inputs.h"
+#include "daemon/shaderctl/warm/progress.h"
+#include "daemon/shaderctl/warm/report/report.h"
+#include "daemon/shaderctl/warm/summary.h"
+
+#include <inttypes.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+typedef struct {
+    const CommandLine *line;
+    Inputs *inputs;
+    Sender sender;
+    Tally tally;
+    Report report;
+    Progress progress;
+    Stopwatch watch;
+    uint64_t next_look;
+    int signals; /* readable after SIGINT or SIGTERM */
+    sigset_t mask_before;
+    bool is_interrupted;
+} Warm;
+
+static void catch_signals(Warm *warm)
+{
+    sigset_t ending;
+    sigemptyset(&ending);
+    sigaddset(&ending, SIGINT);
+    sigaddset(&ending, SIGTERM);
+    warm->signals = signalfd(-1, &ending, SFD_CLOEXEC | SFD_NONBLOCK);
+    sigprocmask(SIG_BLOCK, warm->signals < 0 ? NULL : &ending, &warm->mask_before);
+}
+
+/* From here on, another signal ends the process at once. */
+static void release_signals(Warm *warm)
+{
+    for (struct signalfd_siginfo signal; read(warm->signals, &signal, sizeof signal) > 0;)
+        warm->is_interrupted = true;
+    if (warm->signals >= 0)
+        close(warm->signals);
+    sigprocmask(SIG_SETMASK, &warm->mask_before, NULL);
+}
+
+static Standing standing_of(const Warm *warm, uint64_t pipelines)
+{
+    return (Standing){.total = pipelines * warm->sender.options.targets.count,
+                      .done = tally_done(&warm->tally),
+                      .lost = warm->tally.counts[VERDICT_SKIPPED] + warm->tally.counts[VERDICT_FAILED],
+                      .is_listing = !warm->inputs};
+}
+
+/* Now and then, this draws the bar and looks for a signal. Returns whether to go on. */
+static bool look_up(void *context, uint64_t pipelines)
+{
+    Warm *warm = context;
+    uint64_t now = stopwatch_read(&warm->watch);
+    if (now >= warm->next_look) {
+        warm->next_look = now + PROGRESS_PERIOD_MS;
+        warm->is_interrupted = poll(&(struct pollfd){.fd = warm->signals, .events = POLLIN}, 1, 0) > 0;
+        progress_draw(&warm->progress, standing_of(warm, pipelines), now);
+    }
+    return !warm->is_interrupted;
+}
+
+static void warn(void *context, const char *path, const char *message)
+{
+    progress_erase(&((Warm *)context)->progress);
+    log_line("warning: %s: %s", path, message);
+}
+
+static void record(void *context, const Outcome *outcome)
+{
+    Warm *warm = context;
+    tally_add(&warm->tally, outcome);
+    if (warm->line->report && outcome->result)
+        report_add(&warm->report, outcome);
+}
+
+static void submit(Warm *warm, Pipeline *pipeline)
+{
+    if (!pipeline->is_lost)
+        sender_submit(&warm->sender, pipeline);
+    for (size_t target = 0; pipeline->is_lost && target < warm->sender.options.targets.count; target++)
+        record(warm, &(Outcome){.pipeline = pipeline, .target = target, .error = &pipeline->fault});
+    pipeline_release(pipeline);
+}
+
+static bool send_all(Warm *warm, RpcError *error)
+{
+    Sender *sender = &warm->sender;
+    bool has_more = true;
+
+    while ((has_more || sender->count > 0) && look_up(warm, inputs_count(warm->inputs))) {
+        Pipeline *pipeline;
+        if (!has_more || !sender_has_room(sender)) {
+            if (!sender_step(sender, PROGRESS_PERIOD_MS, error))
+                return false;
+        } else if (!inputs_next(warm->inputs, &pipeline, error)) {
+            return false;
+        } else if ((has_more = pipeline != NULL)) {
+            submit(warm, pipeline);
+        }
+    }
+    progress_draw(&warm->progress, standing_of(warm, inputs_count(warm->inputs)), stopwatch_read(&warm->watch));
+    return true;
+}
+
+static bool choose_targets(const CommandLine *line, Targets *targets, RpcError *error)
+{
+    if (line->target_count > MOST_TARGETS)
+        return RPC_FAIL(error, RPC_LIMIT, "--target may be given at most %d times", MOST_TARGETS);
+    *targets = (Targets){.names = {line->request.target}, .count = line->target_count ? line->target_count : 1};
+    memcpy(targets->names, line->targets, line->target_count * sizeof *line->targets);
+    return true;
+}
+
+static bool prepare(Warm *warm, Link *link, RpcError *error)
+{
+    const CommandLine *line = warm->line;
+    const Targets *targets = &warm->sender.options.targets;
+    SenderOptions options = {.link = link,
+                             .wave = line->wave,
+                             .buffers = line->request.buffers,
+                             .skip_cache = line->request.skip_cache,
+                             .finished = record,
+                             .context = warm};
+
+    look_up(warm, 0);
+    if (!choose_targets(line, &options.targets, error) ||
+        (line->report && !report_open(&warm->report, line->report, targets, error)) ||
+        !sender_open(&warm->sender, &options, error) || !tally_open(&warm->tally, targets, line->strict, error) ||
+        !(warm->inputs = inputs_open(line->files, (InputWatcher){look_up, warn, warm}, error)))
+        return false;
+    return !line->report || !inputs_include(warm->inputs, line->report) ||
+           RPC_FAIL(error, RPC_INVALID_REQUEST, "the report would overwrite an input, %s", line->report);
+}
+
+static bool log_if_failed(bool done, const RpcError *error)
+{
+    if (!done)
+        log_line("%s", error->message);
+    return done;
+}
+
+/* The counts come last, whatever else there is to say. */
+static bool conclude(Warm *warm, bool is_sent, RpcError *error)
+{
+    const Tally *tally = &warm->tally;
+    uint64_t total = standing_of(warm, inputs_count(warm->inputs)).total, elapsed_ms = stopwatch_read(&warm->watch);
+    RpcError other;
+
+    bool done = log_if_failed(summary_print_losses(tally, &other), &other);
+    if (warm->line->report)
+        done &= log_if_failed(report_finish(&warm->report, tally, total, &other), &other);
+    if (tally->compiled_bytes > warm->sender.cache_bytes && !warm->line->request.skip_cache)
+        log_line("warning: the results take %" PRIu64 " bytes and the daemon's cache holds %" PRIu64
+                 ", so it has dropped some; raise its --cache-size",
+                 tally->compiled_bytes, warm->sender.cache_bytes);
+
+    if (warm->is_interrupted)
+        log_line("interrupted; the same command goes on from here");
+    else if (log_if_failed(is_sent, error) && total == 0)
+        log_line("warning: the inputs hold no pipelines");
+    if (warm->line->json)
+        summary_print_json(tally, total);
+    else
+        summary_print_counts(tally, total, elapsed_ms);
+
+    *error->message = '\0';
+    return done && is_sent && !warm->is_interrupted && tally->counts[VERDICT_FAILED] == 0;
+}
+
+bool command_warm(CommandLine *line, RpcError *error)
+{
+    Warm warm = {.line = line};
+    progress_init(&warm.progress);
+    catch_signals(&warm);
+    line->link.client.interrupt = warm.signals;
+
+    bool is_prepared = prepare(&warm, &line->link, error), is_sent = is_prepared && send_all(&warm, error);
+    sender_close(&warm.sender);
+    line->link.client.interrupt = -1;
+    release_signals(&warm);
+    progress_erase(&warm.progress);
+    bool done = is_prepared && conclude(&warm, is_sent, error);
+
+    inputs_close(warm.inputs);
+    tally_close(&warm.tally);
+    report_close(&warm.report);
+    return done;
+}

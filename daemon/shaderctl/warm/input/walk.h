@@ -1,0 +1,11 @@
+/*
+ * From a path to its files, and from a file to its reader.
+ */
+#ifndef DAEMON_SHADERCTL_WARM_INPUT_WALK_H
+#define DAEMON_SHADERCTL_WARM_INPUT_WALK_H
+
+#include "daemon/shaderctl/warm/input/catalog.h"
+
+void walk_path(Catalog *catalog, const char *path);
+
+#endif

@@ -1,0 +1,72 @@
+/*
+ * Sends pipelines to a daemon at background priority, a bounded number at a time, and reports each one's outcome. It
+ * rides out a busy daemon and a restart. It knows nothing of where pipelines come from.
+ */
+#ifndef DAEMON_SHADERCTL_WARM_SENDER_H
+#define DAEMON_SHADERCTL_WARM_SENDER_H
+
+#include "daemon/shaderctl/link.h"
+#include "daemon/shaderctl/warm/pipeline.h"
+#include "daemon/shaderctl/warm/stopwatch.h"
+
+enum { SENDER_WINDOW = 128, MOST_TARGETS = 32 };
+
+typedef struct {
+    const char *names[MOST_TARGETS];
+    size_t count;
+} Targets;
+
+/* It is valid during the call that it is given to. */
+typedef struct {
+    const Pipeline *pipeline;
+    size_t target;
+    const RpcResult *result; /* or else NULL, and an error */
+    const RpcError *error;
+} Outcome;
+
+typedef struct {
+    Link *link;
+    Targets targets;
+    unsigned wave; /* this and the next are for a pipeline that does not choose */
+    RpcBuffers buffers;
+    bool skip_cache;
+    void (*finished)(void *context, const Outcome *outcome);
+    void *context;
+} SenderOptions;
+
+typedef struct {
+    Pipeline *pipeline; /* NULL if the slot is free */
+    size_t target;
+    bool is_sent, needs_bytes;
+} Slot;
+
+typedef struct {
+    SenderOptions options;
+    uint64_t cache_bytes; /* the most that the daemon keeps */
+    bool takes_digests;
+
+    Slot slots[SENDER_WINDOW]; /* a request's id is its slot */
+    size_t count, weight;
+    Buffer outbox;
+    size_t written;
+
+    Stopwatch watch;
+    uint64_t heard_at, resume_at, failing_since;
+    bool is_pinging, is_failing;
+} Sender;
+
+/* Connects, checks the targets, and gives them their own names without repeats. Close it even if this fails. */
+bool sender_open(Sender *sender, const SenderOptions *options, RpcError *error);
+
+/* Drops what is in flight. */
+void sender_close(Sender *sender);
+
+bool sender_has_room(const Sender *sender);
+
+/* For every target. It keeps its own references to the pipeline, which is not a lost one. */
+void sender_submit(Sender *sender, Pipeline *pipeline);
+
+/* Moves what it can, and waits at most that long for more. It fails once the daemon is out of reach for good. */
+bool sender_step(Sender *sender, int timeout_ms, RpcError *error);
+
+#endif
