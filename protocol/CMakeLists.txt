@@ -7,3 +7,5 @@ add_compile_definitions(LIBDIR_TO_BINDIR="${libdir_to_bindir}")
 add_library(protocol STATIC ${sources})
 target_include_directories(protocol PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(protocol PUBLIC PkgConfig::PROTOCOL_LIBRARIES)
+
+add_subdirectory(library)
