@@ -61,7 +61,7 @@ static bool is_near(const char *neighbour, const char *way, char path[PATH_MAX])
     if (!realpath(neighbour, real))
         return false;
     return snprintf(path, PATH_MAX, "%.*s/%s%s", (int)(strrchr(real, '/') - real), real, way, daemon_name) < PATH_MAX &&
-           access(path, X_OK) == 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+           strcmp(path, real) != 0 && access(path, X_OK) == 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 const char *launch_find_daemon(char path[PATH_MAX])

@@ -29,3 +29,11 @@ endif()
 add_executable(frame-loop EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/docs/examples/frame_loop.c)
 target_link_libraries(frame-loop PRIVATE libshaderd)
 add_dependencies(suites frame-loop)
+
+# A sanitized library cannot be linked as a user would link it.
+if(NOT SHADERD_SANITIZE)
+    add_dependencies(suites libshaderd-static manual)
+    add_test(NAME library-install COMMAND ${SERVICE_PYTHON} -B -m unittest test_install
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    set_tests_properties(library-install PROPERTIES ENVIRONMENT "BUILD_DIR=${CMAKE_BINARY_DIR};CMAKE=${CMAKE_COMMAND}")
+endif()
