@@ -2,7 +2,7 @@
 # Completes shaderctl and shaderd. It reads their --help, so it cannot fall behind.
 
 local program=${(Q)words[1]/#\~\//$HOME/} line action
-local -a help commands chosen specs match mbegin mend
+local -a help commands chosen targets specs match mbegin mend
 
 help=("${(@f)$($program --help 2>/dev/null)}")
 commands=(${${${(M)help:#shaderctl *}#shaderctl }%% *})
@@ -17,7 +17,8 @@ for line in $help; do
     [[ $line == (#b)'  '(-?', '|)(--[^ ]##)' '([^ ]#)' '#(*) ]] || continue
     local letter=${match[1]%,*} name=$match[2] value=$match[3] text=${match[4]//(#m)[][:\\]/\\$MATCH}
     if [[ $name == --target ]]; then
-        action="(${${(M)${(f)"$($program targets 2>/dev/null)"}:#gfx*}%% *})"
+        targets=($($program targets 2>/dev/null))
+        action="(${(M)targets[@]:#gfx*})"
     elif [[ $value == *\|* ]]; then
         action="(${value//\|/ })"
     elif [[ $text == (#b)(([a-z]##', ')##[a-z]##' or '[a-z]##)* ]]; then
