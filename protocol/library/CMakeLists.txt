@@ -21,7 +21,7 @@ set_target_properties(libshaderd PROPERTIES EXPORT_NAME shaderd SOVERSION 1 LINK
 
 # An archive has no list of exports. Ours holds one object, in which every other name is local and so cannot clash.
 add_custom_command(OUTPUT shaderd.o DEPENDS library-objects $<TARGET_OBJECTS:library-objects> COMMAND_EXPAND_LISTS VERBATIM
-    COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o shaderd.o $<TARGET_OBJECTS:library-objects>
+    COMMAND ${CMAKE_LINKER} -r -o shaderd.o $<TARGET_OBJECTS:library-objects>
     COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=shaderd_* shaderd.o)
 add_library(libshaderd-static STATIC shaderd.o)
 target_link_libraries(libshaderd-static INTERFACE ${dependencies})

@@ -79,7 +79,8 @@ void fixture_tear_down(void)
 
 void fixture_start_daemon(void)
 {
-    char *const arguments[] = {BUILD_DIR "/shaderd", "--listen", fixture.address, "--workers", "2", NULL};
+    char program[] = BUILD_DIR "/shaderd";
+    char *const arguments[] = {program, "--listen", fixture.address, "--workers", "2", NULL};
     REQUIRE((fixture.daemon = fork()) >= 0);
     if (fixture.daemon > 0)
         return;
