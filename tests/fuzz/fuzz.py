@@ -1,6 +1,8 @@
 """Runs the fuzzers that docs/fuzzing.md describes. ./dev fuzz builds what they need, and calls this."""
 
 import argparse
+import os
+import subprocess
 import sys
 import tempfile
 import time
@@ -24,7 +26,7 @@ DAMAGED_PER_PROGRAM = 10
 # What --quick does. Its build has no coverage to choose seeds by, and no choice may depend on time.
 UNGUIDED = ["-keep_seed=1", "-entropic=0", "-entropic_scale_per_exec_time=0", "-reload=0"]
 QUICK_PROGRAMS, QUICK_SEEDS, QUICK_BOMB_STRIDE = 150, 150, 13
-QUICK_RUNS = {"spirv": 6000, "wire": 20000}
+QUICK_RUNS = {"spirv": 6000, "wire": 20000, "import": 4000}
 
 
 @cache
@@ -37,14 +39,28 @@ def seed_pipelines(build: Path, corpus: Path | None) -> list[Pipeline]:
     return generated + read_pipelines([build / "spirv", build / "shaders"] + ([corpus] if corpus else []))
 
 
-def guided(name: str, options: argparse.Namespace) -> bool:
+def compiler_seeds(name: str, options: argparse.Namespace) -> list[bytes]:
     pipelines = seed_pipelines(options.build, options.corpus)
-    flags = [f"-seed={options.seed % (1 << 31) + 1}", f"-max_total_time={options.seconds}"]
     if options.quick:
         small = [pipeline for pipeline in pipelines if sum(map(len, pipeline)) < 12000]
         pipelines = Random(options.seed).sample(small, min(QUICK_SEEDS, len(small)))
-        flags = [flags[0], f"-runs={QUICK_RUNS[name]}", *UNGUIDED]
-    seeds = wire_streams(pipelines, options.target) if name == "wire" else [b"".join(each) for each in pipelines]
+    return wire_streams(pipelines, options.target) if name == "wire" else [b"".join(each) for each in pipelines]
+
+
+def import_seeds(options: argparse.Namespace) -> list[bytes]:
+    """What the tests of warm-up can write, and the small archives of a corpus."""
+    tests = Path(__file__).parents[1]
+    environment = {**os.environ, "BUILD_DIR": str(options.build), "PYTHONPATH": str(tests / "service")}
+    with tempfile.TemporaryDirectory(prefix="shaderd-fuzz-") as folder:
+        subprocess.run([sys.executable, "-B", tests / "warm" / "samples.py", folder], env=environment, check=True)
+        paths = sorted([*Path(folder).iterdir(), *(options.corpus.rglob("*.foz") if options.corpus else [])])
+        return [path.read_bytes() for path in paths if path.stat().st_size < 100_000]
+
+
+def guided(name: str, options: argparse.Namespace) -> bool:
+    flags = [f"-seed={options.seed % (1 << 31) + 1}"]
+    flags += [f"-runs={QUICK_RUNS[name]}", *UNGUIDED] if options.quick else [f"-max_total_time={options.seconds}"]
+    seeds = import_seeds(options) if name == "import" else compiler_seeds(name, options)
     return run_target(options.guided_build / f"fuzz-{name}", seeds, options.findings, flags)
 
 
@@ -75,6 +91,7 @@ def differential(options: argparse.Namespace) -> bool:
 FUZZERS = {
     "spirv": lambda options: guided("spirv", options),
     "wire": lambda options: guided("wire", options),
+    "import": lambda options: guided("import", options),
     "damage": damage,
     "bombs": bombs,
     "differential": differential,
@@ -92,11 +109,11 @@ def parse_options() -> argparse.Namespace:
                                      allow_abbrev=False)
     add = parser.add_argument
     add("fuzzers", nargs="*", metavar="FUZZER", help=f"any of {', '.join(FUZZERS)} (default: all)")
-    add("--seconds", type=positive, default=60, help="for each of spirv and wire (default: 60)")
+    add("--seconds", type=positive, default=60, help="for each of spirv, wire and import (default: 60)")
     add("--count", type=positive, help="random programs, and a tenth of the damaged modules (default: 1000)")
     add("--seed", type=int, help="the first seed (default: from the clock)")
     add("--quick", action="store_true", help="a short slice with a fixed seed, on the builds of ./dev test")
-    add("--corpus", type=Path, help="a folder of more .spv files to start from")
+    add("--corpus", type=Path, help="a folder of more .spv and .foz files to start from")
     add("--target", default="gfx1030", help="the GPU (default: gfx1030)")
     add("--wide", action="store_true", help="random programs also use 8-, 16- and 64-bit types")
     add("--no-shrink", action="store_true", help="keep failing programs at their full size")

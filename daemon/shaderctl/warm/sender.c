@@ -63,7 +63,7 @@ static bool settle_targets(const msgpack_object *hello, Targets *targets, RpcErr
 bool sender_open(Sender *sender, const SenderOptions *options, RpcError *error)
 {
     msgpack_object hello;
-    *sender = (Sender){.options = *options};
+    *sender = (Sender){.options = *options, .allowance = SENDER_WINDOW};
     write_hello(&sender->outbox);
     if (!link_call(options->link, &sender->outbox, &hello, error))
         return false;
@@ -124,6 +124,7 @@ static void write_request(Sender *sender, Slot *slot)
                           .skip_cache = options->skip_cache};
     rpc_write_compile(&sender->outbox, (uint64_t)(slot - sender->slots), &request);
     slot->is_sent = true;
+    sender->sent++;
 }
 
 void sender_submit(Sender *sender, Pipeline *pipeline)
@@ -146,14 +147,17 @@ static void settle(Sender *sender, Slot *slot, const msgpack_object *reply, uint
     bool has_result = rpc_read_reply(reply, &value, &error) && rpc_read_result(&value, &result, &error);
 
     slot->is_sent = false;
+    sender->sent--;
     if (!has_result && error.code == RPC_BUSY) {
-        sender->resume_at = now + RETRY_MS;
+        sender->allowance = sender->sent > 0 ? sender->sent : 1;
+        sender->resume_at = sender->sent > 0 ? now : now + RETRY_MS;
     } else if (!has_result && error.code == RPC_MISSING_MODULE && !slot->needs_bytes) {
         slot->needs_bytes = true;
     } else {
         Outcome outcome = {slot->pipeline, slot->target, has_result ? &result : NULL, has_result ? NULL : &error};
         sender->options.finished(sender->options.context, &outcome);
         sender->is_failing = false;
+        sender->allowance += sender->allowance < SENDER_WINDOW;
         free_slot(sender, slot);
     }
 }
@@ -200,7 +204,7 @@ static bool flush(Sender *sender, uint64_t now, RpcError *error)
         buffer_clear(&sender->outbox);
         sender->written = 0;
         for (Slot *slot = sender->slots; now >= sender->resume_at && slot < sender->slots + SENDER_WINDOW; slot++)
-            if (slot->pipeline && !slot->is_sent)
+            if (slot->pipeline && !slot->is_sent && sender->sent < sender->allowance)
                 write_request(sender, slot);
     }
     return watch_silence(sender, now, error) &&
@@ -217,7 +221,7 @@ static bool exchange(Sender *sender, int timeout_ms, RpcError *error)
     struct pollfd watched[] = {{.fd = client->fd, .events = POLLIN | (has_more ? POLLOUT : 0)},
                                {.fd = client->interrupt, .events = POLLIN}};
     /* Waking for each reply would cost a good part of a small compile. */
-    if (poll(watched, 1, 0) == 0 && !has_more && sender->count > SENDER_WINDOW / 2)
+    if (poll(watched, 1, 0) == 0 && !has_more && sender->sent > SENDER_WINDOW / 2)
         poll(NULL, 0, GATHER_MS);
     poll(watched, 2, timeout_ms);
     return take_replies(sender, stopwatch_read(&sender->watch), error);
@@ -229,7 +233,7 @@ static bool start_over(Sender *sender, const RpcError *error)
     uint64_t now = stopwatch_read(&sender->watch);
     client_close(&sender->options.link->client);
     buffer_clear(&sender->outbox);
-    sender->written = 0;
+    sender->written = sender->sent = 0;
     for (Slot *slot = sender->slots; slot < sender->slots + SENDER_WINDOW; slot++)
         slot->is_sent = false;
 

@@ -47,6 +47,7 @@ typedef struct {
 
     Slot slots[SENDER_WINDOW]; /* a request's id is its slot */
     size_t count, weight;
+    size_t sent, allowance; /* the latter shrinks to what a busy daemon takes, and grows back */
     Buffer outbox;
     size_t written;
 
