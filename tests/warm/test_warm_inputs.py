@@ -2,6 +2,7 @@
 
 import json
 import os
+import struct
 from array import array
 
 from harness import Map, request, shader, spec
@@ -20,6 +21,13 @@ class Files(WarmTest):
         self.assert_hit(request("entries", {"entry": "second"}))
         for kind in ("compute", "vertex", "fragment"):
             self.assert_hit(request("stages", {"entry": "main", "stage": kind}))
+
+    def test_entry_points_are_found_however_long_the_head_is(self) -> None:
+        words = array("I", shader("entries"))
+        extension = struct.pack("<HH", 10, 8) + b"SPV_GOOGLE_decorate_string\0\0"
+        paths = [self.write(f"{count}.spv", words[:7].tobytes() + extension * count + words[7:].tobytes())
+                 for count in range(28, 34)]
+        self.assert_counts(self.warm(*paths), compiled=2 * len(paths))
 
     def test_a_folder_gives_its_inputs_once_and_nothing_else(self) -> None:
         game = Game()

@@ -84,9 +84,9 @@ class Report(WarmTest):
         self.assertNotRegex(page.text, r"<img|<!--|innerHTML|href=|https?:|url\(")
 
     def test_a_report_that_cannot_be_written_stops_the_run_before_it_starts(self) -> None:
-        module = self.write("a.spv", shader("plain"))
+        module = self.write("a.bin", shader("plain"))
         for path, cause in ((self.folder / "absent" / "r.html", "No such file"), (self.folder, "Is a directory"),
-                            (module, "overwrite an input")):
+                            (module, "overwrite an input"), (self.write("game.foz", "capture"), "overwrite an input")):
             run = self.warm("--report", path, module)
             self.assertEqual((run.status, run.counts), (1, {}))
             self.assertIn(cause, run.errors)

@@ -9,6 +9,7 @@ import subprocess
 from pathlib import Path
 
 from harness import BUILD, PATIENCE, process_state, resume, wait_until
+from scale import peak_mib
 from warming import Game, WarmTest
 
 COUNT, WINDOW = 300, 128
@@ -24,7 +25,8 @@ class Running(WarmTest):
         self.archive = self.write("game.foz", game.pack())
 
     def launch(self, *words: str | Path, stderr: int = subprocess.PIPE) -> "subprocess.Popen[str]":
-        process = subprocess.Popen(self.warm_command("--json", *words), stdout=subprocess.PIPE, stderr=stderr, text=True)
+        process = subprocess.Popen(self.warm_command("--json", *words), stdout=subprocess.PIPE, stderr=stderr, text=True,
+                                   env={**os.environ, "ASAN_OPTIONS": "quarantine_size_mb=0"})
         self.enterContext(process)
         self.addCleanup(process.kill)
         return process
@@ -86,6 +88,20 @@ class Running(WarmTest):
             game.draw(number)
         self.start("--max-queue-size", "32K", "--module-cache-size", "0")
         self.assert_counts(self.warm(self.write("mixed.foz", game.pack())), compiled=40)
+
+    def test_ten_times_the_pipelines_take_little_more_memory(self) -> None:
+        peaks = []
+        for count in (2000, 20000):
+            game = Game()
+            for number in range(count):
+                game.dispatch(1, module=game.kernel if number % 2 else game.next_hash())
+            process = self.launch(self.write(f"{'long' * 40}.foz", game.pack()))
+            # The names of the lost half are more than the pipe holds, so the process waits with its work done.
+            assert process.stderr
+            self.assertIn(f"{count // 2} failed", process.stderr.readline())
+            peaks.append(peak_mib(process.pid))
+            self.assertEqual(json.loads(process.communicate(timeout=PATIENCE)[0])["total"], count)
+        self.assertLess(peaks[1], 1.5 * peaks[0])
 
     def test_it_warns_of_a_cache_that_is_too_small(self) -> None:
         self.start("--cache-size", "0", "--memory-cache-size", "64K")

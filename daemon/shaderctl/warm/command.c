@@ -141,7 +141,7 @@ static bool prepare(Warm *warm, Link *link, RpcError *error)
         !sender_open(&warm->sender, &options, error) || !tally_open(&warm->tally, targets, line->strict, error) ||
         !(warm->inputs = inputs_open(line->files, (InputWatcher){look_up, warn, warm}, error)))
         return false;
-    return !line->report || !inputs_include(warm->inputs, line->report) ||
+    return !line->report || !inputs_may_include(warm->inputs, line->report) ||
            RPC_FAIL(error, RPC_INVALID_REQUEST, "the report would overwrite an input, %s", line->report);
 }
 

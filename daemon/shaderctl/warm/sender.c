@@ -13,7 +13,8 @@
 
 enum {
     HELLO_ID = SENDER_WINDOW,
-    MOST_WEIGHT = 8 << 20, /* of the pipelines in flight, beyond the last one */
+    MOST_WEIGHT = 8 << 20,  /* of the pipelines in flight, beyond the last one */
+    BATCH_SIZE = 128 << 10, /* of the requests that are written at once, beyond the last one */
     RETRY_MS = 50,
     RESTART_MS = 10 * 1000, /* how long a daemon that has answered before may be away */
     GATHER_MS = 2,
@@ -198,17 +199,27 @@ static bool watch_silence(Sender *sender, uint64_t now, RpcError *error)
     return true;
 }
 
+static void refill_outbox(Sender *sender)
+{
+    buffer_clear(&sender->outbox);
+    sender->written = 0;
+    for (Slot *slot = sender->slots; slot < sender->slots + SENDER_WINDOW; slot++)
+        if (slot->pipeline && !slot->is_sent && sender->sent < sender->allowance && sender->outbox.size < BATCH_SIZE)
+            write_request(sender, slot);
+}
+
 static bool flush(Sender *sender, uint64_t now, RpcError *error)
 {
-    if (sender->written == sender->outbox.size) {
-        buffer_clear(&sender->outbox);
-        sender->written = 0;
-        for (Slot *slot = sender->slots; now >= sender->resume_at && slot < sender->slots + SENDER_WINDOW; slot++)
-            if (slot->pipeline && !slot->is_sent && sender->sent < sender->allowance)
-                write_request(sender, slot);
-    }
-    return watch_silence(sender, now, error) &&
-           client_write_some(&sender->options.link->client, &sender->outbox, &sender->written, error);
+    if (!watch_silence(sender, now, error))
+        return false;
+    do {
+        if (!client_write_some(&sender->options.link->client, &sender->outbox, &sender->written, error))
+            return false;
+        if (sender->written < sender->outbox.size || now < sender->resume_at)
+            return true;
+        refill_outbox(sender);
+    } while (sender->outbox.size > 0 || sender->outbox.failed);
+    return true;
 }
 
 static bool exchange(Sender *sender, int timeout_ms, RpcError *error)

@@ -48,10 +48,10 @@ uint64_t inputs_count(const Inputs *inputs)
     return inputs->catalog.count;
 }
 
-bool inputs_include(Inputs *inputs, const char *path)
+bool inputs_may_include(Inputs *inputs, const char *path)
 {
     struct stat status;
-    return stat(path, &status) == 0 && catalog_has_file(&inputs->catalog, &status);
+    return stat(path, &status) == 0 && (walk_knows_extension(path) || catalog_has_file(&inputs->catalog, &status));
 }
 
 /* The pipeline comes named after the item's file. It may end with neither a stage nor a fault. */

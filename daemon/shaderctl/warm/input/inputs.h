@@ -24,8 +24,8 @@ void inputs_close(Inputs *inputs);
 /* How many pipelines the stream has in all. It never grows, and drops as libraries turn out to hold no shader. */
 uint64_t inputs_count(const Inputs *inputs);
 
-/* Whether the file at `path` is one that was listed. */
-bool inputs_include(Inputs *inputs, const char *path);
+/* Whether a file is at `path` that was listed, or that is named as inputs are. It should not be written over. */
+bool inputs_may_include(Inputs *inputs, const char *path);
 
 /* Gives NULL at the end. The caller releases the pipeline. It fails as inputs_open does. */
 bool inputs_next(Inputs *inputs, Pipeline **pipeline, RpcError *error);

@@ -7,9 +7,11 @@
 #include "daemon/shaderctl/files.h"
 #include "daemon/shaderctl/warm/input/stages.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <spirv/unified1/spirv.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -68,20 +70,45 @@ static const char *why_no_entry_point(const Module *module)
                                            : "the module has no entry point";
 }
 
-void modules_list(Catalog *catalog, File file)
+/* Returns whether there are any. */
+static bool list_entry_points(Catalog *catalog, File file, const uint8_t *bytes, size_t size)
 {
-    RpcError error;
-    const Module *module = modules_load(catalog, file.path, &error);
-    if (!module) {
-        catalog_add_loss(catalog, file, error.code, "%s", error.message);
+    size_t previous = 0;
+    for (CodegenEntryPoint entry = {0}; codegen_next_entry_point(bytes, size, &entry); previous = entry.word)
+        catalog_add(catalog, ITEM_ENTRY_POINT, file, previous, NULL);
+    return previous != 0;
+}
+
+/* Entry points stand in a row, so it has all if it has one and shows that the next instruction is none. */
+static bool has_all_entry_points(const uint8_t *head, size_t size)
+{
+    CodegenEntryPoint last = {0};
+    uint32_t word;
+    while (codegen_next_entry_point(head, size, &last))
+        continue;
+    if (last.word == 0 || head[0] != (uint8_t)SpvMagicNumber)
+        return false;
+
+    memcpy(&word, head + last.word * sizeof word, sizeof word);
+    size_t next = (last.word + (le32toh(word) >> SpvWordCountShift)) * sizeof word;
+    if (next >= size)
+        return false;
+    memcpy(&word, head + next, sizeof word);
+    return (le32toh(word) & SpvOpCodeMask) != SpvOpEntryPoint;
+}
+
+void modules_list(Catalog *catalog, File file, const uint8_t *head, size_t head_size)
+{
+    if (has_all_entry_points(head, head_size)) {
+        list_entry_points(catalog, file, head, head_size);
         return;
     }
 
-    CodegenEntryPoint entry = {0};
-    size_t previous = 0;
-    for (; codegen_next_entry_point(module->bytes, module->size, &entry); previous = entry.word)
-        catalog_add(catalog, ITEM_ENTRY_POINT, file, previous, NULL);
-    if (previous == 0)
+    RpcError error;
+    const Module *module = modules_load(catalog, file.path, &error);
+    if (!module)
+        catalog_add_loss(catalog, file, error.code, "%s", error.message);
+    else if (!list_entry_points(catalog, file, module->bytes, module->size))
         catalog_add_loss(catalog, file, RPC_INVALID_SPIRV, "%s", why_no_entry_point(module));
 }
 
@@ -91,8 +118,10 @@ void modules_read(Catalog *catalog, const Item *item, Pipeline *pipeline)
     CodegenEntryPoint entry = {.word = item->number};
     Module *module = modules_load(catalog, path, &pipeline->fault);
     pipeline->is_lost = !module;
-    if (!module || !codegen_next_entry_point(module->bytes, module->size, &entry)) {
-        pipeline_lose(pipeline, RPC_INVALID_SPIRV, "the file changed while it was read");
+    if (!module)
+        return;
+    if (!codegen_next_entry_point(module->bytes, module->size, &entry)) {
+        pipeline_lose(pipeline, RPC_INVALID_SPIRV, "%s", why_no_entry_point(module));
         return;
     }
 

@@ -11,7 +11,8 @@ bool modules_has_magic(const uint8_t *bytes, size_t size);
 /* The module is valid until the catalog next decodes something. The error does not name the file. */
 Module *modules_load(Catalog *catalog, const char *path, RpcError *error);
 
-void modules_list(Catalog *catalog, File file);
+/* `head` is the start of the file, which most often is all that this needs. */
+void modules_list(Catalog *catalog, File file, const uint8_t *head, size_t head_size);
 void modules_read(Catalog *catalog, const Item *item, Pipeline *pipeline);
 
 #endif

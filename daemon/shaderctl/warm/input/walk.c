@@ -20,6 +20,8 @@
 #include <strings.h>
 #include <unistd.h>
 
+enum { HEAD_SIZE = 1024 };
+
 typedef enum { FORM_UNKNOWN, FORM_MODULE, FORM_ARCHIVE, FORM_MANIFEST } Form;
 
 static Form form_of_name(const char *path)
@@ -36,13 +38,16 @@ static Form form_of_name(const char *path)
     return FORM_UNKNOWN;
 }
 
-static Form form_of_file(int fd, const char *path)
+bool walk_knows_extension(const char *path)
 {
-    uint8_t head[ARCHIVE_HEADER_SIZE];
-    ssize_t size = pread(fd, head, sizeof head, 0);
-    if (size > 0 && modules_has_magic(head, (size_t)size))
-        return FORM_MODULE;
-    return size > 0 && archive_has_magic(head, (size_t)size) ? FORM_ARCHIVE : form_of_name(path);
+    return form_of_name(path) != FORM_UNKNOWN;
+}
+
+static Form form_of_file(const char *path, const uint8_t *head, size_t size)
+{
+    return modules_has_magic(head, size)   ? FORM_MODULE
+           : archive_has_magic(head, size) ? FORM_ARCHIVE
+                                           : form_of_name(path);
 }
 
 static void list_json(Catalog *catalog, File file, int fd, bool is_named)
@@ -60,17 +65,21 @@ static void list_json(Catalog *catalog, File file, int fd, bool is_named)
 
 static void list_file(Catalog *catalog, File file, uint64_t size, bool is_named)
 {
+    uint8_t head[HEAD_SIZE];
     int fd = open(file.path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (fd < 0) {
+    ssize_t head_size = fd < 0 ? -1 : pread(fd, head, sizeof head, 0);
+    Form form = head_size < 0 ? FORM_UNKNOWN : form_of_file(file.path, head, (size_t)head_size);
+
+    if (head_size < 0)
         catalog_add_loss(catalog, file, RPC_NOT_FOUND, "cannot read it: %s", strerror(errno));
-        return;
-    }
-    switch (form_of_file(fd, file.path)) {
-    case FORM_MODULE: modules_list(catalog, file); break;
-    case FORM_ARCHIVE: objects_list(catalog, file, fd, size); break;
-    default: list_json(catalog, file, fd, is_named); break;
-    }
-    close(fd);
+    else if (form == FORM_MODULE)
+        modules_list(catalog, file, head, (size_t)head_size);
+    else if (form == FORM_ARCHIVE)
+        objects_list(catalog, file, fd, size);
+    else
+        list_json(catalog, file, fd, is_named);
+    if (fd >= 0)
+        close(fd);
 }
 
 static void list_folder(Catalog *catalog, File folder)

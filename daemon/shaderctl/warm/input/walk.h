@@ -8,4 +8,6 @@
 
 void walk_path(Catalog *catalog, const char *path);
 
+bool walk_knows_extension(const char *path);
+
 #endif

@@ -10,7 +10,8 @@
 
 enum {
     MOST_VALUES = 1 << 16,
-    TREE_BYTES_PER_VALUE = 128, /* about, in Jansson */
+    TEXT_BYTES_PER_VALUE = 12, /* this and the next are typical */
+    TREE_BYTES_PER_VALUE = 128,
 };
 
 static const struct {
@@ -95,7 +96,7 @@ bool payload_decode(const ArchiveEntry *entry, Payload payload, Decoded *decoded
     const uint8_t *zero = memchr(payload.data, 0, payload.size), *end = payload.data + payload.size;
     Payload text = {payload.data, (size_t)((zero ? zero : end) - payload.data)};
     Payload binary = {zero ? zero + 1 : end, zero ? (size_t)(end - zero - 1) : 0};
-    size_t values = count_values(text);
+    size_t values = text.size < MOST_VALUES ? text.size / TEXT_BYTES_PER_VALUE : count_values(text);
     if (values > MOST_VALUES)
         return RPC_FAIL(error, RPC_LIMIT, "is past the limit of %d JSON values", MOST_VALUES);
 
