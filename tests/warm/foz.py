@@ -33,7 +33,8 @@ class Entry:
 
     def pack(self, compress: bool = True, checksum: int | None = None, decoded_size: int | None = None) -> bytes:
         stored = zlib.compress(self.payload) if compress else self.payload
-        sizes = struct.pack("<4I", len(stored), 2 if compress else 1, zlib.crc32(stored) if checksum is None else checksum,
+        checksum = zlib.crc32(stored) if checksum is None else checksum
+        sizes = struct.pack("<4I", len(stored), 2 if compress else 1, checksum,
                             len(self.payload) if decoded_size is None else decoded_size)
         return f"{self.tag:024x}{self.hash}".encode() + sizes + stored
 
@@ -71,7 +72,8 @@ def binding(number: int, kind: int, count: int = 1, **fields: Any) -> Map:
 def vertex_input(*formats: int, rate: int = 0, **fields: Any) -> Map:
     """Attribute n is at byte 12 n of binding 0."""
     attributes = [{"location": n, "binding": 0, "offset": 12 * n, "format": each} for n, each in enumerate(formats)]
-    return {"flags": 0, "attributes": attributes, "bindings": [{"binding": 0, "stride": 16, "inputRate": rate}], **fields}
+    return {"flags": 0, "attributes": attributes, "bindings": [{"binding": 0, "stride": 16, "inputRate": rate}],
+            **fields}
 
 
 def rasterization(**fields: Any) -> Map:
@@ -87,16 +89,18 @@ def multisample(**fields: Any) -> Map:
 
 def blend(chain: list[Map] | None = None, **fields: Any) -> Map:
     """Of one attachment, which has the fields."""
-    attachment = {"dstAlphaBlendFactor": 0, "srcAlphaBlendFactor": 0, "dstColorBlendFactor": 0, "srcColorBlendFactor": 0,
-                  "colorWriteMask": 15, "alphaBlendOp": 0, "colorBlendOp": 0, "blendEnable": 0, **fields}
+    attachment = {"dstAlphaBlendFactor": 0, "srcAlphaBlendFactor": 0, "dstColorBlendFactor": 0,
+                  "srcColorBlendFactor": 0, "colorWriteMask": 15, "alphaBlendOp": 0, "colorBlendOp": 0,
+                  "blendEnable": 0, **fields}
     return {"flags": 0, "logicOp": 0, "logicOpEnable": 0, "blendConstants": [0.0] * 4, "attachments": [attachment],
             **({"pNext": chain} if chain else {})}
 
 
 def depth_stencil() -> Map:
     face = dict.fromkeys(("compareOp", "writeMask", "reference", "compareMask", "passOp", "failOp", "depthFailOp"), 0)
-    return {"flags": 0, "stencilTestEnable": 0, "maxDepthBounds": 0.0, "minDepthBounds": 0.0, "depthBoundsTestEnable": 0,
-            "depthWriteEnable": 1, "depthTestEnable": 1, "depthCompareOp": 3, "front": face, "back": face}
+    return {"flags": 0, "stencilTestEnable": 0, "maxDepthBounds": 0.0, "minDepthBounds": 0.0,
+            "depthBoundsTestEnable": 0, "depthWriteEnable": 1, "depthTestEnable": 1, "depthCompareOp": 3, "front": face,
+            "back": face}
 
 
 def dynamic(*states: int) -> Map:
@@ -144,19 +148,22 @@ class Archive:
 
     def module(self, code: bytes, encoded: bytes | None = None) -> str:
         binary = varints(code) if encoded is None else encoded
-        return self.add(MODULE, {"varintOffset": 0, "varintSize": len(binary), "codeSize": len(code), "flags": 0}, binary)
+        return self.add(MODULE, {"varintOffset": 0, "varintSize": len(binary), "codeSize": len(code), "flags": 0},
+                        binary)
 
     def sampler(self, **fields: Any) -> str:
         return self.add(SAMPLER, {
             "flags": 0, "minFilter": 0, "magFilter": 0, "maxAnisotropy": 0.0, "compareOp": 0, "anisotropyEnable": 0,
             "mipmapMode": 0, "addressModeU": 0, "addressModeV": 0, "addressModeW": 0, "borderColor": 0,
-            "unnormalizedCoordinates": 0, "compareEnable": 0, "mipLodBias": 0.0, "minLod": 0.0, "maxLod": 1000.0, **fields})
+            "unnormalizedCoordinates": 0, "compareEnable": 0, "mipLodBias": 0.0, "minLod": 0.0, "maxLod": 1000.0,
+            **fields})
 
     def layout(self, *sets: list[Map] | None) -> str:
         hashes = [NULL if each is None else self.add(SET_LAYOUT, {"flags": 0, "bindings": each}) for each in sets]
         return self.add(PIPELINE_LAYOUT, {"flags": 0, "pushConstantRanges": [], "setLayouts": hashes})
 
-    def render_pass(self, formats: list[int], *subpasses: list[int], view_mask: int | None = None, **fields: Any) -> str:
+    def render_pass(self, formats: list[int], *subpasses: list[int], view_mask: int | None = None,
+                    **fields: Any) -> str:
         """With a view mask, it is of the second form."""
         extra = {} if view_mask is None else {"viewMask": view_mask}
         return self.add(RENDER_PASS, {

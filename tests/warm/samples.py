@@ -14,7 +14,8 @@ from warming import DRAW_STATE, Game
 def needed_by(game: Game, *names: str) -> list[foz.Entry]:
     found = [game.entries[name] for name in names]
     for entry in found:
-        found += [other for other in game.entries.values() if other.hash.encode() in entry.payload and other not in found]
+        found += [other for other in game.entries.values()
+                  if other.hash.encode() in entry.payload and other not in found]
     return found
 
 
@@ -22,8 +23,9 @@ def samples() -> Iterator[bytes]:
     game = Game()
     code = game.add(foz.MODULE, {"codeSize": 8, "code": "AwIjBwAAAQA="})
     names = [game.draw(2, **captured) for captured, _ in state_cases(game)]
-    names += [game.dispatch(3, pNext=[{"sType": 1000225001, "requiredSubgroupSize": 64}]), game.dispatch(3, module=code),
-              game.graphics(pNext=[foz.libraries(*game.four_libraries(2))]), game.add(foz.RAY_TRACING, {})]
+    names += [game.dispatch(3, pNext=[{"sType": 1000225001, "requiredSubgroupSize": 64}]),
+              game.dispatch(3, module=code), game.graphics(pNext=[foz.libraries(*game.four_libraries(2))]),
+              game.add(foz.RAY_TRACING, {})]
     for name in names:
         yield b"".join(f"\n@{entry.tag}{entry.hash}".encode() + entry.payload for entry in needed_by(game, name))
     yield foz.pack(needed_by(game, *names[-4:]))
@@ -31,9 +33,10 @@ def samples() -> Iterator[bytes]:
     yield foz.pack(entry.pack(checksum=0) for entry in needed_by(game, names[-4]))
 
     stage = {"module": "a.spv", "entry": "main", "stage": "compute", "wave": 64, "spec": {"0": 1, "1": True, "3": 0.5}}
-    manifest = json.dumps({"version": 1, "pipelines": [
+    pipelines = {"version": 1, "pipelines": [
         {"name": "é", "stages": [stage], "buffers": "pointer", "state": "b.json"},
-        {"stages": [{"module": "a.spv", "spec": {"2": "-0x10"}}] * 2, "state": DRAW_STATE}]}, indent=1, ensure_ascii=False)
+        {"stages": [{"module": "a.spv", "spec": {"2": "-0x10"}}] * 2, "state": DRAW_STATE}]}
+    manifest = json.dumps(pipelines, indent=1, ensure_ascii=False)
     yield from (manifest.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16"))
     yield from (shader(name) for name in ("entries", "stages"))
 

@@ -66,7 +66,8 @@ def measure(build: Path, folder: Path, path: Path, name: str) -> None:
     user, system, kib, wall = map(float, usage.read_text().split())
     records = (json.loads(line.rstrip(",\n")) for line in report.open() if line.startswith('["pipeline"'))
     compiler, whole = sum(record[3] for record in records) / 1e6, user + system + server + workers
-    print(f"{name}: {counts['compiled']} compiled in {wall:.1f} s. Peak MiB: shaderctl {kib / 1024:.1f}, daemon {peak:.1f}. "
+    print(f"{name}: {counts['compiled']} compiled in {wall:.1f} s. "
+          f"Peak MiB: shaderctl {kib / 1024:.1f}, daemon {peak:.1f}. "
           f"CPU s: shaderctl {user + system:.2f}, daemon {server:.2f}, workers {workers:.2f}, of which compiler "
           f"{compiler:.2f}. All is {whole / workers:.2f} times the workers, {whole / compiler:.2f} times the compiler.",
           flush=True)

@@ -20,8 +20,9 @@ def state_cases(game: Game) -> list[tuple[Map, Map]]:
     divisors = {"sType": 1000190001, "vertexBindingDivisors": [{"binding": 0, "divisor": 3}]}
     sampler = game.sampler(magFilter=1, mipmapMode=1, addressModeV=3, addressModeW=4, borderColor=4, compareEnable=1,
                            compareOp=3, anisotropyEnable=1, maxAnisotropy=8.0, mipLodBias=-1.5, minLod=1.0, maxLod=4.0)
-    named = {"mag_filter": "linear", "mipmap_mode": "linear", "address_v": "clamp_to_border", "compare_op": "less_or_equal",
-             "address_w": "mirror_clamp_to_edge", "border_color": "float_opaque_white", "max_anisotropy": 8,
+    named = {"mag_filter": "linear", "mipmap_mode": "linear", "address_v": "clamp_to_border",
+             "compare_op": "less_or_equal", "address_w": "mirror_clamp_to_edge", "border_color": "float_opaque_white",
+             "max_anisotropy": 8,
              "lod_bias": -1.5, "min_lod": 1, "max_lod": 4}
     ignored = game.sampler(compareOp=77, maxAnisotropy=16.0, borderColor=1000287003)
     two_subpasses = game.render_pass([foz.RGBA8, foz.RGBA32_FLOAT], [0], [1, UNUSED])
@@ -60,10 +61,12 @@ def state_cases(game: Game) -> list[tuple[Map, Map]]:
          {"dynamic": ["samples"]}),
         ({"dynamicState": foz.dynamic(1000455007), "colorBlendState": foz.blend(colorWriteMask=3)},
          {"dynamic": ["alpha_to_coverage"], **target(write_mask=3)}),
-        ({"dynamicState": foz.dynamic(1000455010, 1000455011, 1000455012), "colorBlendState": foz.blend(colorWriteMask=0)},
+        ({"dynamicState": foz.dynamic(1000455010, 1000455011, 1000455012),
+          "colorBlendState": foz.blend(colorWriteMask=0)},
          {"dynamic": ["blend", "write_mask"]}),
         ({"layout": game.picture_layout(count=2)}, layout(CAMERA, {**PICTURE, "count": 2})),
-        ({"layout": game.picture_layout(immutableSamplers=[sampler])}, layout(CAMERA, {**PICTURE, "samplers": [named]})),
+        ({"layout": game.picture_layout(immutableSamplers=[sampler])},
+         layout(CAMERA, {**PICTURE, "samplers": [named]})),
         ({"layout": game.picture_layout(immutableSamplers=[ignored])}, layout(CAMERA, {**PICTURE, "samplers": [{}]})),
     ]
 
@@ -96,14 +99,16 @@ class Captures(WarmTest):
         game = Game()
         game.dispatch(1)
         game.dispatch(2, pNext=[{"sType": 1000225001, "requiredSubgroupSize": 32}])
-        self.assert_counts(self.warm("--wave", "64", "--buffers", "pointer", self.write("a.foz", game.pack())), compiled=2)
+        self.assert_counts(self.warm("--wave", "64", "--buffers", "pointer", self.write("a.foz", game.pack())),
+                           compiled=2)
         self.assert_hit({**dispatch_request(1, wave=64), "buffers": "pointer"})
         self.assert_hit({**dispatch_request(2, wave=32), "buffers": "pointer"})
 
     def test_constants_are_cut_out_of_their_data(self) -> None:
         game = Game()
         constants = (99, bytes(13)), (3, struct.pack("<f", 0.25)), (98, b""), (1, struct.pack("<I", 5))
-        module = game.add(foz.MODULE, {"codeSize": len(shader("specs")), "code": base64.b64encode(shader("specs")).decode()})
+        module = game.add(foz.MODULE,
+                          {"codeSize": len(shader("specs")), "code": base64.b64encode(shader("specs")).decode()})
         game.compute(game.dispatch_layout, foz.stage(foz.COMPUTE_BIT, module, *constants))
         self.assert_counts(self.warm(self.write("a.foz", game.pack())), compiled=1)
         self.assert_hit(request("specs", {"spec": [spec(1, 1), spec(3, 0.25, "<f")]}, state=DISPATCH_STATE))
@@ -182,4 +187,5 @@ class Captures(WarmTest):
         game.draw(0)
         path = self.write("a.foz", game.pack())
         self.assert_causes(self.assert_counts(self.warm(path), compiled=1, skipped=len(causes)), "skipped", causes)
-        self.assert_causes(self.assert_counts(self.warm("--strict", path), cached=1, failed=len(causes)), "failed", causes)
+        self.assert_causes(self.assert_counts(self.warm("--strict", path), cached=1, failed=len(causes)), "failed",
+                           causes)

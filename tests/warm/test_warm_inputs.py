@@ -60,7 +60,8 @@ class Files(WarmTest):
         os.mkfifo(self.folder / "pipe")
         run = self.warm(self.write("empty.spv", b""), self.write("source.spv", "#version 450"), self.folder / "pipe",
                         self.write("odd.spv", shader("plain")[:-1]), self.write("head.spv", shader("plain")[:20]),
-                        self.write("notes", "hello"), self.folder / "\x1b[2J\n.spv", self.write("ok.spv", shader("plain")),
+                        self.write("notes", "hello"), self.folder / "\x1b[2J\n.spv",
+                        self.write("ok.spv", shader("plain")),
                         self.write("geometry.spv", own_shader("geometry")), self.write("state.json", '{"sets": []}'))
         self.assert_counts(run, compiled=1, skipped=1, failed=8)
         self.assert_causes(run, "skipped", {"geometry.spv": '"geometry"'})
@@ -88,7 +89,8 @@ class Manifests(WarmTest):
         self.assert_counts(self.warm(self.write("list.json", json.dumps(manifest))), compiled=4)
         self.assert_hit(draw_request(2))
         self.assert_hit(draw_request(3))
-        self.assert_hit(request("specs", {"wave": 64, "spec": [spec(0, 16), spec(1, 1), spec(2, -5, "<i"), spec(3, 2, "<f")]},
+        self.assert_hit(request("specs",
+                                {"wave": 64, "spec": [spec(0, 16), spec(1, 1), spec(2, -5, "<i"), spec(3, 2, "<f")]},
                                 buffers="pointer"))
         self.assert_hit(request("entries", {"entry": "second"}))
 
@@ -98,7 +100,8 @@ class Manifests(WarmTest):
                           ensure_ascii=False)
         marked = "\ufeff" + text.replace("\n", "\r\n") + "\r\n"
         forms = [text.encode(), marked.encode(), marked.encode("utf-16-le"), marked.encode("utf-16-be")]
-        self.assert_counts(self.warm(*(self.write(f"{n}.json", form) for n, form in enumerate(forms))), compiled=1, cached=3)
+        self.assert_counts(self.warm(*(self.write(f"{n}.json", form) for n, form in enumerate(forms))), compiled=1,
+                           cached=3)
 
     def test_a_mistake_costs_its_own_pipeline_and_is_named_by_its_line(self) -> None:
         mistakes = {
@@ -125,5 +128,6 @@ class Manifests(WarmTest):
         self.assertIn(f"line {len(mistakes) + 4}: the value that starts here does not end", run.errors)
 
     def test_a_newer_manifest_is_refused(self) -> None:
-        run = self.warm(self.write("list.json", json.dumps({"version": 2, "pipelines": [{"stages": [stage("specs")]}]})))
+        run = self.warm(self.write("list.json",
+                                   json.dumps({"version": 2, "pipelines": [{"stages": [stage("specs")]}]})))
         self.assert_causes(self.assert_counts(run, failed=1), "failed", {"list.json": "version 2"})

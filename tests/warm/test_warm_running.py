@@ -25,8 +25,8 @@ class Running(WarmTest):
         self.archive = self.write("game.foz", game.pack())
 
     def launch(self, *words: str | Path, stderr: int = subprocess.PIPE) -> "subprocess.Popen[str]":
-        process = subprocess.Popen(self.warm_command("--json", *words), stdout=subprocess.PIPE, stderr=stderr, text=True,
-                                   env={**os.environ, "ASAN_OPTIONS": "quarantine_size_mb=0"})
+        process = subprocess.Popen(self.warm_command("--json", *words), stdout=subprocess.PIPE, stderr=stderr,
+                                   text=True, env={**os.environ, "ASAN_OPTIONS": "quarantine_size_mb=0"})
         self.enterContext(process)
         self.addCleanup(process.kill)
         return process
@@ -43,8 +43,8 @@ class Running(WarmTest):
     def assert_finishes(self, process: "subprocess.Popen[str]", total: int = COUNT) -> None:
         output, errors = process.communicate(timeout=PATIENCE)
         counts = json.loads(output)
-        self.assertEqual((process.returncode, counts["total"], counts["compiled"] + counts["cached"]), (0, total, total),
-                         errors)
+        self.assertEqual((process.returncode, counts["total"], counts["compiled"] + counts["cached"]),
+                         (0, total, total), errors)
 
     def test_a_paused_run_has_bounded_work_in_flight_and_goes_on(self) -> None:
         process, workers = self.stall()
@@ -132,13 +132,13 @@ class Running(WarmTest):
         done = subprocess.run(self.warm_command(self.archive), capture_output=True, text=True)
         self.assertEqual((done.returncode, done.stderr), (0, ""))
         self.assertRegex(done.stdout, rf"^{COUNT} pipelines for gfx1030 in .* s: {COUNT} compiled, 0 cached, .*\n$")
-        for words, status in (((), 2), (("--wave", "16", self.archive), 2), (("--target", "gfx9", self.archive), 1)):
-            run = self.warm(*words)
+        for run, status in ((self.warm(), 2), (self.warm("--wave", "16", self.archive), 2),
+                            (self.warm("--target", "gfx9", self.archive), 1)):
             self.assertEqual((run.status, run.counts), (status, {}), run.errors)
 
     def test_without_a_server_it_starts_the_users_daemon(self) -> None:
         places = {"XDG_RUNTIME_DIR": str(self.folder), "XDG_CACHE_HOME": str(self.folder), "HOME": str(self.folder)}
         program, environment = str(BUILD / "shaderctl"), {**os.environ, **places}
-        self.addCleanup(subprocess.run, [program, "stop"], env=environment, check=True, capture_output=True)
+        self.addCleanup(lambda: subprocess.run([program, "stop"], env=environment, check=True, capture_output=True))
         output = subprocess.check_output([program, "warm", "--json", self.archive], env=environment, timeout=PATIENCE)
         self.assertEqual(json.loads(output)["compiled"], COUNT)

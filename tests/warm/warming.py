@@ -41,7 +41,7 @@ class Game(foz.Archive):
 
     def __init__(self) -> None:
         super().__init__()
-        self.vertex, self.fragment, self.kernel = (self.module(shader(name)) for name in ("vertex", "fragment", "specs"))
+        self.vertex, self.fragment, self.kernel = map(self.module, map(shader, ("vertex", "fragment", "specs")))
         self.draw_layout = self.picture_layout()
         self.dispatch_layout = self.layout([foz.binding(0, foz.STORAGE_BUFFER)])
 
@@ -53,7 +53,8 @@ class Game(foz.Archive):
                 foz.stage(foz.FRAGMENT_BIT, self.fragment)]
 
     def draw(self, number: int, **fields: Any) -> str:
-        return self.graphics(**{"layout": self.draw_layout, **foz.fixed_state(), "stages": self.stages(number), **fields})
+        return self.graphics(**{"layout": self.draw_layout, **foz.fixed_state(), "stages": self.stages(number),
+                                **fields})
 
     def dispatch(self, number: int, **stage: Any) -> str:
         shader = foz.stage(foz.COMPUTE_BIT, self.kernel, (0, struct.pack("<I", number)))
