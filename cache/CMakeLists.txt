@@ -1,5 +1,5 @@
 pkg_check_modules(CACHE_LIBRARIES REQUIRED IMPORTED_TARGET libcrypto libxxhash sqlite3)
 
-add_library(cache STATIC disk.c folder.c key.c memory.c table.c)
+add_library(cache STATIC database.c disk.c folder.c key.c mapping.c memory.c table.c)
 target_include_directories(cache PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(cache PUBLIC PkgConfig::CACHE_LIBRARIES)

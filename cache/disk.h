@@ -20,7 +20,21 @@ typedef struct CacheDisk CacheDisk;
 typedef struct {
     CacheKey key;
     CacheEntry *entry; /* to store under the key; NULL just notes a use of it */
+    bool is_too_large; /* set by the write, which then left the entry out */
 } CacheChange;
+
+typedef enum {
+    CACHE_COUNT,
+    CACHE_VERIFY, /* checks every page and every entry, and drops what is damaged */
+    CACHE_CLEAR,
+} CacheChore;
+
+/* How things stand after a chore. */
+typedef struct {
+    uint64_t entries, bytes, other_bytes;
+    uint64_t damaged_entries;
+    bool replaced_database;
+} CacheReport;
 
 /* Does no I/O. Returns NULL when out of memory. */
 CacheDisk *cache_disk_create(const char *folder, uint64_t capacity);
@@ -30,12 +44,17 @@ void cache_disk_destroy(CacheDisk *disk);
 CacheEntry *cache_disk_read(CacheDisk *disk, const CacheKey *key);
 
 /* Applies the changes in order, if there are any, and evicts down to the capacity. */
-void cache_disk_write(CacheDisk *disk, const CacheChange *changes, size_t count);
+bool cache_disk_write(CacheDisk *disk, CacheChange *changes, size_t count);
 
-/* What went wrong in the last read or write, or "". */
+/* Measures the folder's other files. Later writes make room for them, and nothing here ever deletes one. */
+void cache_disk_survey(CacheDisk *disk);
+
+bool cache_disk_maintain(CacheDisk *disk, CacheChore chore, CacheReport *report);
+
+/* What went wrong in the last read, write or chore, or "". */
 const char *cache_disk_problem(const CacheDisk *disk);
 
-/* The size of all the tier's files. */
+/* The size of the folder, with its other files as last surveyed. */
 uint64_t cache_disk_bytes(const CacheDisk *disk);
 
 #endif

@@ -5,6 +5,8 @@
 #define CACHE_FOLDER_H
 
 #include <stdbool.h>
+#include <stdint.h>
+#include <sys/stat.h>
 
 /* Creates the folder and its missing parents, for this user alone. Sets errno on failure. */
 bool cache_folder_create(const char *path);
@@ -15,5 +17,11 @@ bool cache_folder_create(const char *path);
  */
 int cache_folder_lock(const char *path);
 void cache_folder_unlock(int lock);
+
+/* The room that a file takes: its blocks, or its length if that is more. */
+uint64_t cache_folder_footprint(const struct stat *status);
+
+/* Of the folder and all below it, but for those of its own files that `skips` names. It gives up on a huge tree. */
+uint64_t cache_folder_bytes(const char *path, bool (*skips)(const char *name));
 
 #endif

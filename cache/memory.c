@@ -56,15 +56,29 @@ CacheEntry *cache_memory_adopt(CacheMemory *memory, CacheEntry *entry)
     return entry;
 }
 
+void cache_memory_evict(CacheMemory *memory, CacheEntry *entry)
+{
+    TAILQ_REMOVE(&memory->by_age, entry, by_age);
+    cache_table_remove(&memory->table, &entry->node);
+    memory->bytes -= sizeof *entry + entry->size;
+    free(entry);
+}
+
 void cache_memory_trim(CacheMemory *memory)
 {
     CacheEntry *oldest = TAILQ_FIRST(&memory->by_age);
     while (memory->bytes > memory->capacity && !oldest->pinned) {
         CacheEntry *next = TAILQ_NEXT(oldest, by_age);
-        TAILQ_REMOVE(&memory->by_age, oldest, by_age);
-        cache_table_remove(&memory->table, &oldest->node);
-        memory->bytes -= sizeof *oldest + oldest->size;
-        free(oldest);
+        cache_memory_evict(memory, oldest);
         oldest = next;
+    }
+}
+
+void cache_memory_clear(CacheMemory *memory)
+{
+    for (CacheEntry *entry = TAILQ_FIRST(&memory->by_age), *next; entry; entry = next) {
+        next = TAILQ_NEXT(entry, by_age);
+        if (!entry->pinned)
+            cache_memory_evict(memory, entry);
     }
 }

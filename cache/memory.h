@@ -11,8 +11,9 @@
 typedef struct CacheEntry {
     CacheNode node;
     TAILQ_ENTRY(CacheEntry) by_age;
-    bool pinned;    /* while set, the entry stays, and other threads may read its key and data */
-    uint64_t stamp; /* for the tier's user; starts as 0 */
+    bool pinned;  /* while set, the entry stays, and other threads may read its key and data */
+    bool passing; /* this and the stamp are for the tier's user, and start as 0 */
+    uint64_t stamp;
     size_t size;
     uint8_t data[];
 } CacheEntry;
@@ -35,7 +36,12 @@ CacheEntry *cache_memory_find(CacheMemory *memory, const CacheKey *key);
 /* Takes the entry and returns it; or, if the tier has its key, frees it and returns the one that was there. */
 CacheEntry *cache_memory_adopt(CacheMemory *memory, CacheEntry *entry);
 
-/* Evicts down to the capacity, or to the oldest pinned entry. No other call evicts. */
+/* Evicts down to the capacity, or to the oldest pinned entry. Adopting never evicts. */
 void cache_memory_trim(CacheMemory *memory);
+
+void cache_memory_evict(CacheMemory *memory, CacheEntry *entry);
+
+/* Evicts all but the pinned. */
+void cache_memory_clear(CacheMemory *memory);
 
 #endif

@@ -1,4 +1,4 @@
-pkg_check_modules(LIBUV REQUIRED IMPORTED_TARGET libuv)
+pkg_check_modules(DAEMON_LIBRARIES REQUIRED IMPORTED_TARGET libseccomp libsystemd libuv)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 
 # The compiler's identity. The list of names changes when a file goes away, which no file's own time would show.
@@ -11,13 +11,14 @@ add_custom_command(OUTPUT source_hash.c VERBATIM
     DEPENDS ${codegen_sources} ${CMAKE_CURRENT_BINARY_DIR}/codegen_sources.txt source_hash.cmake)
 
 # What shaderd and shaderctl have in common.
-add_library(program STATIC arguments.c identity.c log.c paths.c source_hash.c)
+add_library(program STATIC arguments.c crash_file.c identity.c log.c paths.c process.c source_hash.c worker_command.c)
 target_link_libraries(program PUBLIC protocol PkgConfig::ZSTD m)
 
 add_library(daemon STATIC
-    caller.c channel.c connection.c jobs.c listener.c modules.c pool.c process.c queue.c request.c server.c service.c
-    settings.c state.c store.c tally.c worker.c)
-target_link_libraries(daemon PUBLIC program cache codegen PkgConfig::LIBUV)
+    caller.c channel.c chores.c config.c connection.c crashes.c figures.c gates.c handshake.c jobs.c lane.c listener.c
+    machine.c modules.c pool.c priority.c queue.c request.c sandbox.c scrape.c server.c service.c settings.c state.c
+    store.c tally.c worker.c)
+target_link_libraries(daemon PUBLIC program cache codegen PkgConfig::DAEMON_LIBRARIES)
 
 add_executable(shaderd main.c)
 target_link_libraries(shaderd PRIVATE daemon)

@@ -107,7 +107,7 @@ bool arguments_read_quantity(const Option *option, const char *text, const Range
 
     char *end;
     double number = strtod(text, &end);
-    uint64_t scale = scale_of(range->quantity, end + strspn(end, " "));
+    uint64_t scale = scale_of(range->quantity, end + strspn(end, " \t\xc2\xa0")); /* a no-break space too */
     if (end == text || end != text + strspn(text, forms[range->quantity].digits) || scale == 0)
         return RPC_FAIL(error, RPC_INVALID_REQUEST, "--%s needs %s, not \"%s\"", option->name,
                         forms[range->quantity].example, text);

@@ -11,7 +11,7 @@ typedef struct Connection Connection;
 typedef struct {
     Service *service;
     TAILQ_HEAD(, Connection) all, woken;
-    uv_timer_t sweeper; /* looks for those that are past their deadline */
+    uv_timer_t sweeper;
 } Connections;
 
 void connections_init(Connections *connections, uv_loop_t *loop, Service *service);

@@ -28,8 +28,9 @@ typedef struct Job {
     TAILQ_HEAD(, Waiter) waiters;
     Waiter *leader;
     bool is_background;
-    StoreRead *read; /* while it waits for the disk */
-    Pool *pool;      /* while it waits for a worker */
+    StoreRead *read;     /* while it waits for the disk */
+    Pool *pool;          /* while it waits for a worker */
+    CrashRecord *record; /* while it waits for its crash file */
     Task task;
     Line own_line; /* for when it has no waiter to lend it one */
     Buffer call;
@@ -59,6 +60,8 @@ static void destroy(Job *job)
         store_forget(job->read);
     if (job->pool)
         pool_withdraw(job->pool, &job->task);
+    if (job->record)
+        crashes_forget(job->record);
     if (job->kind == JOB_SHARED)
         cache_table_remove(&jobs->shared, &job->node);
     jobs->count--;
@@ -84,13 +87,28 @@ static void finish(Job *job, RpcResult *result, const RpcError *error)
     destroy(job);
 }
 
+static void on_recorded(Crashes *crashes, void *owner, const RpcError *error)
+{
+    Job *job = owner;
+    store_survey(&CONTAINER_OF(crashes, Jobs, crashes)->store);
+    if (job) {
+        job->record = NULL;
+        finish(job, NULL, error);
+    }
+}
+
 static void on_compiled(Task *task, const Outcome *outcome)
 {
     Job *job = CONTAINER_OF(task, Job, task);
     Jobs *jobs = job->jobs;
     job->pool = NULL;
+    if (outcome->ended_worker && job->kind == JOB_SHARED)
+        crashes_strike(&jobs->crashes, &job->node.key, outcome->error);
+    if (outcome->ended_worker)
+        job->record = crashes_record(&jobs->crashes, &job->node.key, &job->call, outcome->error, job);
     if (!outcome->result) {
-        finish(job, NULL, outcome->error);
+        if (!job->record)
+            finish(job, NULL, outcome->error);
         return;
     }
 
@@ -110,13 +128,20 @@ static Line *line_of(const Waiter *waiter)
 /* This and the functions that call it may end the job. */
 static void submit(Job *job)
 {
-    if (job->kind == JOB_GET) {
-        finish(job, NULL, &not_found);
-        return;
-    }
     job->task.line = line_of(job->leader);
     job->pool = &job->jobs->pools[job->is_background ? POOL_BACKGROUND : POOL_FOREGROUND];
     pool_submit(job->pool, &job->task);
+}
+
+static void after_miss(Job *job)
+{
+    RpcError error;
+    if (job->kind == JOB_GET)
+        finish(job, NULL, &not_found);
+    else if (job->kind == JOB_SHARED && crashes_bar(&job->jobs->crashes, &job->node.key, &error))
+        finish(job, NULL, &error);
+    else
+        submit(job);
 }
 
 static void on_read(void *owner, const CacheEntry *entry)
@@ -127,7 +152,7 @@ static void on_read(void *owner, const CacheEntry *entry)
         RpcResult result = result_of(entry, RPC_DISK);
         finish(job, &result, NULL);
     } else {
-        submit(job);
+        after_miss(job);
     }
 }
 
@@ -136,7 +161,7 @@ static void begin(Job *job)
     if (job->kind != JOB_UNCACHED)
         job->read = store_read(&job->jobs->store, &job->node.key, job->is_background, job);
     if (!job->read)
-        submit(job);
+        after_miss(job);
 }
 
 static bool is_running(const Job *job)
@@ -287,6 +312,8 @@ static bool reply_from_memory(Jobs *jobs, Ticket ticket, const CacheKey *key)
 /* The less urgent a request, the sooner it is turned away. A client's first one counts as a step more urgent. */
 static bool has_room(const Jobs *jobs, Ticket ticket, const RpcCompile *compile)
 {
+    if (ticket.priority == RPC_BACKGROUND && store_is_behind(&jobs->store))
+        return false;
     size_t rank = queue_rank(ticket.priority);
     uint64_t quarters = 4 - rank + (rank > 0 && ticket.caller->in_flight == 0);
     return jobs->count == 0 || jobs->bytes + module_bytes(compile) <= jobs->settings->max_queue_size / 4 * quarters;
@@ -377,15 +404,15 @@ static bool init_pool(Jobs *jobs, PoolKind kind, size_t size)
 bool jobs_init(Jobs *jobs, uv_loop_t *loop, const Settings *settings, Tally *tally)
 {
     *jobs = (Jobs){.settings = settings, .loop = loop, .tally = tally};
+    crashes_init(&jobs->crashes, loop, settings, on_recorded);
     return cache_table_init(&jobs->shared) && init_pool(jobs, POOL_FOREGROUND, settings->workers) &&
            init_pool(jobs, POOL_BACKGROUND, settings->background_workers) &&
-           store_init(&jobs->store, loop, settings->cache_dir, settings->cache_size, settings->memory_cache_size,
-                      on_read);
+           store_init(&jobs->store, loop, settings, on_read);
 }
 
 bool jobs_finish(Jobs *jobs)
 {
-    if (jobs->count > 0 || !store_flush(&jobs->store))
+    if (jobs->count > 0 || jobs->crashes.recording > 0 || !store_flush(&jobs->store))
         return false;
     jobs_abandon(jobs);
     store_close(&jobs->store);

@@ -5,9 +5,10 @@
 #define DAEMON_JOBS_H
 
 #include "daemon/caller.h"
+#include "daemon/crashes.h"
 #include "daemon/pool.h"
 #include "daemon/store.h"
-#include "daemon/worker.h"
+#include "daemon/worker_command.h"
 
 /* An unprivileged process cannot get back a priority that it gave up, so each pool keeps its own. */
 typedef enum { POOL_FOREGROUND, POOL_BACKGROUND, POOL_COUNT } PoolKind;
@@ -19,6 +20,7 @@ typedef struct {
     Store store;
     Pool pools[POOL_COUNT];
     WorkerCommand commands[POOL_COUNT];
+    Crashes crashes;
     CacheTable shared; /* the jobs that a later request may join */
     size_t count;
     uint64_t bytes; /* of the jobs and their messages */

@@ -26,7 +26,7 @@ static bool is_stale(const Address *address)
     return refused;
 }
 
-/* This and the two below return NULL, or the cause of a failure. */
+/* This and the three below return NULL, or the cause of a failure. */
 static const char *bind_and_listen(const Listener *listener)
 {
     if (bind(listener->fd, &listener->address.any, listener->address.size) != 0 || listen(listener->fd, SOMAXCONN) != 0)
@@ -34,13 +34,24 @@ static const char *bind_and_listen(const Listener *listener)
     return NULL;
 }
 
-static const char *listen_unix(Listener *listener)
+/* The group is set first, so that no other ever has the right to connect. */
+static const char *share(const char *path, gid_t group, mode_t mode)
+{
+    if (group != (gid_t)-1 && (lchown(path, (uid_t)-1, group) != 0 || chmod(path, mode) != 0))
+        return errno == EPERM ? "this user is not in the socket-group" : strerror(errno);
+    return NULL;
+}
+
+static const char *listen_unix(Listener *listener, gid_t group)
 {
     const char *path = listener->address.local.sun_path, *cause = NULL;
     Address copy = listener->address;
     const char *folder = dirname(copy.local.sun_path);
+    bool is_new = access(folder, F_OK) != 0;
     if (!cache_folder_create(folder))
         return strerror(errno);
+    if (is_new && (cause = share(folder, group, S_IRWXU | S_IXGRP)))
+        return cause;
 
     int lock = cache_folder_lock(folder);
     if (lstat(path, &listener->file) == 0) {
@@ -55,8 +66,9 @@ static const char *listen_unix(Listener *listener)
     fchmod(listener->fd, S_IRUSR | S_IWUSR);
     if (!cause)
         cause = bind_and_listen(listener);
-    if (!cause)
-        lstat(path, &listener->file);
+    if (!cause && lstat(path, &listener->file) == 0 &&
+        (cause = share(path, group, S_IRUSR | S_IWUSR | S_IRGRP | S_IWGRP)))
+        unlink(path);
     cache_folder_unlock(lock);
     return cause;
 }
@@ -70,16 +82,14 @@ static const char *listen_tcp(Listener *listener)
     return cause;
 }
 
-bool listener_open(Listener *listener, const Address *address, RpcError *error)
+bool listener_open(Listener *listener, const Address *address, gid_t group, RpcError *error)
 {
     *listener = (Listener){.address = *address, .fd = open_socket(address)};
     const char *cause;
-    if (address->is_tls)
-        cause = "this daemon has no TLS";
-    else if (listener->fd < 0)
+    if (listener->fd < 0)
         cause = strerror(errno);
     else
-        cause = address->any.sa_family == AF_UNIX ? listen_unix(listener) : listen_tcp(listener);
+        cause = address->any.sa_family == AF_UNIX ? listen_unix(listener, group) : listen_tcp(listener);
     if (!cause)
         return true;
 
@@ -90,11 +100,26 @@ bool listener_open(Listener *listener, const Address *address, RpcError *error)
     return false;
 }
 
+bool listener_adopt(Listener *listener, int fd, bool is_tls, RpcError *error)
+{
+    Address *address = &listener->address;
+    char text[ADDRESS_TEXT_SIZE];
+    *listener = (Listener){.address = {.size = sizeof address->local, .is_tls = is_tls}, .fd = fd, .is_adopted = true};
+    if (getsockname(fd, &address->any, &address->size) != 0)
+        return RPC_FAIL(error, RPC_INTERNAL, "cannot use a socket from systemd: %s", strerror(errno));
+    if (address->any.sa_family == AF_UNIX && address->local.sun_path[0] == '\0')
+        return RPC_FAIL(error, RPC_INVALID_REQUEST, "systemd passed an abstract socket, which every user could call");
+    return is_tls || address_is_local(address) ||
+           RPC_FAIL(error, RPC_INVALID_REQUEST,
+                    "systemd passed %s, which is beyond loopback and so needs TLS: set FileDescriptorName=tls",
+                    address_format(address, text));
+}
+
 void listener_unlink(const Listener *listener)
 {
     const char *path = listener->address.local.sun_path;
     struct stat now;
-    if (listener->address.any.sa_family == AF_UNIX && lstat(path, &now) == 0 && now.st_dev == listener->file.st_dev &&
-        now.st_ino == listener->file.st_ino)
+    if (!listener->is_adopted && listener->address.any.sa_family == AF_UNIX && lstat(path, &now) == 0 &&
+        now.st_dev == listener->file.st_dev && now.st_ino == listener->file.st_ino)
         unlink(path);
 }

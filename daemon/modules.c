@@ -16,6 +16,12 @@ bool modules_init(Modules *modules, uint64_t capacity)
            cache_memory_init(&modules->background, capacity / BACKGROUND_SHARE);
 }
 
+void modules_clear(Modules *modules)
+{
+    cache_memory_clear(&modules->foreground);
+    cache_memory_clear(&modules->background);
+}
+
 void modules_free(Modules *modules)
 {
     cache_memory_free(&modules->foreground);

@@ -12,6 +12,7 @@ typedef struct {
 } Modules;
 
 bool modules_init(Modules *modules, uint64_t capacity);
+void modules_clear(Modules *modules);
 void modules_free(Modules *modules);
 
 /*

@@ -5,14 +5,20 @@
 #include "daemon/server.h"
 
 #include "daemon/connection.h"
-#include "daemon/listener.h"
+#include "daemon/gates.h"
 #include "daemon/log.h"
+#include "daemon/scrape.h"
 
-#include <netinet/tcp.h>
-#include <sys/resource.h>
+#include <stdlib.h>
+#include <sys/time.h>
+#include <systemd/sd-daemon.h>
 #include <unistd.h>
 
-enum { GRACE_MS = 3000 }; /* for compiles to finish and for clients to read, once we are stopping */
+enum {
+    GRACE_MS = 3000,       /* for compiles to finish and for clients to read, once we are stopping */
+    LAST_MOMENT_MS = 4750, /* for everything else, such as a disk that does not answer */
+    PINGS_PER_WATCHDOG = 3,
+};
 
 static const int stop_signals[] = {SIGTERM, SIGINT};
 enum { SIGNAL_COUNT = sizeof stop_signals / sizeof *stop_signals };
@@ -23,27 +29,24 @@ typedef struct {
     const Settings *settings;
     uv_loop_t loop;
     Service service;
+    Gates gates;
     Connections connections;
-    Listener listeners[SETTINGS_MAX_LISTENERS];
-    union uv_any_handle sockets[SETTINGS_MAX_LISTENERS];
+    Scrapes scrapes;
     uv_signal_t signals[SIGNAL_COUNT];
     uv_prepare_t before_sleep;
     uv_timer_t timer; /* the idle timeout, and later the grace period */
+    uv_timer_t watchdog;
     Step step;
     bool grace_is_over;
 } Server;
 
-static void on_connection(uv_poll_t *socket, int status, int events)
+static void on_peer(Gates *gates, Peer peer, bool wants_metrics)
 {
-    (void)status;
-    (void)events;
-    uv_os_fd_t listening;
-    uv_fileno((uv_handle_t *)socket, &listening);
-    Peer peer = {.socket = accept4(listening, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC)};
-    if (peer.socket < 0)
-        return;
-    setsockopt(peer.socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-    connections_accept(&CONTAINER_OF(socket->loop, Server, loop)->connections, peer);
+    Server *server = CONTAINER_OF(gates, Server, gates);
+    if (wants_metrics)
+        scrapes_accept(&server->scrapes, peer);
+    else
+        connections_accept(&server->connections, peer);
 }
 
 static void on_signal(uv_signal_t *handle, int number)
@@ -62,6 +65,13 @@ static void on_timer(uv_timer_t *timer)
     }
 }
 
+/* The loop sends it, so a loop that is stuck sends none. */
+static void ping_watchdog(uv_timer_t *timer)
+{
+    (void)timer;
+    sd_notify(false, "WATCHDOG=1");
+}
+
 static void watch_for_idleness(Server *server)
 {
     if (server->settings->idle_timeout == 0 || !TAILQ_EMPTY(&server->connections.all))
@@ -70,14 +80,28 @@ static void watch_for_idleness(Server *server)
         uv_timer_start(&server->timer, on_timer, server->settings->idle_timeout, 0);
 }
 
+/* The kernel then kills the workers, and the database is as safe as after any crash. */
+static void on_last_moment(int number)
+{
+    static const char line[] = "shaderd: error: stopping took too long; leaving the rest undone\n";
+    (void)number;
+    (void)!write(STDERR_FILENO, line, sizeof line - 1);
+    _exit(EXIT_FAILURE);
+}
+
+static void set_last_moment(long ms)
+{
+    signal(SIGALRM, on_last_moment);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {ms / 1000, ms % 1000 * 1000}}, NULL);
+}
+
 static void stop_listening(Server *server)
 {
-    for (size_t i = 0; i < server->settings->listen_count; i++) {
-        listener_unlink(&server->listeners[i]);
-        uv_close(&server->sockets[i].handle, NULL);
-        close(server->listeners[i].fd);
-    }
+    set_last_moment(LAST_MOMENT_MS);
+    gates_close(&server->gates);
+    scrapes_close(&server->scrapes);
     uv_timer_start(&server->timer, on_timer, GRACE_MS, 0);
+    sd_notify(false, "STOPPING=1");
     log_line("stopping");
 }
 
@@ -88,6 +112,7 @@ static void close_handles(Server *server)
         signal(stop_signals[i], SIG_IGN); /* a late one must not spoil the exit status */
     }
     uv_close((uv_handle_t *)&server->timer, NULL);
+    uv_close((uv_handle_t *)&server->watchdog, NULL);
     uv_close((uv_handle_t *)&server->before_sleep, NULL);
 }
 
@@ -113,32 +138,6 @@ static void before_sleep(uv_prepare_t *handle)
         close_handles(server);
 }
 
-/* All or none. */
-static bool open_listeners(Server *server, RpcError *error)
-{
-    const Settings *settings = server->settings;
-    size_t count = 0;
-
-    while (count < settings->listen_count && listener_open(&server->listeners[count], &settings->listen[count], error))
-        count++;
-    if (count == settings->listen_count)
-        return true;
-    while (count-- > 0) {
-        listener_unlink(&server->listeners[count]);
-        close(server->listeners[count].fd);
-    }
-    return false;
-}
-
-static void accept_on(Server *server, const Listener *listener, union uv_any_handle *socket)
-{
-    uv_poll_init(&server->loop, &socket->poll, listener->fd);
-    uv_poll_start(&socket->poll, UV_READABLE, on_connection);
-
-    char text[ADDRESS_TEXT_SIZE];
-    log_line("listening on %s", address_format(&listener->address, text));
-}
-
 static void prepare_process(void)
 {
     /* A client that hangs up, or a limit on the size of files, is an error to handle and no reason to die. */
@@ -146,12 +145,19 @@ static void prepare_process(void)
     signal(SIGXFSZ, SIG_IGN);
     /* If our parent ignored this, we could not learn how a worker ended. */
     signal(SIGCHLD, SIG_DFL);
+}
 
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-        files.rlim_cur = files.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &files);
-    }
+static void start_serving(Server *server)
+{
+    connections_init(&server->connections, &server->loop, &server->service);
+    scrapes_init(&server->scrapes, &server->loop, &server->service);
+    gates_start(&server->gates, &server->loop, server->settings, &server->service.tally, on_peer);
+    uv_prepare_start(&server->before_sleep, before_sleep);
+
+    uint64_t watchdog_us;
+    if (sd_watchdog_enabled(false, &watchdog_us) > 0)
+        uv_timer_start(&server->watchdog, ping_watchdog, 0, watchdog_us / 1000 / PINGS_PER_WATCHDOG + 1);
+    sd_notify(false, "READY=1");
 }
 
 bool server_run(const Settings *settings, RpcError *error)
@@ -168,21 +174,20 @@ bool server_run(const Settings *settings, RpcError *error)
         uv_signal_start(&server.signals[i], on_signal, stop_signals[i]);
     }
     uv_timer_init(&server.loop, &server.timer);
+    uv_timer_init(&server.loop, &server.watchdog);
     uv_prepare_init(&server.loop, &server.before_sleep);
 
-    bool listening = open_listeners(&server, error);
-    if (listening) {
-        if (!service_init(&server.service, &server.loop, settings))
-            return RPC_FAIL(error, RPC_INTERNAL, "out of memory");
-        connections_init(&server.connections, &server.loop, &server.service);
-        for (size_t i = 0; i < settings->listen_count; i++)
-            accept_on(&server, &server.listeners[i], &server.sockets[i]);
-        uv_prepare_start(&server.before_sleep, before_sleep);
-    } else {
+    bool listening = gates_open(&server.gates, settings, error);
+    if (!listening)
         close_handles(&server);
-    }
+    else if (service_init(&server.service, &server.loop, settings))
+        start_serving(&server);
+    else
+        return RPC_FAIL(error, RPC_INTERNAL, "cannot start: out of memory or of threads");
 
     uv_run(&server.loop, UV_RUN_DEFAULT);
+    set_last_moment(0);
+    gates_free(&server.gates);
     service_free(&server.service);
     uv_loop_close(&server.loop);
     return listening;

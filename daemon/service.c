@@ -3,8 +3,8 @@
  */
 #include "daemon/service.h"
 
-#include <string.h>
-#include <unistd.h>
+#include "daemon/chores.h"
+#include "daemon/figures.h"
 
 typedef struct {
     Ticket ticket;
@@ -109,58 +109,51 @@ static bool call_hello(Service *service, const Call *call, RpcError *error)
     return true;
 }
 
-static void pack_worker_pids(const Jobs *jobs, msgpack_packer *packer)
-{
-    size_t count = 0;
-    for (const Pool *pool = jobs->pools; pool < jobs->pools + POOL_COUNT; pool++)
-        for (size_t i = 0; i < pool->options.size; i++)
-            count += pool_pid(pool, i) != 0;
-
-    msgpack_pack_array(packer, count);
-    for (const Pool *pool = jobs->pools; pool < jobs->pools + POOL_COUNT; pool++)
-        for (size_t i = 0; i < pool->options.size; i++)
-            if (pool_pid(pool, i))
-                msgpack_pack_int(packer, pool_pid(pool, i));
-}
-
 static bool call_stats(Service *service, const Call *call, RpcError *error)
 {
-    const Jobs *jobs = &service->jobs;
-    const struct {
-        const char *key;
-        uint64_t value;
-    } figures[] = {
-        {"compiles", service->tally.compiles.count},
-        {"hits", tally_results_from(&service->tally, RPC_MEMORY) + tally_results_from(&service->tally, RPC_DISK)},
-        {"memory_hits", tally_results_from(&service->tally, RPC_MEMORY)},
-        {"disk_hits", tally_results_from(&service->tally, RPC_DISK)},
-        {"errors", tally_errors(&service->tally)},
-        {"cache_bytes", jobs->store.disk_bytes},
-        {"cache_problems", jobs->store.disk_problems},
-        {"memory_bytes", jobs->store.memory.bytes},
-        {"memory_entries", jobs->store.memory.table.count},
-        {"connections", service->connections},
-        {"jobs", jobs->count},
-        {"queued", jobs->pools[0].queue.count + jobs->pools[1].queue.count},
-        {"workers_replaced", jobs->pools[0].replaced + jobs->pools[1].replaced},
-        {"pid", (uint64_t)getpid()},
-    };
-    const size_t count = sizeof figures / sizeof *figures;
-
-    msgpack_packer packer;
-    if (!begin_map(call, count + 1, &packer, error))
+    if (!rpc_read_nothing(call->params, error))
         return false;
-    for (size_t i = 0; i < count; i++)
-        pack_uint_field(&packer, figures[i].key, figures[i].value);
-    pack_text(&packer, "worker_pids");
-    pack_worker_pids(jobs, &packer);
+    msgpack_packer packer = rpc_begin_reply(call->ticket.caller->replies, call->ticket.id);
+    figures_pack(service, &packer);
+    return true;
+}
+
+static bool call_metrics(Service *service, const Call *call, RpcError *error)
+{
+    Buffer text = {0};
+    msgpack_packer packer;
+    figures_print(service, &text);
+    bool valid = text.failed ? RPC_FAIL(error, RPC_INTERNAL, "out of memory") : begin_map(call, 1, &packer, error);
+    if (valid) {
+        pack_text(&packer, "text");
+        msgpack_pack_str_with_body(&packer, text.data, text.size);
+    }
+    buffer_free(&text);
+    return valid;
+}
+
+static bool check_owner(const Call *call, const char *deed, RpcError *error)
+{
+    return call->ticket.caller->is_owner ||
+           RPC_FAIL(error, RPC_INVALID_REQUEST, "only root and the daemon's own user, on its machine, may %s", deed);
+}
+
+static bool call_cache(Service *service, const Call *call, RpcError *error)
+{
+    RpcCacheAction action;
+    if (!rpc_read_cache(call->params, &action, error) ||
+        (action != RPC_CACHE_STATS && !check_owner(call, "verify or clear its cache", error)))
+        return false;
+    if (action == RPC_CACHE_CLEAR)
+        modules_clear(&service->modules);
+    chores_start(&service->jobs.store, call->ticket, action);
     return true;
 }
 
 static bool call_stop(Service *service, const Call *call, RpcError *error)
 {
     msgpack_packer packer;
-    service->stopping = begin_map(call, 0, &packer, error);
+    service->stopping = check_owner(call, "stop it", error) && begin_map(call, 0, &packer, error);
     return service->stopping;
 }
 
@@ -169,21 +162,25 @@ static bool dispatch(Service *service, Caller *caller, const InboxMessage *messa
     static const struct {
         const char *name;
         bool (*run)(Service *service, const Call *call, RpcError *error);
+        bool works_while_stopping;
     } methods[] = {
-        {"get", call_get},     {"cancel", call_cancel}, {"promote", call_promote}, {"compile", call_compile},
-        {"hello", call_hello}, {"stats", call_stats},   {"stop", call_stop},
+        {"get", call_get, false},         {"compile", call_compile, false}, {"cancel", call_cancel, true},
+        {"promote", call_promote, true},  {"hello", call_hello, false},     {"stats", call_stats, false},
+        {"metrics", call_metrics, false}, {"cache", call_cache, false},     {"stop", call_stop, false},
     };
 
     RpcCall call;
     if (!rpc_read_call(&message->object, &call, error))
         return false;
-    if (service->stopping)
-        return RPC_FAIL(error, RPC_BUSY, "the daemon is stopping");
 
-    for (size_t i = 0; i < sizeof methods / sizeof *methods; i++)
-        if (pack_is_text(&call.method, methods[i].name))
-            return methods[i].run(service, &(Call){{caller, call.id, RPC_NORMAL, uv_hrtime()}, &call.params, message},
-                                  error);
+    for (size_t i = 0; i < sizeof methods / sizeof *methods; i++) {
+        if (!pack_is_text(&call.method, methods[i].name))
+            continue;
+        if (service->stopping && !methods[i].works_while_stopping)
+            return RPC_FAIL(error, RPC_BUSY, "the daemon is stopping");
+        Ticket ticket = {.caller = caller, .id = call.id, .priority = RPC_NORMAL, .read_at_ns = uv_hrtime()};
+        return methods[i].run(service, &(Call){ticket, &call.params, message}, error);
+    }
 
     char name[64];
     rpc_escape(name, sizeof name, call.method.via.str.ptr, call.method.via.str.size);

@@ -1,11 +1,15 @@
 /*
  * The store. Work gathers while a lane is busy, so batches grow with the load. An entry is pinned in memory until it
  * is written: the writer needs no copy, and no request falls between the tiers.
+ *
+ * No thread here has idle CPU priority, since it could be starved while it holds one of SQLite's locks.
  */
 #include "daemon/store.h"
 
+#include "cache/mapping.h"
 #include "daemon/container.h"
 #include "daemon/log.h"
+#include "daemon/priority.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,198 +17,320 @@
 enum {
     MOST_WAITING_BYTES = 64 << 20, /* behind a disk slower than that, entries stay in memory only */
     MOST_WAITING_USES = 1024,      /* fewer than these wait for a write that is needed anyway */
+    MOST_READS = 32,               /* in a batch, whose first waits for its last */
     GATHER_MS = 10,                /* a commit costs as much as a compile, so entries share one */
+    SURVEY_MS = 1000,
     QUIET_MS = 60 * 1000,
 };
 
-static void start_reads(Store *store);
-static void start_writes(Store *store);
+struct StoreRead {
+    CacheKey key;
+    void *owner; /* NULL once it is forgotten */
+    CacheEntry *entry;
+    STAILQ_ENTRY(StoreRead) link;
+};
 
-static size_t change_count(const Buffer *changes)
+static size_t change_count(const StoreBatch *batch)
 {
-    return changes->size / sizeof(CacheChange);
+    return batch->changes.size / sizeof(CacheChange);
 }
 
-static void report_problem(Store *store, StoreLane *lane, const char *problem)
+static void keep_problem(char problem[CACHE_PROBLEM_SIZE], const CacheDisk *disk)
+{
+    if (*cache_disk_problem(disk))
+        snprintf(problem, CACHE_PROBLEM_SIZE, "%s", cache_disk_problem(disk));
+}
+
+static void report_problem(Store *store, char problem[CACHE_PROBLEM_SIZE])
 {
     if (!*problem)
         return;
     store->disk_problems++;
-    if (uv_now(store->loop) < lane->quiet_until)
-        return;
-    lane->quiet_until = uv_now(store->loop) + QUIET_MS;
-    log_line("%s the disk cache in %s: %s", lane == &store->reader ? "reading" : "writing", store->folder, problem);
+    if (uv_now(store->loop) >= store->quiet_until) {
+        store->quiet_until = uv_now(store->loop) + QUIET_MS;
+        log_at(LOG_LEVEL_WARNING, "the disk cache in %s: %s", store->settings->cache_dir, problem);
+    }
+    problem[0] = '\0';
 }
 
-static void write_batch(uv_work_t *work)
+static void write_batch(Lane *lane)
 {
-    Store *store = CONTAINER_OF(work, Store, writer.work);
-    const Buffer *changes = &store->running_changes;
-    cache_disk_write(store->writer.disk, (const CacheChange *)changes->data, change_count(changes));
-    store->measured_bytes = cache_disk_bytes(store->writer.disk);
-}
+    StoreWriter *writer = CONTAINER_OF(lane, StoreWriter, lane);
+    StoreBatch *batch = writer->running;
 
-static void on_gathered(uv_timer_t *timer)
-{
-    start_writes(CONTAINER_OF(timer, Store, gathering));
-}
+    priority_batch_cpu();
+    priority_set_idle_io(!batch->has_foreground);
+    if (batch->needs_survey)
+        cache_disk_survey(writer->disk);
+    batch->was_written = cache_disk_write(writer->disk, (CacheChange *)batch->changes.data, change_count(batch));
+    keep_problem(writer->problem, writer->disk);
 
-static void write_if_due(Store *store)
-{
-    const Buffer *waiting = &store->waiting_changes;
-    bool due = store->waiting_bytes > 0 || change_count(waiting) >= MOST_WAITING_USES || waiting->failed;
-    if (due && !store->writer.busy && !uv_is_active((uv_handle_t *)&store->gathering))
-        uv_timer_start(&store->gathering, on_gathered, GATHER_MS, 0);
-}
-
-static void after_writes(uv_work_t *work, int status)
-{
-    (void)status;
-    Store *store = CONTAINER_OF(work, Store, writer.work);
-    const CacheChange *changes = (const CacheChange *)store->running_changes.data;
-
-    for (size_t i = 0; i < change_count(&store->running_changes); i++)
-        if (changes[i].entry)
-            changes[i].entry->pinned = false;
-    buffer_clear(&store->running_changes);
-    cache_memory_trim(&store->memory);
-
-    store->disk_bytes = store->measured_bytes;
-    report_problem(store, &store->writer, cache_disk_problem(store->writer.disk));
-    store->writer.busy = false;
-    write_if_due(store);
+    for (StoreChore *chore = STAILQ_FIRST(&batch->chores); chore; chore = STAILQ_NEXT(chore, link)) {
+        chore->succeeded = cache_disk_maintain(writer->disk, chore->kind, &chore->report);
+        keep_problem(chore->problem, writer->disk);
+    }
+    batch->folder_bytes = cache_disk_bytes(writer->disk);
 }
 
 static void start_writes(Store *store)
 {
-    if (store->writer.busy)
+    StoreWriter *writer = &store->writer;
+    if (writer->lane.busy)
         return;
-    store->writer.busy = true;
-    buffer_swap(&store->waiting_changes, &store->running_changes);
-    store->waiting_bytes = 0;
+
+    StoreBatch *batch = writer->waiting;
+    writer->waiting = writer->running;
+    writer->running = batch;
+    batch->needs_survey |= uv_now(store->loop) - writer->surveyed_at >= SURVEY_MS;
+    if (batch->needs_survey)
+        writer->surveyed_at = uv_now(store->loop);
     store->epoch++;
-    uv_timer_stop(&store->gathering);
-    uv_queue_work(store->loop, &store->writer.work, write_batch, after_writes);
+    uv_timer_stop(&writer->gathering);
+    lane_start(&writer->lane);
 }
 
-/*
- * Gives the disk an entry to store, or tells it of a use. Only a new entry can push another out, so one use is enough
- * from one new entry to the next.
- */
-static void note_change(Store *store, CacheEntry *entry, bool is_new)
+static void on_gathered(uv_timer_t *timer)
 {
-    Buffer *waiting = &store->waiting_changes;
-    if (!store->writer.disk || (!is_new && entry->stamp == store->epoch) ||
-        store->waiting_bytes + waiting->size >= MOST_WAITING_BYTES)
-        return;
+    start_writes(CONTAINER_OF(timer, Store, writer.gathering));
+}
 
-    buffer_append(waiting, &(CacheChange){entry->node.key, is_new ? entry : NULL}, sizeof(CacheChange));
-    if (is_new && !waiting->failed) {
-        entry->pinned = true;
-        store->waiting_bytes += sizeof *entry + entry->size;
-        store->epoch++;
+static void write_if_due(Store *store)
+{
+    StoreWriter *writer = &store->writer;
+    const StoreBatch *batch = writer->waiting;
+    bool due = batch->bytes > 0 || change_count(batch) >= MOST_WAITING_USES || batch->changes.failed ||
+               batch->needs_survey || !STAILQ_EMPTY(&batch->chores);
+    if (due && !writer->lane.busy && !uv_is_active((uv_handle_t *)&writer->gathering))
+        uv_timer_start(&writer->gathering, on_gathered, GATHER_MS, 0);
+}
+
+/* A full disk still takes a batch without entries, so only one with entries shows that all is well again. */
+static void note_writability(Store *store, const StoreBatch *batch)
+{
+    const char *folder = store->settings->cache_dir;
+    if (store->is_writable && !batch->was_written) {
+        log_at(LOG_LEVEL_WARNING, "cannot write to the disk cache in %s: %s; serving new results from memory", folder,
+               store->writer.problem);
+        store->quiet_until = uv_now(store->loop) + QUIET_MS;
+        store->is_writable = false;
+    } else if (!store->is_writable && batch->was_written && batch->bytes > 0) {
+        log_line("the disk cache in %s can be written again", folder);
+        store->is_writable = true;
     }
-    entry->stamp = store->epoch;
+}
+
+static void finish_chore(Store *store, StoreChore *chore)
+{
+    if (chore->kind == CACHE_CLEAR)
+        cache_memory_clear(&store->memory);
+    chore->done(chore);
+}
+
+static void after_writes(Lane *lane)
+{
+    Store *store = CONTAINER_OF(lane, Store, writer.lane);
+    StoreBatch *batch = store->writer.running;
+    const CacheChange *changes = (const CacheChange *)batch->changes.data;
+
+    for (size_t i = 0; i < change_count(batch); i++) {
+        CacheEntry *entry = changes[i].entry;
+        if (entry)
+            entry->pinned = false;
+        if (entry && entry->passing && batch->was_written && !changes[i].is_too_large)
+            cache_memory_evict(&store->memory, entry);
+    }
+    cache_memory_trim(&store->memory);
+    store->disk_bytes = batch->folder_bytes;
+    note_writability(store, batch);
+    report_problem(store, store->writer.problem);
+
+    for (StoreChore *chore; (chore = STAILQ_FIRST(&batch->chores));) {
+        STAILQ_REMOVE_HEAD(&batch->chores, link);
+        finish_chore(store, chore);
+    }
+    buffer_clear(&batch->changes);
+    batch->bytes = 0;
+    batch->has_foreground = batch->needs_survey = false;
     write_if_due(store);
 }
 
-static void read_batch(uv_work_t *work)
+/* Gives the disk an entry to store, or without one tells it of a use. */
+static void note_change(Store *store, const CacheKey *key, CacheEntry *entry)
 {
-    Store *store = CONTAINER_OF(work, Store, reader.work);
-    for (StoreRead *read = STAILQ_FIRST(&store->running_reads); read; read = STAILQ_NEXT(read, link)) {
-        read->entry = cache_disk_read(store->reader.disk, &read->key);
-        if (*cache_disk_problem(store->reader.disk))
-            snprintf(store->read_problem, sizeof store->read_problem, "%s", cache_disk_problem(store->reader.disk));
-    }
-}
-
-static void after_reads(uv_work_t *work, int status)
-{
-    (void)status;
-    Store *store = CONTAINER_OF(work, Store, reader.work);
-
-    report_problem(store, &store->reader, store->read_problem);
-    store->read_problem[0] = '\0';
-    for (StoreRead *read; (read = STAILQ_FIRST(&store->running_reads));) {
-        STAILQ_REMOVE_HEAD(&store->running_reads, link);
-        CacheEntry *entry = read->entry ? cache_memory_adopt(&store->memory, read->entry) : NULL;
-        if (entry)
-            note_change(store, entry, false);
-        if (read->owner)
-            store->done(read->owner, entry);
-        free(read);
-    }
-    cache_memory_trim(&store->memory);
-    store->reader.busy = false;
-    start_reads(store);
-}
-
-static void start_reads(Store *store)
-{
-    if (store->reader.busy || STAILQ_EMPTY(&store->waiting_reads))
+    StoreBatch *batch = store->writer.waiting;
+    if (!store->has_disk || batch->bytes + batch->changes.size >= MOST_WAITING_BYTES)
         return;
-    store->reader.busy = true;
-    STAILQ_CONCAT(&store->running_reads, &store->waiting_reads);
-    uv_queue_work(store->loop, &store->reader.work, read_batch, after_reads);
+
+    buffer_append(&batch->changes, &(CacheChange){.key = *key, .entry = entry}, sizeof(CacheChange));
+    if (entry && !batch->changes.failed) {
+        entry->pinned = true;
+        entry->stamp = ++store->epoch;
+        batch->bytes += sizeof *entry + entry->size;
+        batch->has_foreground |= !entry->passing;
+    }
+    write_if_due(store);
 }
 
-bool store_init(Store *store, uv_loop_t *loop, const char *folder, uint64_t disk_size, uint64_t memory_size,
-                StoreDone *done)
+/* Only a new entry can push another out, so one use is enough from one new entry to the next. */
+static void note_use(Store *store, CacheEntry *entry)
 {
-    *store = (Store){.loop = loop, .folder = folder, .done = done};
-    STAILQ_INIT(&store->waiting_reads);
-    STAILQ_INIT(&store->running_reads);
-    uv_timer_init(loop, &store->gathering);
-    if (!cache_memory_init(&store->memory, memory_size))
+    if (entry->stamp != store->epoch)
+        note_change(store, &entry->node.key, NULL);
+    entry->stamp = store->epoch;
+}
+
+static bool is_background_reader(const StoreReader *reader)
+{
+    return reader != reader->store->readers;
+}
+
+static void read_batch(Lane *lane)
+{
+    StoreReader *reader = CONTAINER_OF(lane, StoreReader, lane);
+    if (is_background_reader(reader)) {
+        priority_batch_cpu();
+        priority_set_idle_io(true);
+    }
+    for (StoreRead *read = STAILQ_FIRST(&reader->running); read; read = STAILQ_NEXT(read, link)) {
+        read->entry = cache_disk_read(reader->disk, &read->key);
+        keep_problem(reader->problem, reader->disk);
+    }
+}
+
+static void start_reads(StoreReader *reader)
+{
+    if (reader->lane.busy)
+        return;
+
+    size_t count = 0;
+    for (StoreRead *read; count < MOST_READS && (read = STAILQ_FIRST(&reader->waiting));) {
+        STAILQ_REMOVE_HEAD(&reader->waiting, link);
+        if (read->owner) {
+            STAILQ_INSERT_TAIL(&reader->running, read, link);
+            count++;
+        } else {
+            free(read);
+        }
+    }
+    if (count > 0)
+        lane_start(&reader->lane);
+}
+
+static void finish_read(Store *store, StoreRead *read, bool is_background)
+{
+    CacheEntry *entry = read->entry;
+    if (entry && !is_background)
+        entry = cache_memory_adopt(&store->memory, entry);
+    if (entry)
+        note_use(store, entry);
+    if (read->owner)
+        store->done(read->owner, entry);
+    if (is_background)
+        free(entry);
+    free(read);
+}
+
+static void after_reads(Lane *lane)
+{
+    StoreReader *reader = CONTAINER_OF(lane, StoreReader, lane);
+    struct StoreReads finished = STAILQ_HEAD_INITIALIZER(finished);
+
+    report_problem(reader->store, reader->problem);
+    STAILQ_CONCAT(&finished, &reader->running);
+    start_reads(reader);
+    for (StoreRead *read = STAILQ_FIRST(&finished), *next; read; read = next) {
+        next = STAILQ_NEXT(read, link);
+        finish_read(reader->store, read, is_background_reader(reader));
+    }
+    cache_memory_trim(&reader->store->memory);
+}
+
+static bool init_reader(Store *store, StoreReader *reader)
+{
+    reader->store = store;
+    STAILQ_INIT(&reader->waiting);
+    STAILQ_INIT(&reader->running);
+    reader->disk = cache_disk_create(store->settings->cache_dir, store->settings->cache_size);
+    return reader->disk && lane_init(&reader->lane, store->loop, read_batch, after_reads);
+}
+
+static bool init_writer(Store *store, StoreWriter *writer)
+{
+    writer->waiting = &writer->batches[0];
+    writer->running = &writer->batches[1];
+    STAILQ_INIT(&writer->waiting->chores);
+    STAILQ_INIT(&writer->running->chores);
+    uv_timer_init(store->loop, &writer->gathering);
+    writer->disk = cache_disk_create(store->settings->cache_dir, store->settings->cache_size);
+    return writer->disk && lane_init(&writer->lane, store->loop, write_batch, after_writes);
+}
+
+bool store_init(Store *store, uv_loop_t *loop, const Settings *settings, StoreDone *done)
+{
+    bool has_disk = settings->cache_size > 0;
+    *store = (Store){
+        .loop = loop, .settings = settings, .done = done, .has_disk = has_disk, .is_writable = has_disk, .epoch = 1};
+    if (!cache_memory_init(&store->memory, settings->memory_cache_size))
         return false;
-    if (disk_size == 0)
+    if (!has_disk)
         return true;
 
-    store->reader.disk = cache_disk_create(folder, disk_size);
-    store->writer.disk = cache_disk_create(folder, disk_size);
-    if (!store->reader.disk || !store->writer.disk)
+    cache_mapping_guard();
+    if (!init_reader(store, &store->readers[0]) || !init_reader(store, &store->readers[1]) ||
+        !init_writer(store, &store->writer))
         return false;
     /* Writing nothing opens the database, shrinks it if the cap has fallen, and shows a problem early. */
     store->disk_bytes = cache_disk_bytes(store->writer.disk);
+    store->writer.waiting->needs_survey = store->writer.waiting->has_foreground = true;
     start_writes(store);
     return true;
 }
 
 bool store_flush(Store *store)
 {
-    if (store->waiting_changes.size > 0)
+    if (!store->has_disk)
+        return true;
+    StoreBatch *batch = store->writer.waiting;
+    batch->has_foreground = true;
+    if (batch->changes.size > 0 || !STAILQ_EMPTY(&batch->chores))
         start_writes(store);
-    return !store->reader.busy && !store->writer.busy;
+    return !store->readers[0].lane.busy && !store->readers[1].lane.busy && !store->writer.lane.busy;
 }
 
 void store_close(Store *store)
 {
-    cache_disk_destroy(store->reader.disk);
-    cache_disk_destroy(store->writer.disk);
-    buffer_free(&store->waiting_changes);
-    buffer_free(&store->running_changes);
+    if (store->has_disk) {
+        for (size_t i = 0; i < 2; i++) {
+            lane_close(&store->readers[i].lane);
+            cache_disk_destroy(store->readers[i].disk);
+            buffer_free(&store->writer.batches[i].changes);
+        }
+        lane_close(&store->writer.lane);
+        cache_disk_destroy(store->writer.disk);
+        uv_close((uv_handle_t *)&store->writer.gathering, NULL);
+    }
     cache_memory_free(&store->memory);
-    uv_close((uv_handle_t *)&store->gathering, NULL);
 }
 
 const CacheEntry *store_find(Store *store, const CacheKey *key, bool is_background)
 {
-    (void)is_background;
     CacheEntry *entry = cache_memory_find(&store->memory, key);
-    if (entry)
-        note_change(store, entry, false);
+    if (entry) {
+        entry->passing &= is_background;
+        note_use(store, entry);
+    }
     return entry;
 }
 
 StoreRead *store_read(Store *store, const CacheKey *key, bool is_background, void *owner)
 {
-    (void)is_background;
-    StoreRead *read = store->reader.disk ? malloc(sizeof *read) : NULL;
+    StoreReader *reader = &store->readers[is_background];
+    StoreRead *read = store->has_disk ? malloc(sizeof *read) : NULL;
     if (!read)
         return NULL;
     *read = (StoreRead){.key = *key, .owner = owner};
-    STAILQ_INSERT_TAIL(&store->waiting_reads, read, link);
-    start_reads(store);
+    STAILQ_INSERT_TAIL(&reader->waiting, read, link);
+    start_reads(reader);
     return read;
 }
 
@@ -215,12 +341,37 @@ void store_forget(StoreRead *read)
 
 void store_put(Store *store, const CacheKey *key, const void *data, size_t size, bool is_background)
 {
-    (void)is_background;
     CacheEntry *entry = cache_entry_create(key, data, size);
     if (!entry)
         return;
+    entry->passing = is_background;
     entry = cache_memory_adopt(&store->memory, entry);
     if (!entry->pinned)
-        note_change(store, entry, true);
+        note_change(store, key, entry);
     cache_memory_trim(&store->memory);
+}
+
+bool store_is_behind(const Store *store)
+{
+    return store->has_disk && store->writer.waiting->bytes > MOST_WAITING_BYTES / 2;
+}
+
+void store_survey(Store *store)
+{
+    if (!store->has_disk)
+        return;
+    store->writer.waiting->needs_survey = true;
+    write_if_due(store);
+}
+
+void store_maintain(Store *store, StoreChore *chore)
+{
+    if (!store->has_disk) {
+        chore->succeeded = true;
+        finish_chore(store, chore);
+        return;
+    }
+    STAILQ_INSERT_TAIL(&store->writer.waiting->chores, chore, link);
+    store->writer.waiting->has_foreground = true;
+    start_writes(store);
 }

@@ -1,59 +1,87 @@
 /*
- * Both cache tiers, as the event loop sees them. Memory answers at once. The disk is read on one thread and written on
- * another, so that neither the loop nor a read waits for a commit.
+ * Both cache tiers, as the event loop sees them. Memory answers at once. The disk has a thread for writing, and one for
+ * reading at each of two priorities, so that an urgent read waits neither for a commit nor for a warm-up's reads.
  */
 #ifndef DAEMON_STORE_H
 #define DAEMON_STORE_H
 
 #include "cache/disk.h"
-#include "protocol/buffer.h"
+#include "daemon/lane.h"
+#include "daemon/settings.h"
 
-#include <uv.h>
-
-typedef struct StoreRead {
-    CacheKey key;
-    void *owner;
-    STAILQ_ENTRY(StoreRead) link;
-    CacheEntry *entry;
-} StoreRead;
+typedef struct Store Store;
+typedef struct StoreRead StoreRead;
 
 /* `entry` is NULL for a miss, and is valid only during the call. */
 typedef void StoreDone(void *owner, const CacheEntry *entry);
 
-/* One connection to the disk, which takes a batch of work at a time. */
+typedef struct StoreChore {
+    CacheChore kind;
+    void (*done)(struct StoreChore *chore); /* may be called from within store_maintain */
+
+    /* The outcome. */
+    bool succeeded;
+    CacheReport report;
+    char problem[CACHE_PROBLEM_SIZE];
+
+    STAILQ_ENTRY(StoreChore) link;
+} StoreChore;
+
+/* In both of these, the lane's thread owns the disk, the problem and whatever is "running" while it is busy. */
 typedef struct {
-    CacheDisk *disk; /* NULL without a disk tier */
-    uv_work_t work;
-    bool busy;
-    uint64_t quiet_until; /* a problem that lasts is logged now and then, not for each request */
-} StoreLane;
+    Lane lane;
+    Store *store;
+    CacheDisk *disk;
+    char problem[CACHE_PROBLEM_SIZE];
+    STAILQ_HEAD(StoreReads, StoreRead) waiting, running;
+} StoreReader;
 
 typedef struct {
+    Buffer changes; /* of CacheChange */
+    uint64_t bytes; /* of their entries */
+    bool has_foreground, needs_survey;
+    STAILQ_HEAD(, StoreChore) chores;
+
+    bool was_written;
+    uint64_t folder_bytes; /* afterwards */
+} StoreBatch;
+
+typedef struct {
+    Lane lane;
+    CacheDisk *disk;
+    char problem[CACHE_PROBLEM_SIZE];
+    StoreBatch batches[2], *waiting, *running;
+    uv_timer_t gathering;
+    uint64_t surveyed_at;
+} StoreWriter;
+
+struct Store {
     uv_loop_t *loop;
-    const char *folder;
+    const Settings *settings;
     StoreDone *done;
     CacheMemory memory;
 
-    StoreLane reader, writer;
-    STAILQ_HEAD(, StoreRead) waiting_reads, running_reads;
-    Buffer waiting_changes, running_changes; /* of CacheChange */
-    uint64_t waiting_bytes;                  /* of the entries in waiting_changes */
-    uint64_t epoch;                          /* an entry with this stamp has had its use noted */
-    uv_timer_t gathering;
+    bool has_disk;
+    StoreReader readers[2]; /* the second is the background's */
+    StoreWriter writer;
+    uint64_t epoch; /* an entry with this stamp has had its use noted */
 
-    char read_problem[CACHE_PROBLEM_SIZE]; /* belongs to the reader's thread */
-    uint64_t measured_bytes;               /* belongs to the writer's thread */
-    uint64_t disk_bytes;                   /* as of the last write */
+    uint64_t disk_bytes; /* as of the last write */
     uint64_t disk_problems;
-} Store;
+    bool is_writable;     /* as of the last write */
+    uint64_t quiet_until; /* a problem that lasts is logged now and then, not for each request */
+};
 
-/* A disk size of 0 means no disk tier. */
-bool store_init(Store *store, uv_loop_t *loop, const char *folder, uint64_t disk_size, uint64_t memory_size,
-                StoreDone *done);
+bool store_init(Store *store, uv_loop_t *loop, const Settings *settings, StoreDone *done);
 
 /* Starts to write all that is unwritten. Returns true once no work is left: then the store can be closed. */
 bool store_flush(Store *store);
 void store_close(Store *store);
+
+/*
+ * An entry that only the background has used leaves memory once it is on disk: a warm-up will not ask again, and must
+ * not push out what a running game needs.
+ */
 
 /* From memory. The entry is valid until the next call on the store. */
 const CacheEntry *store_find(Store *store, const CacheKey *key, bool is_background);
@@ -65,5 +93,14 @@ StoreRead *store_read(Store *store, const CacheKey *key, bool is_background, voi
 void store_forget(StoreRead *read);
 
 void store_put(Store *store, const CacheKey *key, const void *data, size_t size, bool is_background);
+
+/* Whether so much waits to be written that work which can wait should. */
+bool store_is_behind(const Store *store);
+
+/* Makes room for a file that has been put in the cache's folder. */
+void store_survey(Store *store);
+
+/* Runs after all that is unwritten has been written. Clearing empties memory too. */
+void store_maintain(Store *store, StoreChore *chore);
 
 #endif

@@ -6,15 +6,11 @@
 #include "daemon/identity.h"
 #include "daemon/log.h"
 #include "daemon/request.h"
+#include "daemon/sandbox.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <poll.h>
-#include <sched.h>
-#include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -116,35 +112,10 @@ static void serve(Compiler *compiler)
     }
 }
 
-char *const *worker_command(WorkerCommand *command, const Settings *settings, bool is_background)
+/* The libraries' exit handlers might need what the sandbox denies. */
+void worker_run(const Settings *settings)
 {
-    const struct {
-        const char *name;
-        uint64_t value;
-    } flags[WORKER_FLAG_COUNT] = {{"max-nodes", settings->max_nodes},
-                                  {"max-nesting", settings->max_nesting},
-                                  {"max-compile-memory", settings->max_compile_memory},
-                                  {"max-message-size", settings->max_message.bytes}};
-
-    char **next = command->arguments;
-    *next++ = "shaderd";
-    *next++ = is_background ? "--background-worker" : "--worker";
-    for (size_t i = 0; i < WORKER_FLAG_COUNT; i++) {
-        snprintf(command->flags[i], WORKER_FLAG_SIZE, "--%s=%" PRIu64, flags[i].name, flags[i].value);
-        *next++ = command->flags[i];
-    }
-    *next = NULL;
-    return command->arguments;
-}
-
-int worker_run(const Settings *settings)
-{
-    /* Only the daemon enforces the time limit, so a compile must not outlive it. */
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    prctl(PR_SET_NAME, "shaderd-worker");
-
-    if (settings->is_background)
-        sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){0});
+    sandbox_enter(settings);
 
     Compiler compiler = {
         .limits = {.nodes = (uint32_t)settings->max_nodes,
@@ -154,20 +125,12 @@ int worker_run(const Settings *settings)
         .compressor = ZSTD_createCCtx(),
     };
     inbox_init(&compiler.inbox, &inbox_wide_limits);
-    bool ready = compiler.codegen && compiler.compressor;
-    if (ready) {
-        ZSTD_CCtx_setParameter(compiler.compressor, ZSTD_c_compressionLevel, IDENTITY_ZSTD_LEVEL);
-        ZSTD_CCtx_setParameter(compiler.compressor, ZSTD_c_checksumFlag, 1);
-        serve(&compiler);
-    } else {
+    if (!compiler.codegen || !compiler.compressor) {
         log_at(LOG_LEVEL_ERROR, "a worker has no memory to start with");
+        _exit(EXIT_FAILURE);
     }
-
-    inbox_free(&compiler.inbox);
-    buffer_free(&compiler.frame);
-    buffer_free(&compiler.reply);
-    ZSTD_freeCCtx(compiler.compressor);
-    if (compiler.codegen)
-        codegen_destroy(compiler.codegen);
-    return ready ? EXIT_SUCCESS : EXIT_FAILURE;
+    ZSTD_CCtx_setParameter(compiler.compressor, ZSTD_c_compressionLevel, IDENTITY_ZSTD_LEVEL);
+    ZSTD_CCtx_setParameter(compiler.compressor, ZSTD_c_checksumFlag, 1);
+    serve(&compiler);
+    _exit(EXIT_SUCCESS);
 }

@@ -7,17 +7,7 @@
 
 #include "daemon/settings.h"
 
-enum { WORKER_FLAG_COUNT = 4, WORKER_FLAG_SIZE = 48 };
-
-typedef struct {
-    char flags[WORKER_FLAG_COUNT][WORKER_FLAG_SIZE];
-    char *arguments[WORKER_FLAG_COUNT + 3];
-} WorkerCommand;
-
-/* The arguments that make shaderd a worker with these settings' limits. They point into `command`. */
-char *const *worker_command(WorkerCommand *command, const Settings *settings, bool is_background);
-
-/* Returns the exit status, once the daemon has hung up. */
-int worker_run(const Settings *settings);
+/* Exits once the daemon has hung up. */
+_Noreturn void worker_run(const Settings *settings);
 
 #endif

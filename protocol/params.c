@@ -14,6 +14,8 @@ const char *const rpc_buffers_names[RPC_BUFFERS_COUNT] = {[RPC_DESCRIPTOR] = "de
 const char *const rpc_emit_names[RPC_EMIT_COUNT] = {[RPC_OBJECT] = "object", [RPC_ASM] = "asm"};
 const char *const rpc_priority_names[RPC_PRIORITY_COUNT] = {
     [RPC_NORMAL] = "normal", [RPC_URGENT] = "urgent", [RPC_BACKGROUND] = "background"};
+const char *const rpc_cache_action_names[RPC_CACHE_ACTION_COUNT] = {
+    [RPC_CACHE_STATS] = "stats", [RPC_CACHE_VERIFY] = "verify", [RPC_CACHE_CLEAR] = "clear"};
 const char *const rpc_stage_names[RPC_STAGE_NAME_COUNT] = {"compute", "vertex", "fragment"};
 
 /* The same value, as the start of the paths in its errors. */
@@ -185,6 +187,14 @@ bool rpc_read_about(const msgpack_object *params, uint64_t *subject, RpcError *e
     static const Field fields[] = {{"id", fields_unsigned, .size = sizeof *subject, .required = true}};
     Input root = params_input(params, NULL, error);
     return FIELDS_READ(&root, fields, subject);
+}
+
+bool rpc_read_cache(const msgpack_object *params, RpcCacheAction *action, RpcError *error)
+{
+    static const Field fields[] = {
+        {"action", fields_name, .size = sizeof *action, .required = true, FIELD_NAMES(rpc_cache_action_names)}};
+    Input root = params_input(params, NULL, error);
+    return FIELDS_READ(&root, fields, action);
 }
 
 bool rpc_read_nothing(const msgpack_object *params, RpcError *error)

@@ -13,10 +13,12 @@ typedef enum { RPC_DESCRIPTOR, RPC_POINTER, RPC_BUFFERS_COUNT } RpcBuffers;
 typedef enum { RPC_OBJECT, RPC_ASM, RPC_EMIT_COUNT } RpcEmit;
 typedef enum { RPC_NORMAL, RPC_URGENT, RPC_BACKGROUND, RPC_PRIORITY_COUNT } RpcPriority;
 typedef enum { RPC_ANY_STAGE, RPC_COMPUTE, RPC_VERTEX, RPC_FRAGMENT } RpcStageKind;
+typedef enum { RPC_CACHE_STATS, RPC_CACHE_VERIFY, RPC_CACHE_CLEAR, RPC_CACHE_ACTION_COUNT } RpcCacheAction;
 
 extern const char *const rpc_buffers_names[RPC_BUFFERS_COUNT];
 extern const char *const rpc_emit_names[RPC_EMIT_COUNT];
 extern const char *const rpc_priority_names[RPC_PRIORITY_COUNT];
+extern const char *const rpc_cache_action_names[RPC_CACHE_ACTION_COUNT];
 extern const char *const rpc_stage_names[RPC_STAGE_NAME_COUNT]; /* from RPC_COMPUTE on */
 
 typedef struct {
@@ -58,6 +60,7 @@ void rpc_write_about(Buffer *out, uint64_t id, const char *method, uint64_t subj
 bool rpc_read_compile(const msgpack_object *params, msgpack_zone *zone, RpcCompile *compile, RpcError *error);
 bool rpc_read_get(const msgpack_object *params, uint8_t key[RPC_KEY_SIZE], RpcError *error);
 bool rpc_read_about(const msgpack_object *params, uint64_t *subject, RpcError *error);
+bool rpc_read_cache(const msgpack_object *params, RpcCacheAction *action, RpcError *error);
 bool rpc_read_nothing(const msgpack_object *params, RpcError *error);
 
 #endif

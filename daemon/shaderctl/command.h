@@ -26,6 +26,10 @@ typedef struct {
     size_t target_count;
     const char *report;
     bool strict;
+
+    /* Of "stats". */
+    bool prometheus, watch;
+    uint64_t interval_ms;
 } CommandLine;
 
 /* One that fails with an empty message has said all there is to say. */
@@ -35,6 +39,11 @@ bool command_inspect(CommandLine *line, RpcError *error);
 bool command_verify(CommandLine *line, RpcError *error);
 bool command_targets(CommandLine *line, RpcError *error);
 bool command_stats(CommandLine *line, RpcError *error);
+bool command_cache(CommandLine *line, RpcError *error);
+bool command_replay(CommandLine *line, RpcError *error);
 bool command_stop(CommandLine *line, RpcError *error);
+
+/* Writes the ELF, or its frame if the path ends in .zst. Either way, `contents` gets the ELF. */
+bool command_write_result(const char *path, const RpcResult *result, Buffer *contents, RpcError *error);
 
 #endif

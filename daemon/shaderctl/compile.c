@@ -5,6 +5,7 @@
 #include "daemon/shaderctl/command.h"
 #include "daemon/shaderctl/files.h"
 #include "daemon/shaderctl/json.h"
+#include "protocol/frame.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -68,10 +69,10 @@ static void warn_of_unused_specs(const CommandLine *line)
     }
 }
 
-static bool write_output(const char *path, const RpcResult *result, Buffer *contents, RpcError *error)
+bool command_write_result(const char *path, const RpcResult *result, Buffer *contents, RpcError *error)
 {
     const char *extension = strrchr(path, '.');
-    if (!files_decompress(result->binary, result->binary_size, contents, error))
+    if (!frame_decompress(result->binary, result->binary_size, contents, error))
         return false;
     if (extension && strcasecmp(extension, ".zst") == 0)
         return files_write(path, result->binary, result->binary_size, error);
@@ -109,7 +110,7 @@ static bool compile(CommandLine *line, Scratch *scratch, RpcError *error)
         return RPC_FAIL(error, error->code, "%s: %s: %s", name, rpc_code_names[error->code], error->message);
     }
     warn_of_unused_specs(line);
-    if (!write_output(line->output, &result, &scratch->contents, error))
+    if (!command_write_result(line->output, &result, &scratch->contents, error))
         return false;
 
     if (result.source == RPC_COMPILED)

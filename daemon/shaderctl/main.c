@@ -15,6 +15,9 @@
 typedef enum {
     SERVER,
     TIMEOUT,
+    TLS_CERT,
+    TLS_KEY,
+    TLS_CA,
     HELP,
     VERSION,
     OUTPUT,
@@ -32,14 +35,21 @@ typedef enum {
     STRICT,
     REPORT,
     JSON,
+    PROMETHEUS,
+    WATCH,
+    INTERVAL,
     FLAG_COUNT,
 } Flag;
 
 #define FLAGS(first, last) ((2U << (last)) - (1U << (first)))
 
 static const Option options[FLAG_COUNT] = {
-    [SERVER] = {"server", "ADDRESS", "unix:PATH or tcp:HOST:PORT (default: your own daemon, started on demand)", 0},
+    [SERVER] = {"server", "ADDRESS", "unix:PATH, tcp:HOST:PORT or tls:HOST:PORT (default: your own, started on demand)",
+                0},
     [TIMEOUT] = {"timeout", "TIME", "how long to wait for the daemon; 0 is for ever", 0},
+    [TLS_CERT] = {"tls-cert", "FILE", "your certificate, for a tls: address", 0},
+    [TLS_KEY] = {"tls-key", "FILE", "that certificate's key", 0},
+    [TLS_CA] = {"tls-ca", "FILE", "the authority that signs the daemon's certificate", 0},
     [HELP] = {"help", NULL, "print this help", 'h'},
     [VERSION] = {"version", NULL, "print the versions and the compiler's identity", 0},
     [OUTPUT] = {"output", "OUT", "the file to write, compressed if it ends in .zst; - is standard output", 'o'},
@@ -57,10 +67,13 @@ static const Option options[FLAG_COUNT] = {
     [STRICT] = {"strict", NULL, "count a skipped pipeline as failed", 0},
     [REPORT] = {"report", "FILE.html", "write a page of each pipeline's instructions, registers and compile time", 0},
     [JSON] = {"json", NULL, "print JSON", 0},
+    [PROMETHEUS] = {"prometheus", NULL, "print the metrics in Prometheus's text format", 0},
+    [WATCH] = {"watch", NULL, "print again and again, with rates, until interrupted", 0},
+    [INTERVAL] = {"interval", "TIME", "the pause of --watch", 0},
 };
 
-static const char *const defaults[FLAG_COUNT] = {
-    [TIMEOUT] = "2m", [TARGET] = "gfx1030", [BUFFERS] = "descriptor", [EMIT] = "object", [PRIORITY] = "normal"};
+static const char *const defaults[FLAG_COUNT] = {[TIMEOUT] = "2m",  [TARGET] = "gfx1030",  [BUFFERS] = "descriptor",
+                                                 [EMIT] = "object", [PRIORITY] = "normal", [INTERVAL] = "1s"};
 
 static const unsigned common_flags = FLAGS(SERVER, VERSION);
 
@@ -80,7 +93,11 @@ static const Command commands[] = {
     {"inspect", " OUT", "Describe a code object, compressed or not.", command_inspect, 1, 1, 1U << JSON},
     {"verify", " FILE...", "Check code objects against the hardware's rules.", command_verify, 1, SIZE_MAX, 0},
     {"targets", "", "List the GPUs, with their aliases and products.", command_targets, 0, 0, 1U << JSON},
-    {"stats", "", "Print the daemon's counters.", command_stats, 0, 0, 1U << JSON},
+    {"stats", "", "Print the daemon's counters.", command_stats, 0, 0, FLAGS(JSON, INTERVAL)},
+    {"cache", " stats|verify|clear", "Measure the daemon's cache, check and repair it, or empty it.", command_cache, 0,
+     1, 1U << JSON},
+    {"replay", " FILE.crash", "Compile again what crashed a worker or overran, with the limits that it had.",
+     command_replay, 1, 1, 1U << OUTPUT},
     {"stop", "", "Stop the daemon, and wait until its cache is on disk.", command_stop, 0, 0, 0},
 };
 enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
@@ -136,14 +153,21 @@ static bool add_spec(CommandLine *line, const char *text, RpcError *error)
 static bool set_flag(CommandLine *line, Flag flag, const char *text, RpcError *error)
 {
     static const char *const waves[] = {"32", "64"};
-    static const Range timeouts = {QUANTITY_MILLISECONDS, 0, UINT32_MAX};
+    static const Range timeouts = {QUANTITY_MILLISECONDS, 0, UINT32_MAX},
+                       intervals = {QUANTITY_MILLISECONDS, 1, UINT32_MAX};
     size_t index = 0;
     bool valid = true;
 
     switch (flag) {
     case SERVER: line->link.is_named = true; return address_parse(text, &line->link.address, error);
     case TIMEOUT: return arguments_read_quantity(&options[flag], text, &timeouts, &line->link.timeout_ms, error);
+    case INTERVAL: return arguments_read_quantity(&options[flag], text, &intervals, &line->interval_ms, error);
     case SPEC: return add_spec(line, text, error);
+    case TLS_CERT: line->link.tls.certificate = text; break;
+    case TLS_KEY: line->link.tls.key = text; break;
+    case TLS_CA: line->link.tls.authority = text; break;
+    case PROMETHEUS: line->prometheus = true; break;
+    case WATCH: line->watch = true; break;
     case OUTPUT: line->output = text; break;
     case TARGET: line->request.target = text; break;
     case ENTRY: line->entry = text; break;
@@ -194,6 +218,14 @@ static bool add_operand(Invocation *invocation, const char *text, RpcError *erro
     return true;
 }
 
+static bool is_cache_action(const char *word)
+{
+    for (size_t i = 0; word && i < RPC_CACHE_ACTION_COUNT; i++)
+        if (strcmp(word, rpc_cache_action_names[i]) == 0)
+            return true;
+    return false;
+}
+
 static bool check_command(Invocation *invocation, RpcError *error)
 {
     const Command *command = invocation->command;
@@ -209,10 +241,18 @@ static bool check_command(Invocation *invocation, RpcError *error)
         return RPC_FAIL(error, RPC_INVALID_REQUEST, "%s needs a file", command->name);
     if (line->fragment_entry && line->file_count < 2)
         return RPC_FAIL(error, RPC_INVALID_REQUEST, "--fragment-entry needs a second file");
+    if (line->json && line->prometheus)
+        return RPC_FAIL(error, RPC_INVALID_REQUEST, "--json and --prometheus exclude each other");
+    if (command->run == command_cache && !is_cache_action(line->files[0]))
+        return RPC_FAIL(error, RPC_INVALID_REQUEST, "cache needs stats, verify or clear");
+    const TlsFiles *tls = &line->link.tls;
+    if (line->link.address.is_tls ? !tls->certificate || !tls->key || !tls->authority
+                                  : invocation->given & FLAGS(TLS_CERT, TLS_CA))
+        return RPC_FAIL(error, RPC_INVALID_REQUEST, "a tls: address, --tls-cert, --tls-key and --tls-ca go together");
 
     if (!line->output && line->request.emit == RPC_ASM)
         line->output = "-";
-    if (!line->output && command->flags >> OUTPUT & 1)
+    if (!line->output && command->run == command_compile)
         return RPC_FAIL(error, RPC_INVALID_REQUEST, "%s needs -o OUT", command->name);
     return true;
 }

@@ -3,7 +3,10 @@
 BUILD_DIR names the build folder. No test asserts a time: PATIENCE only turns a hang into a failure.
 """
 
+import functools
+import hashlib
 import os
+import re
 import signal
 import socket
 import struct
@@ -11,7 +14,7 @@ import subprocess
 import tempfile
 import time
 import unittest
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,11 +26,14 @@ Map = dict[str, Any]
 BUILD = Path(os.environ["BUILD_DIR"])
 PATIENCE = 60
 
+os.environ["XDG_CONFIG_HOME"] = os.devnull  # keeps the user's own config file out of the tests
+
 
 def shader_path(name: str) -> Path:
     return BUILD / "spirv" / f"service_{name}.spv"
 
 
+@functools.cache
 def shader(name: str) -> bytes:
     return shader_path(name).read_bytes()
 
@@ -43,6 +49,13 @@ def request(name: str = "plain", stage: Map | None = None, **fields: Any) -> Map
 def variant(number: int, **fields: Any) -> Map:
     """A request with a key of its own."""
     return request("specs", {"spec": [spec(0, 100 + number)]}, **fields)
+
+
+def by_digest(params: Map) -> Map:
+    def replace(stage: Map) -> Map:
+        return {**{k: v for k, v in stage.items() if k != "spirv"}, "digest": hashlib.sha256(stage["spirv"]).digest()}
+
+    return {**params, "stages": [replace(stage) for stage in params["stages"]]}
 
 
 def pipeline(*stages: str | Map, **fields: Any) -> Map:
@@ -106,6 +119,10 @@ def process_state(pid: int) -> str:
         return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0]
     except OSError:
         return "Z"
+
+
+def proc_field(pid: int, file: str, name: str) -> int:
+    return int(re.findall(rf"(?m)^{name}:\s*(\d+)", Path(f"/proc/{pid}/{file}").read_text())[0])
 
 
 class Client:
@@ -174,14 +191,32 @@ class ServiceTest(unittest.TestCase):
         return [str(BUILD / "shaderd"), "--listen", f"unix:{self.socket}", "--cache-dir", str(self.cache),
                 "--workers", "2", *flags]
 
-    def start(self, *flags: str) -> Client:
-        """Starts or restarts the daemon, and connects."""
+    def start(self, *flags: str, wrapper: Sequence[str] = ()) -> Client:
+        """Starts or restarts the daemon, and connects. A wrapper is a command that becomes the daemon."""
         self.stop()
         with self.log.open("wb") as log:
-            daemon = self.daemon = subprocess.Popen(self.command(*flags), stderr=log)
+            daemon = self.daemon = subprocess.Popen([*wrapper, *self.command(*flags)], stderr=log)
         wait_until(lambda: b"listening" in self.log.read_bytes() or daemon.poll() is not None)
         self.assertIsNone(daemon.poll(), self.log.read_text())
         return self.connect()
+
+    def run_daemon(self, *flags: str, status: int) -> str:
+        """For a daemon that exits by itself. Returns its log."""
+        return self.run_program(self.command(*flags), status)[1]
+
+    def shaderctl(self, *words: str | Path, status: int = 0) -> tuple[str, str]:
+        return self.run_program([BUILD / "shaderctl", *words], status)
+
+    def run_program(self, command: Sequence[str | Path], status: int) -> tuple[str, str]:
+        done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, check=False)
+        self.assertEqual(done.returncode, status, done.stderr)
+        self.assertNotRegex(done.stderr, "Sanitizer|runtime error")
+        return done.stdout, done.stderr
+
+    def port(self, text: str) -> int:
+        """The one that the system chose, from the line of the log that has this text."""
+        wait_until(lambda: text in self.log.read_text())
+        return int(re.findall(rf"{text}:.*:(\d+)", self.log.read_text())[0])
 
     def connect(self, address: Path | tuple[str, int] | None = None) -> Client:
         client = Client(address or self.socket)

@@ -5,7 +5,7 @@ import signal
 import stat
 import subprocess
 
-from harness import BUILD, PATIENCE, ServiceTest, process_state, request, resume, variant, wait_until
+from harness import BUILD, ServiceTest, process_state, request, resume, variant, wait_until
 
 
 class Workers(ServiceTest):
@@ -35,9 +35,6 @@ class Workers(ServiceTest):
 
 
 class Starting(ServiceTest):
-    def run_daemon(self, *flags: str) -> subprocess.CompletedProcess[str]:
-        return subprocess.run(self.command(*flags), capture_output=True, text=True, timeout=PATIENCE, check=False)
-
     def test_a_stale_socket_is_taken_over(self) -> None:
         self.start()
         self.stop(signal.SIGKILL)
@@ -47,16 +44,12 @@ class Starting(ServiceTest):
 
     def test_a_live_socket_is_left_alone(self) -> None:
         pid = self.start().call("stats")["pid"]
-        second = self.run_daemon()
-        self.assertEqual(second.returncode, 1)
-        self.assertIn("another daemon", second.stderr)
+        self.assertIn("another daemon", self.run_daemon(status=1))
         self.assertEqual(self.connect().call("stats")["pid"], pid)
 
     def test_a_file_is_not_taken_for_a_stale_socket(self) -> None:
         (self.folder / "file").write_text("mine")
-        refused = self.run_daemon("--listen", f"unix:{self.folder}/file")
-        self.assertEqual(refused.returncode, 1)
-        self.assertIn("not a socket", refused.stderr)
+        self.assertIn("not a socket", self.run_daemon("--listen", f"unix:{self.folder}/file", status=1))
         self.assertEqual([(file.name, file.read_text()) for file in self.folder.iterdir()], [("file", "mine")])
 
     def test_wrong_usage_is_named(self) -> None:
@@ -64,9 +57,7 @@ class Starting(ServiceTest):
                              ("--listen", "socket", "unix:PATH"), ("--listen", "unix:" + "x" * 200, "107"),
                              ("stray", "stray"), ("--cache-dir", "needs a value")]:
             with self.subTest(text):
-                refused = self.run_daemon(*flags)
-                self.assertEqual(refused.returncode, 2)
-                self.assertIn(text, refused.stderr)
+                self.assertIn(text, self.run_daemon(*flags, status=2))
 
     def test_both_programs_install_and_agree_on_the_identity(self) -> None:
         subprocess.run(["cmake", "--install", BUILD, "--prefix", self.folder], check=True, capture_output=True)
@@ -102,5 +93,5 @@ class Stopping(ServiceTest):
         self.assertEqual([reply[2]["code"] for reply in client.receive_all()], ["busy"] * 3)
 
     def test_an_idle_daemon_exits(self) -> None:
-        subprocess.run(self.command("--idle-timeout", "50ms"), check=True, timeout=PATIENCE, capture_output=True)
+        self.run_daemon("--idle-timeout", "50ms", status=0)
         self.assertFalse(self.socket.exists())

@@ -1,17 +1,10 @@
 """Digests, priorities, promotion, cancellation, deadlines and back-pressure."""
 
-import hashlib
 import os
 import struct
 
-from harness import Client, Map, ServiceTest, pair, process_state, request, resume, shader, variant, wait_until
-
-
-def by_digest(params: Map) -> Map:
-    def replace(stage: Map) -> Map:
-        return {**{k: v for k, v in stage.items() if k != "spirv"}, "digest": hashlib.sha256(stage["spirv"]).digest()}
-
-    return {**params, "stages": [replace(stage) for stage in params["stages"]]}
+from harness import (Client, Map, ServiceTest, by_digest, pair, process_state, request, resume, shader, variant,
+                     wait_until)
 
 
 def submit(client: Client, *requests: Map, first_id: int = 0) -> None:
@@ -111,7 +104,8 @@ class Priorities(ServiceTest):
 
     def test_a_full_queue_turns_away_the_least_urgent_first(self) -> None:
         client = self.start("--workers", "1", "--max-queue-size", "64K")
-        client.compile(request(priority="background"))
+        client.compile(request())
+        client.compile(variant(0, priority="background"))
         paused = client.pause_workers()
         jobs = [0]
         for priority in "background", "normal", "urgent":
@@ -121,7 +115,7 @@ class Priorities(ServiceTest):
                 self.assert_error(reply[2], "busy", "max-queue-size")
             self.assertTrue(jobs[-1] < reply[3]["jobs"] < 50, (jobs, reply))
             jobs.append(reply[3]["jobs"])
-        self.assertEqual(client.compile(request())["binary"][:1], b"\x28")  # a hit needs no room
+        self.assertEqual(client.compile(request())["source"], "memory")  # a hit needs no room
         resume(paused)
         self.assertEqual([client.receive()[2] for _ in range(jobs[-1])], [None] * jobs[-1])
 

@@ -202,7 +202,7 @@ class Compile(ShaderctlTest):
 class Usage(ShaderctlTest):
     def test_wrong_usage_exits_with_2_and_starts_nothing(self) -> None:
         lines = ["", "frob", "compile", "compile a.spv", "inspect", "stats x", "stop --json", "--server x stats",
-                 "stats --json=1"]
+                 "stats --json=1", "cache", "cache frob", "replay", "stats --json --prometheus", "--tls-ca x stats"]
         options = ["--wave 48", "--emit ir", "--spec 1", "--spec 1=x", "--frob", "--spec 1=1 --spec 1=2", "--target",
                    "--stage pixel", "--fragment-entry main", "--state", "b.spv c.spv"]
         for line in lines + [f"compile a.spv -o out {option}" for option in options]:

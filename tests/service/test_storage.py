@@ -1,11 +1,12 @@
 """The disk cache, across restarts and after damage."""
 
+import json
 import resource
 import shutil
 import signal
 from collections.abc import Callable
 
-from harness import ServiceTest, request, variant, wait_until
+from harness import Map, ServiceTest, request, variant, wait_until
 
 
 class Storage(ServiceTest):
@@ -101,3 +102,47 @@ class Storage(ServiceTest):
         self.cache.rename(self.folder / "elsewhere")
         client.compile(variant(0))
         self.assertEqual(self.start().compile(variant(0))["source"], "disk")
+
+    def test_a_warm_up_leaves_memory_to_the_foreground(self) -> None:
+        client = self.start()
+        client.compile(request())
+        for source in "compiled", "disk":
+            self.assertEqual({client.compile(variant(i, priority="background"))["source"] for i in range(5)}, {source})
+            self.assertEqual([client.call("cache", {"action": "stats"})[key] for key in ("entries", "memory_entries")],
+                             [6, 1])
+
+
+class Chores(ServiceTest):
+    def chore(self, action: str, status: int = 0) -> Map:
+        output, _ = self.shaderctl("--server", f"unix:{self.socket}", "cache", action, "--json", status=status)
+        return dict(json.loads(output))
+
+    def test_stats_count_and_clear_empties_both_tiers(self) -> None:
+        self.cache = self.folder / 'a "cache\\'
+        client = self.start()
+        for i in range(3):
+            client.compile(variant(i))
+        (self.cache / "notes").write_text("mine")
+        stats = self.chore("stats")
+        self.assertEqual([stats[key] for key in ("folder", "entries", "capacity")], [str(self.cache), 3, 1 << 30])
+        self.assertEqual([self.chore("clear")[key] for key in ("entries", "memory_entries")], [0, 0])
+        self.assertEqual([client.compile(variant(0))["source"], (self.cache / "notes").read_text()], ["compiled", "mine"])
+        self.assertEqual(self.start().compile(variant(0))["source"], "disk")
+
+        self.start("--cache-size", "0").compile(request())
+        self.assertEqual([self.chore(action)["memory_entries"] for action in ("verify", "clear")], [1, 0])
+
+    def test_verify_finds_and_drops_what_no_request_has_met(self) -> None:
+        client = self.start()
+        binary = [client.compile(variant(i))["binary"] for i in range(20)][0]
+        self.stop()
+        (database,) = self.cache.iterdir()
+        sound = database.read_bytes()
+        for damaged, found in [(sound.replace(binary, binary[:-1] + bytes([binary[-1] ^ 1])), [19, 1, 0]),
+                               (sound[:-4096] + bytes(4096), [0, 0, 1])]:
+            self.stop()
+            database.write_bytes(damaged)
+            self.start()
+            report = self.chore("verify", status=1)
+            self.assertEqual([report[key] for key in ("entries", "damaged_entries", "replaced_database")], found)
+            self.assertEqual(self.chore("verify")["entries"], found[0])

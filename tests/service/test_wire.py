@@ -1,6 +1,5 @@
 """The protocol as a client sees it: methods, pipelining, bad messages and limits."""
 
-import re
 import socket
 import threading
 
@@ -44,8 +43,7 @@ class Methods(ServiceTest):
 
     def test_tcp_serves_the_same_cache(self) -> None:
         first = self.start("--listen", "tcp:127.0.0.1:0").compile(request())
-        port = int(re.findall(r"tcp:127\.0\.0\.1:(\d+)", self.log.read_text())[0])
-        again = self.connect(("127.0.0.1", port)).compile(request())
+        again = self.connect(("127.0.0.1", self.port("listening on tcp"))).compile(request())
         self.assertEqual([again["source"], again["binary"]], ["memory", first["binary"]])
 
 
