@@ -43,7 +43,7 @@ static bool memory_has(CacheMemory *memory, unsigned number)
 
 static Fixture set_up(void)
 {
-    Fixture fixture = {.folder = "/tmp/shaderd-cache-XXXXXX"};
+    Fixture fixture = {.folder = "/dev/shm/shaderd-cache-XXXXXX"}; /* a disk would make thousands of syncs */
     cr_assert(mkdtemp(fixture.folder));
     snprintf(fixture.file, sizeof fixture.file, "%s/" CACHE_DISK_FILE, fixture.folder);
     fixture.disk = cache_disk_create(fixture.folder, CAPACITY);
