@@ -83,9 +83,10 @@ void progress_draw(Progress *progress, Standing standing, uint64_t now_ms)
     progress->drawn = length < columns ? length : columns;
 }
 
+/* The whole line, since the terminal may have echoed a ^C. */
 void progress_erase(Progress *progress)
 {
     if (progress->drawn > 0 && is_in_view(progress))
-        fprintf(stderr, "\r%*s\r", progress->drawn, "");
+        fprintf(stderr, "\r%*s\r", usable_columns(), "");
     progress->drawn = 0;
 }

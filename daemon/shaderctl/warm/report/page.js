@@ -151,9 +151,10 @@ function drawCell(column, pipeline, shader) {
   cell.rowSpan = column.whole ? pipeline.shaders.length : 1;
   if (column.field === "name") {
     cell.classList.add("name");
-    const modules = pipeline.shaders.map(each => each.module).filter(Boolean).join(" + ");
-    cell.replaceChildren(shortenPath(value), element("div", {className: "module"}, shortenPath(modules)));
-    cell.title = `${value}\n${modules}`;
+    const modules = pipeline.shaders.map(each => each.module).filter(Boolean);
+    const files = modules.map(path => path.split("/").pop()).join(" + ");
+    cell.replaceChildren(shortenPath(value), element("div", {className: "module"}, files));
+    cell.title = [value, ...modules].join("\n");
   }
   return cell;
 }
