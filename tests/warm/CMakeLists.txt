@@ -1,4 +1,5 @@
 shaderd_spirv(warm-shaders warm_geometry.geom warm_hungry.comp)
+shaderd_suite(occupancy SOURCES test_occupancy.c LIBRARIES codegen)
 
 # End-to-end tests, on the harness and the shaders of the service's.
 add_dependencies(suites warm-shaders)

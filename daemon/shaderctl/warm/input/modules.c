@@ -51,7 +51,7 @@ Module *modules_load(Catalog *catalog, const char *path, RpcError *error)
     }
     RecentKey key = {.is_file = true, .space = status.st_dev, .id = status.st_ino};
     const Decoded *known = recent_find(&catalog->recent, key);
-    if (known)
+    if (known && known->module)
         return known->module;
 
     Module *module = check_file(&status, error) ? read_file(path, (size_t)status.st_size, error) : NULL;
