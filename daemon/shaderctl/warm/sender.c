@@ -64,13 +64,16 @@ static bool settle_targets(const msgpack_object *hello, Targets *targets, RpcErr
 bool sender_open(Sender *sender, const SenderOptions *options, RpcError *error)
 {
     msgpack_object hello;
-    *sender = (Sender){.options = *options, .allowance = SENDER_WINDOW};
+    *sender = (Sender){.options = *options};
     write_hello(&sender->outbox);
     if (!link_call(options->link, &sender->outbox, &hello, error))
         return false;
 
     buffer_clear(&sender->outbox);
     sender->takes_digests = lists(&hello, "features", "digest") && !options->skip_cache;
+    uint64_t in_flight = limit_of(&hello, "in_flight");
+    sender->most_sent = in_flight == 0 || in_flight > SENDER_WINDOW ? SENDER_WINDOW : in_flight - (in_flight > 1);
+    sender->allowance = sender->most_sent;
     sender->cache_bytes = limit_of(&hello, "disk_cache_bytes");
     if (sender->cache_bytes == 0)
         sender->cache_bytes = limit_of(&hello, "memory_cache_bytes");
@@ -158,7 +161,7 @@ static void settle(Sender *sender, Slot *slot, const msgpack_object *reply, uint
         Outcome outcome = {slot->pipeline, slot->target, has_result ? &result : NULL, has_result ? NULL : &error};
         sender->options.finished(sender->options.context, &outcome);
         sender->is_failing = false;
-        sender->allowance += sender->allowance < SENDER_WINDOW;
+        sender->allowance += sender->allowance < sender->most_sent;
         free_slot(sender, slot);
     }
 }
