@@ -54,8 +54,9 @@ void courier_accept(Courier *courier, Request *request)
 {
     if (courier->ledger.count == 0 && !courier->patience.has_run_out)
         courier->patience = (Patience){0};
-    ledger_add(&courier->ledger, request);
-    if (request->result->shown.status != SHADERD_OK)
+    if (!ledger_add(&courier->ledger, request))
+        fail(courier, request, SHADERD_INTERNAL, "out of memory");
+    else if (request->result->shown.status != SHADERD_OK)
         finish(courier, request);
 }
 
@@ -277,6 +278,7 @@ void courier_free(Courier *courier)
 {
     disconnect(courier);
     give_up(courier, &(RpcError){RPC_BUSY, "the client was closed"});
+    ledger_free(&courier->ledger);
     for (Letter *letter; (letter = mailbox_take(&courier->results));)
         result_destroy((Result *)letter);
 }

@@ -1,16 +1,22 @@
 /*
- * Lists that run through the requests, so that nothing here allocates or fails.
+ * Lists that run through the requests, and a binary heap of those that have a deadline.
  */
 #include "protocol/library/ledger.h"
 
 #include "protocol/clock.h"
 
+#include <stdlib.h>
+
 void ledger_init(Ledger *ledger)
 {
     *ledger = (Ledger){0};
-    TAILQ_INIT(&ledger->timed);
     for (size_t i = 0; i < RPC_PRIORITY_COUNT; i++)
         TAILQ_INIT(&ledger->waiting[i]);
+}
+
+void ledger_free(Ledger *ledger)
+{
+    free(ledger->timed);
 }
 
 static RequestList *queue_of(Ledger *ledger, const Request *request)
@@ -18,30 +24,58 @@ static RequestList *queue_of(Ledger *ledger, const Request *request)
     return &ledger->waiting[request->compile.priority];
 }
 
-/* Searches from both ends at once: a bulk request belongs near the last, and an urgent one near the first. */
-static void add_timed(RequestList *timed, Request *request)
+static void place_timed(Ledger *ledger, Request *request, size_t place)
 {
-    Request *early = TAILQ_FIRST(timed), *late = TAILQ_LAST(timed, RequestList);
-
-    while (early && early->deadline <= request->deadline && late->deadline > request->deadline) {
-        early = TAILQ_NEXT(early, by_deadline);
-        late = TAILQ_PREV(late, RequestList, by_deadline);
-    }
-    if (!early)
-        TAILQ_INSERT_TAIL(timed, request, by_deadline);
-    else if (early->deadline > request->deadline)
-        TAILQ_INSERT_BEFORE(early, request, by_deadline);
-    else
-        TAILQ_INSERT_AFTER(timed, late, request, by_deadline);
+    ledger->timed[place] = request;
+    request->timed_place = place;
 }
 
-void ledger_add(Ledger *ledger, Request *request)
+/* Fills the heap's hole at `place`, and moves the request up or down from there to where it belongs. */
+static void sift_timed(Ledger *ledger, Request *request, size_t place)
+{
+    Request **heap = ledger->timed;
+
+    for (; place > 0 && heap[(place - 1) / 2]->deadline > request->deadline; place = (place - 1) / 2)
+        place_timed(ledger, heap[(place - 1) / 2], place);
+    for (size_t child; (child = 2 * place + 1) < ledger->timed_count; place = child) {
+        child += child + 1 < ledger->timed_count && heap[child + 1]->deadline < heap[child]->deadline;
+        if (heap[child]->deadline >= request->deadline)
+            break;
+        place_timed(ledger, heap[child], place);
+    }
+    place_timed(ledger, request, place);
+}
+
+static bool add_timed(Ledger *ledger, Request *request)
+{
+    if (ledger->timed_count == ledger->timed_capacity) {
+        size_t capacity = 2 * ledger->timed_capacity + 1;
+        Request **larger = reallocarray(ledger->timed, capacity, sizeof *larger);
+        if (!larger)
+            return false;
+        ledger->timed = larger;
+        ledger->timed_capacity = capacity;
+    }
+    sift_timed(ledger, request, ledger->timed_count++);
+    return true;
+}
+
+static void remove_timed(Ledger *ledger, const Request *request)
+{
+    Request *last = ledger->timed[--ledger->timed_count];
+    if (last != request)
+        sift_timed(ledger, last, request->timed_place);
+}
+
+bool ledger_add(Ledger *ledger, Request *request)
 {
     ledger->count++;
     LIST_INSERT_HEAD(&ledger->buckets[request->order.id % LEDGER_BUCKETS], request, by_id);
     TAILQ_INSERT_TAIL(queue_of(ledger, request), request, in_queue);
-    if (request->deadline != CLOCK_NEVER)
-        add_timed(&ledger->timed, request);
+    if (request->deadline == CLOCK_NEVER || add_timed(ledger, request))
+        return true;
+    request->deadline = CLOCK_NEVER;
+    return false;
 }
 
 void ledger_remove(Ledger *ledger, Request *request)
@@ -51,7 +85,7 @@ void ledger_remove(Ledger *ledger, Request *request)
     if (!request->call)
         TAILQ_REMOVE(queue_of(ledger, request), request, in_queue);
     if (request->deadline != CLOCK_NEVER)
-        TAILQ_REMOVE(&ledger->timed, request, by_deadline);
+        remove_timed(ledger, request);
 }
 
 Request *ledger_find(const Ledger *ledger, uint64_t id)
@@ -77,7 +111,7 @@ Request *ledger_any_waiting(const Ledger *ledger)
 
 Request *ledger_first_timed(const Ledger *ledger)
 {
-    return TAILQ_FIRST(&ledger->timed);
+    return ledger->timed_count > 0 ? ledger->timed[0] : NULL;
 }
 
 void ledger_mark_sent(Ledger *ledger, Request *request, uint32_t call)

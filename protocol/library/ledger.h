@@ -13,14 +13,16 @@ typedef TAILQ_HEAD(RequestList, Request) RequestList;
 typedef struct {
     size_t count;
     RequestList waiting[RPC_PRIORITY_COUNT];
-    RequestList timed; /* the earliest deadline first */
+    Request **timed;
+    size_t timed_count, timed_capacity;
     LIST_HEAD(, Request) buckets[LEDGER_BUCKETS];
 } Ledger;
 
 void ledger_init(Ledger *ledger);
+void ledger_free(Ledger *ledger);
 
-/* It waits, behind the others of its priority. */
-void ledger_add(Ledger *ledger, Request *request);
+/* It waits, behind the others of its priority. Returns false if memory ran out, and it lost its deadline. */
+bool ledger_add(Ledger *ledger, Request *request);
 void ledger_remove(Ledger *ledger, Request *request);
 
 /* Each of these gives NULL if there is none. */

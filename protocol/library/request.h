@@ -39,8 +39,9 @@ typedef struct Request {
     msgpack_object parsed_state;
     uint32_t call;           /* its id on the wire; 0 while it waits to be sent */
     unsigned misses, losses; /* how often the daemon lacked a module, and how often a connection was lost under it */
-    TAILQ_ENTRY(Request) in_queue, by_deadline;
+    TAILQ_ENTRY(Request) in_queue;
     LIST_ENTRY(Request) by_id;
+    size_t timed_place;
 } Request;
 
 /* NULL when out of memory. */

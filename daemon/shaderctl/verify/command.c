@@ -6,6 +6,7 @@
 #include "daemon/log.h"
 #include "daemon/shaderctl/files.h"
 #include "daemon/shaderctl/verify/verify.h"
+#include "protocol/frame.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -13,11 +14,11 @@
 
 static bool check_contents(const Buffer *file, VerifyReport *report, RpcError *error)
 {
-    if (!files_is_compressed(file->data, file->size))
+    if (!frame_is_compressed(file->data, file->size))
         return verify_object(file->data, file->size, report, error);
     Buffer elf = {0};
     bool done =
-        files_decompress(file->data, file->size, &elf, error) && verify_object(elf.data, elf.size, report, error);
+        frame_decompress(file->data, file->size, &elf, error) && verify_object(elf.data, elf.size, report, error);
     buffer_free(&elf);
     return done;
 }

@@ -4,8 +4,8 @@
 #ifndef DAEMON_SHADERCTL_VERIFY_OBJECT_BINARY_H
 #define DAEMON_SHADERCTL_VERIFY_OBJECT_BINARY_H
 
-#include "daemon/shaderctl/elf.h"
 #include "daemon/shaderctl/verify/report.h"
+#include "protocol/object/elf.h"
 
 #include <elf.h>
 #include <msgpack.h>
