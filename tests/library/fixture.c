@@ -79,8 +79,17 @@ void fixture_tear_down(void)
 
 void fixture_start_daemon(void)
 {
+    fixture_start_daemon_with((char *[]){NULL});
+}
+
+void fixture_start_daemon_with(char *const *flags)
+{
+    enum { FIXED = 5, MOST = 16 };
     char program[] = BUILD_DIR "/shaderd";
-    char *const arguments[] = {program, "--listen", fixture.address, "--workers", "2", NULL};
+    char *arguments[MOST] = {program, "--listen", fixture.address, "--workers", "2"};
+    for (size_t i = 0; flags[i] && FIXED + i + 1 < MOST; i++)
+        arguments[FIXED + i] = flags[i];
+
     REQUIRE((fixture.daemon = fork()) >= 0);
     if (fixture.daemon > 0)
         return;

@@ -30,6 +30,7 @@ void fixture_stop_listeners(void);
 
 /* It does not wait for the daemon to listen: that is the library's job. */
 void fixture_start_daemon(void);
+void fixture_start_daemon_with(char *const *flags); /* they end in NULL */
 void fixture_stop_daemon(int signal);
 
 /* Of fixture.address. */

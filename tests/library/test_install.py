@@ -66,7 +66,8 @@ class Installed(unittest.TestCase):
         files = [path for path in stage.rglob("*") if not path.is_dir()]
         self.assertEqual([path for path in files if not path.is_relative_to(stage / "opt/p")], [])
         self.assertLessEqual({"shaderd", "shaderctl", "libshaderd.so", "libshaderd.so.1", "libshaderd.a", "shaderd.h",
-                              "shaderd.pc", "shaderctl.1"}, {path.name for path in files})
+                              "shaderd.pc", "shaderd.socket", "shaderd.service", "shaderctl.1"},
+                             {path.name for path in files})
         for path in files:
             if path.suffix in (".pc", ".cmake", ".service", ".socket") or path.parent.name == "man1":
                 for place in (BUILD, Path(__file__).parents[2]):
@@ -127,6 +128,7 @@ class Installed(unittest.TestCase):
                            "shaderctl compile --priority ": ["urgent", "normal", "background"],
                            "shaderctl warm --target gfx1101": ["gfx1101"],
                            "shaderctl compile --no-cache ": [],
+                           "shaderctl cache ": ["stats", "verify", "clear"],
                            "shaderd --cache-d": ["--cache-dir"]}.items():
             self.assertEqual(self.complete(line), want, line)
 
@@ -140,5 +142,6 @@ class Installed(unittest.TestCase):
         self.call("dpkg-deb", "--extract", package, root)
         self.assertEqual({path.relative_to(root / "usr") for path in root.rglob("*") if path.is_file()},
                          {path.relative_to(self.prefix) for path in self.prefix.rglob("*") if path.is_file()})
+        self.assertIn("ExecStart=/usr/bin/shaderd", (root / "usr/lib/systemd/system/shaderd.service").read_text())
         self.call(root / "usr/bin/shaderctl", "compile", SHADER, "-o", "from-deb.elf")
         self.call(root / "usr/bin/shaderctl", "verify", "from-deb.elf")
