@@ -35,21 +35,35 @@ static void finish_interfaces(Stage *stages, size_t count)
         if (stage->shader.context->debug.validate)
             ir_validate(&stage->shader);
         analyse_demand(&stage->shader, &stage->analysis);
+        analyse_demanded_bits(&stage->shader, &stage->analysis);
         analyse_load_groups(&stage->shader, &stage->analysis);
+        hoist_invariants(&stage->shader, &stage->analysis);
         if (kind == CODEGEN_FRAGMENT)
             parameters = link_attributes(stage);
     }
+}
+
+static Usage select_live_code(Stage *stage, const Target *target, bool preloads, Program *program)
+{
+    mir_start(program, stage->shader.context, target, &stage->interface);
+    select_program(&stage->shader, &stage->analysis, preloads, program);
+    return sweep_dead_code(program);
 }
 
 static void select_instructions(Stage *stage, const Target *target, bool uses_scalar_unit, Program *program)
 {
     Context *context = stage->shader.context;
     analyse_uniformity(&stage->shader, &stage->analysis, uses_scalar_unit && context_wants(context, OPT_UNIFORMITY));
-    mir_start(program, context, target, &stage->interface);
-    select_program(&stage->shader, &stage->analysis, program);
-    uint32_t pressure = sweep_dead_code(program);
+    narrow_loads(&stage->shader, &stage->analysis);
+
+    /* Descriptors that are loaded at entry are not worth a spill. */
+    bool preloads = uses_scalar_unit && context_wants(context, OPT_PRELOAD);
+    Usage usage = select_live_code(stage, target, preloads, program);
+    if (preloads && pressure_in(usage.peak, BANK_SGPR) > program->limits[BANK_SGPR] - program->limits[BANK_SGPR] / 8)
+        usage = select_live_code(stage, target, false, program);
+
     if (context_wants(context, OPT_SCHEDULE))
-        schedule_loads(program, pressure);
+        schedule_code(program, &usage);
     choose_lane_modes(program);
     check_machine_code(program);
 }
@@ -88,6 +102,8 @@ static void finish_code(Program *program)
         fix_hazards(program);
     if (features->has_alu_delays && context_wants(program->context, OPT_DELAY_ALU))
         insert_delays(program);
+    if (context_wants(program->context, OPT_CLAUSES))
+        form_clauses(program);
     object_encode(program);
     check_machine_code(program);
 }
@@ -107,6 +123,8 @@ static void run_back_end(Stage *stage, const Target *target, CodegenEmit emit, P
     finish_code(program);
     if (emit == CODEGEN_EMIT_ASM)
         object_write_listing(program, out);
+    else if (emit == CODEGEN_EMIT_EXPLANATION)
+        object_write_explanation(program, out);
 }
 
 static unsigned stage_kinds(const CodegenStage *stages, size_t count)
@@ -173,6 +191,7 @@ static void start_compile(Context *context, const CodegenRequest *request, Codeg
                                       .nesting = limits.nesting ? limits.nesting : DEFAULT_NESTING,
                                       .memory = limits.memory ? limits.memory : DEFAULT_MEMORY};
     context->debug = request->debug;
+    context->explains = request->emit == CODEGEN_EMIT_EXPLANATION;
     context->fuel = (int64_t)context->limits.nodes * FUEL_PER_NODE;
     context->result = result;
     arena_reset(&context->arena, context->limits.memory);

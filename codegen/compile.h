@@ -48,10 +48,11 @@ typedef struct {
 } CodegenStage;
 
 typedef enum {
-    CODEGEN_EMIT_OBJECT, /* the ELF */
-    CODEGEN_EMIT_ASM,    /* its code, in LLVM's syntax */
-    CODEGEN_EMIT_IR,     /* the scalar IR that selection reads */
-    CODEGEN_EMIT_MIR,    /* the machine IR that register allocation reads */
+    CODEGEN_EMIT_OBJECT,      /* the ELF */
+    CODEGEN_EMIT_ASM,         /* its code, in LLVM's syntax */
+    CODEGEN_EMIT_IR,          /* the scalar IR that selection reads */
+    CODEGEN_EMIT_MIR,         /* the machine IR that register allocation reads */
+    CODEGEN_EMIT_EXPLANATION, /* the code, with the reasons for each instruction */
 } CodegenEmit;
 
 /* A zero asks for the default. */
@@ -66,6 +67,7 @@ typedef struct {
     uint32_t disabled;             /* bit i turns off codegen_optimisation_name(i) */
     uint32_t unfixed;              /* bit i leaves codegen_hazard_name(i) in the code, which is then wrong */
     uint16_t max_vgprs, max_sgprs; /* spill beyond these; raised to the least that the allocator can work with */
+    bool asserts_facts;            /* the code traps where a value breaks what is known of it */
     bool validate;                 /* check both IRs between passes */
 } CodegenDebug;
 

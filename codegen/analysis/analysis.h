@@ -25,13 +25,24 @@ typedef struct {
     uint32_t older; /* another group of the same address */
 } LoadGroup;
 
+/* What those uses of a value need that need less than all of it. */
+typedef struct {
+    uint32_t bits, uses;
+} Narrowing;
+
 typedef struct {
     uint32_t *uses;    /* 0 for a dead node */
     uint8_t *channels; /* of a texel: those that are used */
 
-    unsigned tables;        /* a bit for each Table that is read */
-    bool loads_arguments;   /* from the kernarg segment, other than at entry */
+    unsigned tables;      /* a bit for each Table that is read */
+    bool loads_arguments; /* from the kernarg segment, other than at entry */
+    bool has_loops;
     WordList globals, code; /* the live nodes of block 0, and all the others in order */
+
+    WordList descriptors; /* the live ones that lie at a fixed place */
+
+    Narrowing *narrowing;
+    WordList cuts; /* nodes that may take only a part of a load */
 
     uint8_t *spread;
     bool *escapes; /* used after a loop that lanes leave at different times */
@@ -42,9 +53,20 @@ typedef struct {
     Value *next_in_group;
 } Analysis;
 
-/* Demand comes first. */
+/* In this order. Those that are no analyses change nodes, and so does that of demanded bits. */
 void analyse_demand(const Shader *shader, Analysis *analysis);
-void analyse_uniformity(const Shader *shader, Analysis *analysis, bool uses_scalar_unit);
+void analyse_demanded_bits(const Shader *shader, Analysis *analysis);
 void analyse_load_groups(const Shader *shader, Analysis *analysis);
+void hoist_invariants(const Shader *shader, Analysis *analysis);
+void analyse_uniformity(const Shader *shader, Analysis *analysis, bool uses_scalar_unit);
+void narrow_loads(const Shader *shader, Analysis *analysis);
+
+/* The bits of operand `index` that can affect the wanted bits of a node's result. */
+uint32_t demanded_of_operand(const Shader *shader, const Node *node, unsigned index, uint32_t wanted);
+
+static inline uint32_t demanded_bits(const Analysis *analysis, Value value)
+{
+    return analysis->narrowing[value].uses == analysis->uses[value] ? analysis->narrowing[value].bits : UINT32_MAX;
+}
 
 #endif

@@ -28,6 +28,7 @@ static void use_region(Demand *d, uint32_t index)
 {
     const Region *region = ir_region(d->shader, index);
 
+    d->analysis->has_loops |= region->kind == IR_LOOP;
     use(d, region->begin);
     use(d, region->middle);
     use(d, region->end);
@@ -42,6 +43,13 @@ static void note_load(Demand *d, const Node *load)
     d->analysis->loads_arguments |= space == SPACE_KERNARG && load->block != GLOBAL_BLOCK;
     for (Value *store = &d->unread_stores[space]; *store; *store = d->next[*store])
         use(d, *store);
+}
+
+static void note_descriptor(Demand *d, Value value, const Node *node)
+{
+    d->analysis->tables |= 1U << node->aux;
+    if (!node->args[0] && !node->args[1])
+        LIST_PUSH(d->shader->context, d->analysis->descriptors, value);
 }
 
 static void list_live_nodes(const Shader *shader, Analysis *analysis)
@@ -115,7 +123,7 @@ void analyse_demand(const Shader *shader, Analysis *analysis)
         if (node->op == IR_EXTRACT)
             analysis->channels[operands[0]] |= 1 << node->imm;
         else if (node->op == IR_DESCRIPTOR)
-            analysis->tables |= 1U << node->aux;
+            note_descriptor(&d, value, node);
         else if (node->op == IR_LOAD || node->op == IR_ATOMIC)
             note_load(&d, node);
     }

@@ -30,6 +30,11 @@ static Facts phi_facts(const Shader *shader, const Node *phi)
     return facts;
 }
 
+static bool chooses_an_operand(IrOp op)
+{
+    return op >= IR_UMIN && op <= IR_SMAX;
+}
+
 static Facts bits_of(const Shader *shader, const Node *node, const Facts *x, const Facts *y, const Facts *z)
 {
     if (ir_has(node->op, IR_EVALUATES))
@@ -39,11 +44,15 @@ static Facts bits_of(const Shader *shader, const Node *node, const Facts *x, con
         uint32_t axis = node->imm - INPUT_LOCAL_ID_X;
         return axis < 3 ? at_most(shader->interface->group_size[axis] - 1) : facts_unknown();
     }
+    case IR_COPY:
     case IR_FREEZE:
     case IR_ESCAPE:
     case IR_PREFER_SCALAR:
     case IR_ASSUME_UNIFORM:
     case IR_READ_FIRST: return *x;
+    case IR_DOT:
+        return node->imm ? facts_unknown() : at_most(saturate_u32((uint64_t)z->max + 4 * UINT8_MAX * UINT8_MAX));
+    case IR_REDUCE: return chooses_an_operand(node->aux) ? *x : facts_unknown();
     case IR_LANES_BELOW_LO:
     case IR_LANES_BELOW_HI: {
         /* Only lanes of the upper half have all 32 of the lower below them. */
@@ -70,7 +79,18 @@ Facts facts_of(const Shader *shader, const Node *node)
                 *z = ir_facts(shader, node->args[2]);
     Facts facts = context_wants(shader->context, OPT_KNOWN_BITS) ? bits_of(shader, node, x, y, z) : facts_unknown();
     bool spreads = node->op != IR_FREEZE;
-    facts.may_undef = spreads & (x->may_undef | y->may_undef | z->may_undef | (node->op == IR_UNDEF));
-    facts.may_poison = spreads & (x->may_poison | y->may_poison | z->may_poison | ((node->flags & NODE_NO_WRAP) != 0));
+    facts.may_undef = can_create_undef(node) | (spreads & (x->may_undef | y->may_undef | z->may_undef));
+    facts.may_poison = can_create_poison(node) | (spreads & (x->may_poison | y->may_poison | z->may_poison));
     return facts;
+}
+
+bool facts_learn(Facts *facts, const Facts *more)
+{
+    Facts old = *facts;
+    facts->zeros |= more->zeros;
+    facts->ones |= more->ones;
+    facts->max = min_u32(facts->max, more->max);
+    facts->sign_bits = (uint8_t)max_u32(facts->sign_bits, more->sign_bits);
+    facts_tighten(facts);
+    return facts->zeros != old.zeros || facts->ones != old.ones || facts->max != old.max;
 }

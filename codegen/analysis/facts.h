@@ -29,6 +29,23 @@ static inline bool facts_non_negative(const Facts *facts)
     return facts->zeros & SIGN_BIT;
 }
 
+/* From clean operands. Every operation is total, so only a promise can be broken. */
+static inline bool can_create_undef(const Node *node)
+{
+    return node->op == IR_UNDEF;
+}
+
+static inline bool can_create_poison(const Node *node)
+{
+    return node->flags & NODE_NO_WRAP;
+}
+
+/* Neither undef nor poison. The poison-only form of the query is `may_poison` itself. */
+static inline bool facts_are_clean(const Facts *facts)
+{
+    return !facts->may_undef && !facts->may_poison;
+}
+
 /* The bits of an operation's result, from its operands' (known_bits.c). */
 Facts known_bits(IrOp op, const Facts *x, const Facts *y, const Facts *z);
 
@@ -40,5 +57,8 @@ unsigned known_relations(const Facts *x, const Facts *y, bool is_signed);
 
 /* Everything that is known of a new node (facts.c). */
 Facts facts_of(const Shader *shader, const Node *node);
+
+/* Adds what else is known of the same value, and returns whether that was news. */
+bool facts_learn(Facts *facts, const Facts *more);
 
 #endif

@@ -59,37 +59,55 @@ static Facts product(const Facts *x, const Facts *y)
     return bounded(masks(zeros | (~low & known), low & known, sign_bits), (uint64_t)x->max * y->max);
 }
 
-static Facts shifted_left(const Facts *x, const Facts *amount)
+static Facts shifted_by(IrOp op, const Facts *x, uint32_t amount)
 {
-    uint32_t least = amount->ones & 31, most = min_u32(amount->max, ~amount->zeros & 31);
-    Facts facts = is_known(amount, 31) ? masks(x->zeros << least | low_mask(least), x->ones << least, 1)
-                                       : masks(low_mask(trailing_zeros(~x->zeros) + least), 0, 1);
-    facts.sign_bits = (uint8_t)(max_u32(x->sign_bits, most) - most);
-    return bounded(facts, (uint64_t)x->max << most);
+    if (op == IR_SHL)
+        return bounded(
+            masks(x->zeros << amount | low_mask(amount), x->ones << amount, max_u32(x->sign_bits, amount) - amount),
+            (uint64_t)x->max << amount);
+    if (op == IR_SHR || facts_non_negative(x))
+        return bounded(masks(~(~x->zeros >> amount), x->ones >> amount, 1), x->max >> amount);
+    return masks(x->zeros >> amount, shift_right_signed(x->ones, amount), min_u32(x->sign_bits + amount, 32));
 }
 
-static Facts shifted_right(const Facts *x, const Facts *amount)
+/* What all possible amounts share. Where nothing is known of x, the least amount says it all. */
+static Facts shifted(IrOp op, const Facts *x, const Facts *amount)
 {
-    uint32_t least = amount->ones & 31;
-    Facts facts = is_known(amount, 31) ? masks(~(~x->zeros >> least), x->ones >> least, 1) : facts_unknown();
-    return bounded(facts, x->max >> least);
-}
-
-static Facts shifted_right_signed(const Facts *x, const Facts *amount)
-{
-    if (facts_non_negative(x))
-        return shifted_right(x, amount);
-    uint32_t least = amount->ones & 31, sign_bits = min_u32(x->sign_bits + least, 32);
-    if (!is_known(amount, 31))
-        return masks(0, x->ones & SIGN_BIT, sign_bits);
-    return masks(x->zeros >> least, shift_right_signed(x->ones, least), sign_bits);
+    uint32_t least = amount->ones & 31, free = ~(amount->zeros | amount->ones) & 31;
+    Facts facts = shifted_by(op, x, least);
+    if (!free || (x->max == UINT32_MAX && !x->ones && x->sign_bits == 1))
+        return facts;
+    for (uint32_t more = free; more; more = (more - 1) & free)
+        if (least + more <= amount->max) {
+            Facts other = shifted_by(op, x, least + more);
+            facts = known_either(&facts, &other);
+        }
+    return facts;
 }
 
 static Facts unsigned_field(const Facts *x, const Facts *offset, const Facts *width)
 {
-    Facts facts = shifted_right(x, offset);
+    Facts facts = shifted(IR_SHR, x, offset);
     facts.zeros |= ~low_mask(~width->zeros & 31);
     facts.ones &= low_mask(width->ones & 31);
+    return facts;
+}
+
+static Facts signed_field(const Facts *x, const Facts *offset, const Facts *width)
+{
+    uint32_t bits = ~width->zeros & 31;
+    if (!is_known(width, 31) || !bits)
+        return masks(0, 0, 33 - max_u32(bits, 1));
+    Facts low = shifted(IR_SAR, x, offset), high = shifted_by(IR_SHL, &low, 32 - bits);
+    facts_tighten(&high);
+    return shifted_by(IR_SAR, &high, 32 - bits);
+}
+
+/* The result is one of the two, and at least the greater of their least values. */
+static Facts unsigned_maximum(const Facts *x, const Facts *y)
+{
+    Facts facts = known_either(x, y);
+    facts.ones |= ~low_mask(32 - leading_zeros(~max_u32(x->ones, y->ones)));
     return facts;
 }
 
@@ -97,9 +115,29 @@ static Facts signed_extreme(IrOp op, const Facts *x, const Facts *y)
 {
     Facts facts = known_either(x, y);
     bool x_positive = facts_non_negative(x), y_positive = facts_non_negative(y);
-    if (op == IR_SMIN)
-        return x_positive && y_positive ? bounded(facts, min_u32(x->max, y->max)) : facts;
-    return x_positive || y_positive ? bounded(facts, INT32_MAX) : facts;
+    if (op == IR_SMAX)
+        return x_positive || y_positive ? bounded(facts, INT32_MAX) : facts;
+    facts.ones |= (x->ones | y->ones) & SIGN_BIT;
+    return x_positive && y_positive ? bounded(facts, min_u32(x->max, y->max)) : facts;
+}
+
+static Facts signed_high_product(const Facts *x, const Facts *y)
+{
+    if (facts_non_negative(x) && facts_non_negative(y))
+        return bounded(facts_unknown(), (uint64_t)x->max * y->max >> 32);
+    return masks(0, 0, min_u32(x->sign_bits + y->sign_bits - 1U, 32));
+}
+
+static Facts reversed(const Facts *x)
+{
+    return masks(ir_evaluate(IR_REVERSE, 0, (uint32_t[3]){x->zeros}),
+                 ir_evaluate(IR_REVERSE, 0, (uint32_t[3]){x->ones}), 1);
+}
+
+/* A search that may find no bit gives -1 to 31. */
+static Facts found_bit(uint32_t ones, uint32_t furthest)
+{
+    return ones ? bounded(facts_unknown(), furthest) : masks(0, 0, 27);
 }
 
 static Facts transfer(IrOp op, const Facts *x, const Facts *y, const Facts *z)
@@ -109,6 +147,7 @@ static Facts transfer(IrOp op, const Facts *x, const Facts *y, const Facts *z)
     case IR_SUB: return difference(x, y);
     case IR_MUL: return product(x, y);
     case IR_UMULH: return bounded(facts_unknown(), (uint64_t)x->max * y->max >> 32);
+    case IR_SMULH: return signed_high_product(x, y);
     case IR_AND:
         return bounded(masks(x->zeros | y->zeros, x->ones & y->ones, common_sign_bits(x, y)), min_u32(x->max, y->max));
     case IR_OR:
@@ -118,24 +157,26 @@ static Facts transfer(IrOp op, const Facts *x, const Facts *y, const Facts *z)
         return masks((x->zeros & y->zeros) | (x->ones & y->ones), (x->zeros & y->ones) | (x->ones & y->zeros),
                      common_sign_bits(x, y));
     case IR_NOT: return inverted(x);
-    case IR_SHL: return shifted_left(x, y);
-    case IR_SHR: return shifted_right(x, y);
-    case IR_SAR: return shifted_right_signed(x, y);
+    case IR_SHL:
+    case IR_SHR:
+    case IR_SAR: return shifted(op, x, y);
     case IR_UMIN: return bounded(known_either(x, y), min_u32(x->max, y->max));
-    case IR_UMAX: return known_either(x, y);
+    case IR_UMAX: return unsigned_maximum(x, y);
     case IR_SMIN:
     case IR_SMAX: return signed_extreme(op, x, y);
     case IR_UBFE: return unsigned_field(x, y, z);
-    case IR_SBFE: return masks(0, 0, 33 - max_u32(~z->zeros & 31, 1));
+    case IR_SBFE: return signed_field(x, y, z);
     case IR_BFI:
         return masks((y->zeros | x->zeros) & (z->zeros | x->ones), (y->ones | x->zeros) & (z->ones | x->ones), 1);
     case IR_JOIN: return masks((x->zeros & 0xFFFF) | y->zeros << 16, (x->ones & 0xFFFF) | y->ones << 16, 1);
     case IR_POPCOUNT: return bounded(facts_unknown(), (uint32_t)__builtin_popcount(~x->zeros));
-    case IR_CTZ:
-    case IR_CLZ: return x->ones ? bounded(facts_unknown(), 31) : masks(0, 0, 27);
-    case IR_CLS: return masks(0, 0, 27);
+    case IR_REVERSE: return reversed(x);
+    case IR_CTZ: return found_bit(x->ones, trailing_zeros(x->ones));
+    case IR_CLZ: return found_bit(x->ones, leading_zeros(x->ones));
+    case IR_CLS: return found_bit(0, 0);
     case IR_SELECT: return known_either(y, z);
-    case IR_FABS: return masks(SIGN_BIT, 0, 1);
+    case IR_FABS:
+    case IR_U2F: return masks(SIGN_BIT, 0, 1);
     default: return facts_unknown();
     }
 }

@@ -38,15 +38,14 @@ static const struct {
     [IR_TRUNC] = {fold_idempotent, false},
     [IR_ROUND_EVEN] = {fold_idempotent, false},
     [IR_RCP] = {fold_rcp, false},
+    [IR_HALF_ADD] = {fold_half_arithmetic, false},
+    [IR_HALF_MUL] = {fold_half_arithmetic, false},
     [IR_JOIN] = {fold_join, false},
     [IR_TO_HALF] = {fold_to_half, false},
+    [IR_F2U] = {fold_float_to_integer, false},
+    [IR_F2S] = {fold_float_to_integer, false},
     [IR_S2F] = {fold_signed_to_float, false},
 };
-
-static Term term(const Shader *shader, Value value)
-{
-    return (Term){value, ir_node(shader, value), ir_facts(shader, value)};
-}
 
 /* (x op a) op b = x op (a op b). The flags stay behind: they promised nothing about the new operands. */
 static Value merge_constants(const Fold *f)
@@ -78,7 +77,9 @@ static Value apply_to_both_arms(const Fold *f)
 
 Value fold_node(Builder *b, const Node *node)
 {
-    Fold f = {.b = b, .node = node, .x = term(b->shader, node->args[0]), .y = term(b->shader, node->args[1])};
+    Fold f = {.b = b, .node = node};
+    f.x = fold_term(&f, node->args[0]);
+    f.y = fold_term(&f, node->args[1]);
     f.has_constant = f.y.node->op == IR_CONST;
     f.constant = f.y.node->imm;
 

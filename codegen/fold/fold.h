@@ -11,6 +11,9 @@
 #include "codegen/analysis/facts.h"
 #include "codegen/ir/build.h"
 
+/* A greater number takes a literal of its own. */
+enum { GREATEST_SMALL_CONSTANT = 64 };
+
 /* An operand. Building may move the arrays, but the arena keeps the old ones readable. */
 typedef struct {
     Value value;
@@ -39,6 +42,21 @@ static inline bool term_has_constant(const Fold *f, const Term *term, IrOp op, u
     return true;
 }
 
+static inline Term fold_term(const Fold *f, Value value)
+{
+    return (Term){value, ir_node(f->b->shader, value), ir_facts(f->b->shader, value)};
+}
+
+static inline Term fold_operand(const Fold *f, const Term *term, unsigned index)
+{
+    return fold_term(f, term->node->args[index]);
+}
+
+static inline bool term_is_within(const Term *term, uint32_t mask)
+{
+    return (term->facts->zeros | mask) == UINT32_MAX;
+}
+
 static inline bool fold_constant_is(const Fold *f, uint32_t bits)
 {
     return f->has_constant && f->constant == bits;
@@ -47,14 +65,17 @@ static inline bool fold_constant_is(const Fold *f, uint32_t bits)
 /* integer.c */
 FoldRule fold_add, fold_sub, fold_mul, fold_umulh, fold_extreme;
 /* masks.c */
-FoldRule fold_and, fold_or, fold_xor, fold_not, fold_shift, fold_field;
-/* boolean.c */
-FoldRule fold_compare, fold_select;
+FoldRule fold_and, fold_or, fold_xor, fold_not;
+/* shifts.c */
+FoldRule fold_shift, fold_field;
+/* compare.c, select.c */
+FoldRule fold_compare, fold_joined_tests, fold_select;
 /* float.c */
-FoldRule fold_sign, fold_fadd, fold_fmul, fold_fma, fold_float_extreme, fold_idempotent, fold_rcp, fold_signed_to_float;
+FoldRule fold_sign, fold_fadd, fold_fmul, fold_fma, fold_float_extreme, fold_idempotent, fold_rcp, fold_signed_to_float,
+    fold_float_to_integer;
 
 /* halves.c */
-FoldRule fold_join, fold_to_half;
+FoldRule fold_join, fold_to_half, fold_half_arithmetic;
 
 /* Where one half of a value comes from. */
 typedef struct {

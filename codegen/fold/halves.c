@@ -3,6 +3,7 @@
 #include "codegen/fold/fold.h"
 
 enum { HALF_BITS = 16, HALF_SIGN = 0x8000, MAX_STEPS = 8 };
+static const uint32_t BOTH_SIGNS = 0x80008000, BOTH_ONE = 0x3C003C00;
 
 Half ir_half_of(const Shader *shader, Value value, bool is_high)
 {
@@ -38,6 +39,17 @@ Value fold_join(const Fold *f)
 Value fold_to_half(const Fold *f)
 {
     return f->x.node->op == IR_HALF_TO_FLOAT && !f->b->has_own_float_mode ? f->x.node->args[0] : NO_VALUE;
+}
+
+/* x + 0, x * 1 and x * 0, in each half that matters. */
+Value fold_half_arithmetic(const Fold *f)
+{
+    uint32_t used = f->node->aux == LOW_HALF ? low_mask(HALF_BITS) : UINT32_MAX;
+    if (!f->has_constant || f->node->flags & (NODE_EXACT | NODE_STEADY))
+        return NO_VALUE;
+    if (!(f->constant & used & ~BOTH_SIGNS))
+        return f->node->op == IR_HALF_ADD ? f->x.value : f->y.value;
+    return f->node->op == IR_HALF_MUL && !((f->constant ^ BOTH_ONE) & used) ? f->x.value : NO_VALUE;
 }
 
 Value ir_pack(Builder *b, const Value *parts, uint32_t count, uint32_t bits)

@@ -18,9 +18,22 @@ static Value add_difference(const Fold *f, const Term *difference, const Term *o
     return NO_VALUE;
 }
 
+/* Flipping the bits of a low mask that holds x is m - x, and there the constants merge. */
+static Value add_to_complement(const Fold *f)
+{
+    uint32_t mask = UINT32_MAX;
+    if (!f->has_constant || (f->x.node->op != IR_NOT && !term_has_constant(f, &f->x, IR_XOR, &mask)))
+        return NO_VALUE;
+    Term inner = fold_operand(f, &f->x, 0);
+    if (!is_low_mask(mask) || !term_is_within(&inner, mask))
+        return NO_VALUE;
+    return ir_binary(f->b, IR_SUB, ir_constant(f->b, mask + f->constant), inner.value);
+}
+
 Value fold_add(const Fold *f)
 {
-    Value folded = add_difference(f, &f->x, &f->y);
+    Value folded = add_to_complement(f);
+    folded = folded ? folded : add_difference(f, &f->x, &f->y);
     return folded ? folded : add_difference(f, &f->y, &f->x);
 }
 
@@ -30,6 +43,8 @@ Value fold_sub(const Fold *f)
         return ir_constant(f->b, 0);
     if (f->has_constant)
         return ir_with_constant(f->b, IR_ADD, f->x.value, -f->constant);
+    if (f->x.node->op == IR_CONST && is_low_mask(f->x.node->imm) && term_is_within(&f->y, f->x.node->imm))
+        return ir_binary(f->b, IR_XOR, f->y.value, f->x.value);
     if (f->x.node->op == IR_ADD)
         for (int i = 0; i < 2; i++)
             if (f->x.node->args[i] == f->y.value)
@@ -41,11 +56,22 @@ Value fold_sub(const Fold *f)
     return NO_VALUE;
 }
 
+static Value multiply_by_bit(const Fold *f, const Term *bit, const Term *other)
+{
+    if (bit->node->op == IR_SHL && ir_is_constant(f->b->shader, bit->node->args[0], 1))
+        return ir_binary(f->b, IR_SHL, other->value, bit->node->args[1]);
+    if (ir_is_flag(f->b->shader, bit->value, 1))
+        return ir_select(f->b, bit->node->args[0], other->value, bit->node->args[2]);
+    return NO_VALUE;
+}
+
 Value fold_mul(const Fold *f)
 {
     uint32_t amount;
-    if (!f->has_constant)
-        return NO_VALUE;
+    if (!f->has_constant) {
+        Value folded = multiply_by_bit(f, &f->x, &f->y);
+        return folded ? folded : multiply_by_bit(f, &f->y, &f->x);
+    }
     if (f->constant == 0)
         return f->y.value;
     if (f->constant == UINT32_MAX)

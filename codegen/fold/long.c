@@ -31,10 +31,13 @@ Long long_select(Builder *b, Value condition, Long x, Long y)
 
 Value long_compare(Builder *b, IrOp op, unsigned relation, Long x, Long y)
 {
+    if (relation_is_equality(relation)) {
+        Value low = ir_compare(b, IR_UCMP, relation, x.low, y.low);
+        return ir_binary(b, relation == REL_EQ ? IR_AND : IR_OR, low, ir_compare(b, IR_UCMP, relation, x.high, y.high));
+    }
     Value same_high = ir_compare(b, IR_UCMP, REL_EQ, x.high, y.high);
     Value by_low = ir_binary(b, IR_AND, same_high, ir_compare(b, IR_UCMP, relation, x.low, y.low));
-    return relation == REL_EQ ? by_low
-                              : ir_binary(b, IR_OR, by_low, ir_compare(b, op, relation & REL_NE, x.high, y.high));
+    return ir_binary(b, IR_OR, by_low, ir_compare(b, op, relation & REL_NE, x.high, y.high));
 }
 
 static Long add(Builder *b, Long x, Long y)
@@ -44,6 +47,26 @@ static Long add(Builder *b, Long x, Long y)
     if ((uint64_t)ir_facts(b->shader, x.low)->max + ir_facts(b->shader, y.low)->max > UINT32_MAX)
         sum.high = ir_binary(b, IR_ADD, sum.high, ir_bool_to_bits(b, ir_compare(b, IR_UCMP, REL_LT, sum.low, x.low)));
     return sum;
+}
+
+/* Recognises what `add` builds. Its addend's upper half is zero, or has been folded in. */
+bool long_split_sum(const Shader *shader, Long sum, Long *base, Value *offset)
+{
+    const Node *low = ir_node(shader, sum.low), *high = ir_node(shader, sum.high);
+    for (int i = 0; i < 2 && low->op == IR_ADD && high->op == IR_ADD; i++) {
+        if (!ir_is_flag(shader, high->args[i], 1))
+            continue;
+        const Node *carry = ir_node(shader, ir_node(shader, high->args[i])->args[0]);
+        bool is_first = carry->args[0] == sum.low;
+        Value other = carry->args[is_first];
+        if (carry->op != IR_UCMP || carry->args[!is_first] != sum.low || carry->imm != (is_first ? REL_LT : REL_GT) ||
+            (other != low->args[0] && other != low->args[1]))
+            continue;
+        *base = (Long){other, high->args[!i]};
+        *offset = low->args[other == low->args[0]];
+        return true;
+    }
+    return false;
 }
 
 static Long subtract(Builder *b, Long x, Long y)

@@ -13,6 +13,9 @@ Long long_extend(Builder *b, Value x, bool is_signed);
 Long long_select(Builder *b, Value condition, Long x, Long y);
 
 /* `op` is one of ADD, SUB, MUL, AND, OR, XOR, the shifts, the minima and the maxima. */
+/* Whether it is `base` plus an unsigned 32-bit `offset`. */
+bool long_split_sum(const Shader *shader, Long sum, Long *base, Value *offset);
+
 Long long_binary(Builder *b, IrOp op, Long x, Long y);
 Long long_high_product(Builder *b, Long x, Long y, bool is_signed);
 Long long_abs(Builder *b, Long x);

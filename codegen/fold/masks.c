@@ -1,4 +1,4 @@
-/* Rules for logic, shifts and bit fields. The logic rules serve booleans too. */
+/* Rules for logic. They serve booleans too. */
 #include "codegen/fold/fold.h"
 
 static bool are_complements(const Fold *f)
@@ -25,6 +25,8 @@ Value fold_and(const Fold *f)
         return f->y.value;
     if (are_complements(f))
         return ir_typed_constant(f->b, f->node->type, 0);
+    if (f->node->type == IR_BOOL)
+        return fold_joined_tests(f);
     if (!f->has_constant || !is_low_mask(f->constant))
         return NO_VALUE;
 
@@ -32,6 +34,8 @@ Value fold_and(const Fold *f)
     bool is_shifted = term_has_constant(f, &f->x, IR_SHR, &amount) || term_has_constant(f, &f->x, IR_SAR, &amount);
     if (is_shifted && amount + width <= 32)
         return ir_field(f->b, IR_UBFE, f->x.node->args[0], amount, width);
+    if (f->x.facts->sign_bits == 32 && f->constant > GREATEST_SMALL_CONSTANT)
+        return ir_with_constant(f->b, IR_SHR, f->x.value, 32 - width);
     return NO_VALUE;
 }
 
@@ -47,6 +51,20 @@ static Value drop_needless_guard(const Fold *f)
     return NO_VALUE;
 }
 
+/* ((v + n) & ~m) | (v & m) is v + n, if the sum leaves the low mask's bits alone. So is the same with v for v + n. */
+static Value rejoin_fields(const Fold *f, const Term *high, const Term *low)
+{
+    uint32_t high_mask, mask, step;
+    if (!term_has_constant(f, high, IR_AND, &high_mask) || !term_has_constant(f, low, IR_AND, &mask) ||
+        high_mask != ~mask)
+        return NO_VALUE;
+    Term sum = fold_operand(f, high, 0);
+    Value whole = low->node->args[0];
+    bool spares_low =
+        is_low_mask(mask) && term_has_constant(f, &sum, IR_ADD, &step) && sum.node->args[0] == whole && !(step & mask);
+    return sum.value == whole || (spares_low && !sum.facts->may_poison) ? sum.value : NO_VALUE;
+}
+
 Value fold_or(const Fold *f)
 {
     if (is_subset(&f->x, &f->y))
@@ -55,14 +73,25 @@ Value fold_or(const Fold *f)
         return f->x.value;
     if (are_complements(f))
         return ir_typed_constant(f->b, f->node->type, UINT32_MAX);
-    return drop_needless_guard(f);
+    Value folded = drop_needless_guard(f);
+    if (folded || f->node->type == IR_BOOL)
+        return folded ? folded : fold_joined_tests(f);
+    folded = rejoin_fields(f, &f->x, &f->y);
+    return folded ? folded : rejoin_fields(f, &f->y, &f->x);
 }
 
 Value fold_xor(const Fold *f)
 {
     if (f->x.value == f->y.value)
         return ir_typed_constant(f->b, f->node->type, 0);
-    return fold_constant_is(f, UINT32_MAX) ? ir_unary(f->b, IR_NOT, f->x.value) : NO_VALUE;
+    if (fold_constant_is(f, UINT32_MAX))
+        return ir_unary(f->b, IR_NOT, f->x.value);
+
+    /* (x & m) ^ m = ~x & m, which is one instruction. */
+    uint32_t mask;
+    if (term_has_constant(f, &f->x, IR_AND, &mask) && fold_constant_is(f, mask))
+        return ir_binary(f->b, IR_AND, ir_unary(f->b, IR_NOT, f->x.node->args[0]), f->y.value);
+    return NO_VALUE;
 }
 
 Value fold_not(const Fold *f)
@@ -74,62 +103,4 @@ Value fold_not(const Fold *f)
         return NO_VALUE;
     inner.imm ^= inner.op == IR_FCMP ? REL_ORDERED | REL_UNORDERED : REL_ORDERED;
     return ir_build(f->b, inner);
-}
-
-static Value shift_by_constant(const Fold *f, IrOp op, uint32_t amount)
-{
-    Value inner_value = f->x.node->args[0];
-    uint32_t inner;
-    if (amount == 0)
-        return f->x.value;
-    if (term_has_constant(f, &f->x, op, &inner)) {
-        if (inner + amount > 31 && op != IR_SAR)
-            return ir_constant(f->b, 0);
-        return ir_with_constant(f->b, op, inner_value, min_u32(inner + amount, 31));
-    }
-    if (op == IR_SHL) {
-        if (term_has_constant(f, &f->x, IR_MUL, &inner))
-            return ir_with_constant(f->b, IR_MUL, inner_value, inner << amount);
-        if (term_has_constant(f, &f->x, IR_SHR, &inner) && inner == amount)
-            return ir_with_constant(f->b, IR_AND, inner_value, ~low_mask(amount));
-        return NO_VALUE;
-    }
-    if (term_has_constant(f, &f->x, IR_SHL, &inner) && inner <= amount)
-        return ir_field(f->b, op == IR_SHR ? IR_UBFE : IR_SBFE, inner_value, amount - inner, 32 - amount);
-    if (op == IR_SHR && term_has_constant(f, &f->x, IR_AND, &inner) && is_low_mask(inner >> amount))
-        return ir_field(f->b, IR_UBFE, inner_value, amount, 32 - leading_zeros(inner >> amount));
-    return NO_VALUE;
-}
-
-Value fold_shift(const Fold *f)
-{
-    IrOp op = f->node->op;
-    uint32_t mask;
-    if (term_has_constant(f, &f->y, IR_AND, &mask) && (mask & 31) == 31)
-        return ir_binary(f->b, op, f->x.value, f->y.node->args[0]);
-    if (op == IR_SAR && facts_non_negative(f->x.facts))
-        return ir_binary(f->b, IR_SHR, f->x.value, f->y.value);
-    if (!f->has_constant)
-        return NO_VALUE;
-    if (f->constant > 31)
-        return ir_with_constant(f->b, op, f->x.value, f->constant & 31);
-    return shift_by_constant(f, op, f->constant);
-}
-
-Value fold_field(const Fold *f)
-{
-    const Node *width_node = ir_node(f->b->shader, f->node->args[2]);
-    if (!f->has_constant || width_node->op != IR_CONST)
-        return NO_VALUE;
-
-    bool is_signed = f->node->op == IR_SBFE;
-    uint32_t offset = f->constant & 31, width = width_node->imm & 31;
-    uint32_t significant = is_signed ? 33U - f->x.facts->sign_bits : 32 - leading_zeros(f->x.facts->max);
-    if (width == 0)
-        return ir_constant(f->b, 0);
-    if (offset + width >= significant)
-        return ir_with_constant(f->b, is_signed ? IR_SAR : IR_SHR, f->x.value, offset);
-    if (offset == 0 && !is_signed)
-        return ir_with_constant(f->b, IR_AND, f->x.value, low_mask(width));
-    return NO_VALUE;
 }

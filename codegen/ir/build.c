@@ -213,7 +213,7 @@ static bool changes_nothing(const Builder *b, const Node *node)
 {
     const Facts *facts = ir_facts(b->shader, node->args[0]);
     switch (node->op) {
-    case IR_FREEZE: return !facts->may_undef && !facts->may_poison;
+    case IR_FREEZE: return facts_are_clean(facts);
     case IR_PREFER_SCALAR:
     case IR_ASSUME_UNIFORM:
     case IR_READ_FIRST:

@@ -249,6 +249,7 @@ void ir_close_block(Builder *b);
 
 /* `carried` must list, once each, all slots that the body may write, and must outlive the loop. */
 BreakTarget ir_open_loop(Builder *b, const Slot *carried, uint32_t count);
+bool ir_loop_carries_its_changes(const Builder *b);
 void ir_close_loop(Builder *b);
 
 /* An if always has both arms. When the first does not reach its end, ir_else closes it and returns false. */

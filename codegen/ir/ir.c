@@ -14,6 +14,7 @@ enum {
     EFFECT = IR_EFFECT,
     MARKER = IR_MARKER,
     LISTED = IR_LISTED,
+    NARROWS = IR_NARROWS,
 };
 
 const IrOpInfo ir_ops[IR_OP_COUNT] = {
@@ -64,4 +65,24 @@ uint32_t ir_identity(IrOp op)
     case IR_FMAX: return float_bits(-INFINITY);
     default: return 0;
     }
+}
+
+Part ir_part_of(const Shader *shader, Value value)
+{
+    const Node *node = ir_node(shader, value);
+    if (!ir_has(node->op, IR_NARROWS) || node->type != IR_B32 || !ir_is(shader, node->args[1], IR_CONST))
+        return (Part){0};
+    uint32_t offset = ir_node(shader, node->args[1])->imm, width = 0;
+    if (node->op == IR_AND && is_low_mask(offset)) {
+        width = 32 - leading_zeros(offset);
+        offset = 0;
+    } else if (node->op == IR_SHR || node->op == IR_SAR) {
+        width = 32 - offset;
+    } else if ((node->op == IR_UBFE || node->op == IR_SBFE) && ir_is(shader, node->args[2], IR_CONST)) {
+        width = ir_node(shader, node->args[2])->imm;
+    }
+    if ((width != 8 && width != 16) || offset % width || offset >= 32)
+        return (Part){0};
+    return (Part){node->args[0], (uint8_t)(offset / 8), (uint8_t)(width / 8),
+                  node->op == IR_SAR || node->op == IR_SBFE};
 }

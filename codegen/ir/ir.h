@@ -32,7 +32,8 @@ typedef enum {
     IR_YIELDS_UNIFORM = 1 << 6,
     IR_EFFECT = 1 << 7,
     IR_MARKER = 1 << 8,
-    IR_LISTED = 1 << 9, /* args[0] and args[1] are the start and count of its operands in `lists` */
+    IR_LISTED = 1 << 9,   /* args[0] and args[1] are the start and count of its operands in `lists` */
+    IR_NARROWS = 1 << 10, /* it may need only some bits of an operand */
 } IrTrait;
 
 typedef struct {
@@ -46,11 +47,18 @@ extern const IrOpInfo ir_ops[IR_OP_COUNT];
 /* The operation says whether bits are float or integer, so a bitcast is no node. */
 typedef enum { IR_VOID, IR_BOOL, IR_B32, IR_B64, IR_B128, IR_B256 } IrType;
 
+static inline uint32_t ir_type_dwords(IrType type)
+{
+    return type <= IR_B32 ? 1 : 1U << (type - IR_B32);
+}
+
 typedef enum {
-    NODE_EXACT = 1 << 0,    /* no float algebra and no fusing */
-    NODE_NO_WRAP = 1 << 1,  /* an unsigned overflow gives poison */
-    NODE_COHERENT = 1 << 2, /* other workgroups may write this memory meanwhile: never cached, shared or merged */
-    NODE_STEADY = 1 << 3,   /* no float algebra */
+    NODE_EXACT = 1 << 0,     /* no float algebra and no fusing */
+    NODE_NO_WRAP = 1 << 1,   /* an unsigned overflow gives poison */
+    NODE_COHERENT = 1 << 2,  /* other workgroups may write this memory meanwhile: never cached, shared or merged */
+    NODE_STEADY = 1 << 3,    /* no float algebra */
+    NODE_INVARIANT = 1 << 4, /* it reads an image that the shader cannot write */
+    NODE_SIGNED = 1 << 5,    /* a narrow load that extends the sign */
 } NodeFlag;
 
 /* A comparison holds for a set of these. */
@@ -184,6 +192,12 @@ typedef struct {
 
 enum { GLOBAL_BLOCK = 0 };
 
+/* The nodes from `first` on come from this line, or from none if it is NULL. Only an explanation has these. */
+typedef struct {
+    Value first;
+    const char *text;
+} SourceLine;
+
 /* Entry 0 of `nodes` and `regions` means none. */
 typedef struct {
     Context *context;
@@ -193,6 +207,7 @@ typedef struct {
     LIST(Region) regions;
     LIST(Block) blocks;
     LIST(ImageAccess) images;
+    LIST(SourceLine) lines;
     WordList lists;
     bool has_halves;
 } Shader;
@@ -227,6 +242,14 @@ static inline bool ir_is_constant(const Shader *shader, Value value, uint32_t bi
     return ir_is(shader, value, IR_CONST) && ir_node(shader, value)->imm == bits;
 }
 
+/* Whether it is `condition ? bits : 0`. */
+static inline bool ir_is_flag(const Shader *shader, Value value, uint32_t bits)
+{
+    const Node *node = ir_node(shader, value);
+    return node->op == IR_SELECT && ir_is_constant(shader, node->args[1], bits) &&
+           ir_is_constant(shader, node->args[2], 0);
+}
+
 /* Optional operands are NO_VALUE. */
 static inline const Value *ir_operands(const Shader *shader, const Node *node, uint32_t *count)
 {
@@ -245,10 +268,23 @@ static inline bool space_is_constant(Space space)
     return space <= SPACE_CONSTANT_BUFFER;
 }
 
+static inline bool relation_is_equality(unsigned relation)
+{
+    return relation == REL_EQ || relation == REL_NE;
+}
+
 static inline unsigned relation_swapped(unsigned relation)
 {
     return (relation & (REL_EQ | REL_UNORDERED)) | (relation & REL_LT ? REL_GT : 0) | (relation & REL_GT ? REL_LT : 0);
 }
+
+/* A byte or a short of another value, extended. */
+typedef struct {
+    Value whole;
+    uint8_t first, bytes; /* `bytes` is 0 if the value is no such thing */
+    bool is_signed;
+} Part;
+Part ir_part_of(const Shader *shader, Value value);
 
 /* A phi lists an operand for each run of edges that agree, and then the first edge of each run. */
 Value ir_phi_operand(const Shader *shader, const Node *phi, uint32_t edge);

@@ -4,6 +4,7 @@
  * A region that turns out to be needless is dissolved as it closes. Its markers become NOPs, since nothing can be
  * taken out of the array.
  */
+#include "codegen/ir/induction.h"
 #include "codegen/ir/slots.h"
 
 /* Running both arms of an if costs less than branching, up to this many nodes. */
@@ -354,11 +355,17 @@ BreakTarget ir_open_loop(Builder *b, const Slot *carried, uint32_t count)
     return target;
 }
 
+bool ir_loop_carries_its_changes(const Builder *b)
+{
+    const OpenRegion *open = &LIST_LAST(b->open);
+    return !b->reachable || b->trail.count - open->trail_start == ir_region(b->shader, open->region)->header_phi_count;
+}
+
 void ir_close_loop(Builder *b)
 {
     const OpenRegion *open = &LIST_LAST(b->open);
     Region *region = ir_region(b->shader, open->region);
-    if (b->reachable && b->trail.count - open->trail_start != region->header_phi_count)
+    if (!ir_loop_carries_its_changes(b))
         context_fail(b->context, CODEGEN_INVALID_SPIRV, "a loop changes a value outside its own construct");
 
     for (uint32_t i = 0; i < region->header_phi_count; i++) {
@@ -377,6 +384,8 @@ void ir_close_loop(Builder *b)
         ir_close_block(b);
         return;
     }
+    if (context_wants(b->context, OPT_KNOWN_BITS))
+        induction_refine(b, open->region);
     OpenRegion closed;
     region->last_falls = true;
     Merge merge = pop_region(b, &closed);

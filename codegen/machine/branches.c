@@ -80,9 +80,9 @@ static bool fuse_with_compare(Tidy *t, const Inst *inst)
 {
     Inst *compare = t->count ? &t->kept[t->count - 1] : NULL;
     bool inverts = is_mask_op(t, inst, S_ANDN2_B32);
-    if (!compare || isa_format(compare->op) != FORMAT_VOPC || (!inverts && !is_mask_op(t, inst, S_AND_B32)) ||
-        !mir_is_register(inst->operands[1], REGISTER_EXEC) || !mir_same(inst->operands[2], compare->operands[0]) ||
-        !(inst->operands[2].flags & OPERAND_DIES))
+    if (!compare || isa_format(compare->op) != FORMAT_VOPC || compare->flags & INST_PARTS ||
+        (!inverts && !is_mask_op(t, inst, S_AND_B32)) || !mir_is_register(inst->operands[1], REGISTER_EXEC) ||
+        !mir_same(inst->operands[2], compare->operands[0]) || !(inst->operands[2].flags & OPERAND_DIES))
         return false;
     compare->operands[0] = inst->operands[0];
     if (inverts)
@@ -121,6 +121,31 @@ static bool simplify_exec_write(Tidy *t, Inst *inst)
     return fuse_with_compare(t, inst);
 }
 
+/* Whether `old` has left in SCC what the comparison would. */
+static bool implies(const Inst *old, const Inst *comparison)
+{
+    Operand x = comparison->operands[0], y = comparison->operands[1];
+    if (isa_format(old->op) == FORMAT_SOPC)
+        return old->op == comparison->op && old->imm == comparison->imm && mir_same(old->operands[0], x) &&
+               mir_same(old->operands[1], y);
+    if (comparison->op != S_CMP_U32 || !old->def_count)
+        return false;
+    if (comparison->imm == (CONDITION_LT | CONDITION_GT))
+        return isa_has(old->op, ISA_TESTS_RESULT) && mir_same(old->operands[0], x) && mir_same(y, mir_constant(0));
+
+    /* A term is greater than its sum just when that carried. */
+    return comparison->imm == CONDITION_GT && old->op == S_ADD_U32 && mir_same(old->operands[0], y) &&
+           !mir_same(x, y) && (mir_same(old->operands[1], x) || mir_same(old->operands[2], x));
+}
+
+static bool overwrites(const Inst *inst, Operand operand)
+{
+    for (unsigned i = 0; i < inst->def_count && operand.kind == OPERAND_REGISTER; i++)
+        if (operand.value - inst->operands[i].value < inst->operands[i].size)
+            return true;
+    return false;
+}
+
 /* A scalar comparison is done anew for each user, but SCC may hold it still. */
 static bool repeats_comparison(const Tidy *t, const Inst *inst)
 {
@@ -128,14 +153,23 @@ static bool repeats_comparison(const Tidy *t, const Inst *inst)
     for (uint32_t at = t->count; at-- > 0 && t->count - at <= MAX_SEARCHED;) {
         const Inst *old = &t->kept[at];
         if (isa_has(old->op, ISA_SETS_SCC | ISA_CONTROL))
-            return old->op == inst->op && old->imm == inst->imm && mir_same(old->operands[0], inst->operands[0]) &&
-                   mir_same(old->operands[1], inst->operands[1]);
-        for (unsigned i = 0; i < 2 && old->def_count; i++)
-            if (inst->operands[i].kind == OPERAND_REGISTER &&
-                inst->operands[i].value - old->operands[0].value < old->operands[0].size)
-                return false;
+            return implies(old, inst);
+        if (overwrites(old, inst->operands[0]) || overwrites(old, inst->operands[1]))
+            return false;
     }
     return false;
+}
+
+/* A comparison leaves zeros in inactive lanes, so a branch can test VCC itself. */
+static void branch_on_vcc(Tidy *t, Inst *branch)
+{
+    const Inst *test = &t->kept[t->count - 1], *compare = test - 1;
+    if (t->count < 2 || !is_mask_op(t, test, S_AND_B32) || !(test->operands[0].flags & OPERAND_DIES) ||
+        !mir_is_register(test->operands[1], REGISTER_VCC) || !mir_is_register(test->operands[2], REGISTER_EXEC) ||
+        isa_format(compare->op) != FORMAT_VOPC || !mir_is_register(compare->operands[0], REGISTER_VCC))
+        return;
+    branch->op += S_CBRANCH_VCCZ - S_CBRANCH_SCC0;
+    t->count--;
 }
 
 static bool is_needed(Tidy *t, Inst *inst)
@@ -152,6 +186,8 @@ static bool is_needed(Tidy *t, Inst *inst)
     }
     if (isa_is_vector_alu(inst->op))
         return true;
+    if (inst->op == S_CBRANCH_SCC0 || inst->op == S_CBRANCH_SCC1)
+        branch_on_vcc(t, inst);
     if (isa_format(inst->op) == FORMAT_SOPC)
         return !repeats_comparison(t, inst);
     return !writes_only_exec(inst) || !simplify_exec_write(t, inst);

@@ -6,6 +6,7 @@
  * others stay clear of wishes while that costs no occupancy.
  */
 #include "codegen/machine/entry.h"
+#include "codegen/machine/notes.h"
 #include "codegen/machine/registers.h"
 
 enum { NO_REGISTER = UINT16_MAX, MAX_PARTNER_HOPS = 4 };
@@ -220,6 +221,15 @@ static Bank colour_instruction(Colouring *c, const Inst *inst, bool is_in_header
     return ALL_FIT;
 }
 
+static void note_pressure(const Colouring *c, const Inst *inst)
+{
+    Note *note = note_of(c->p, inst);
+    note->sgprs = note->vgprs = 0;
+    for (unsigned word = 0; word < REGISTER_WORDS; word++)
+        *(word < REGISTER_ALL_LANES / 64 ? &note->sgprs : &note->vgprs) += __builtin_popcountll(c->taken.words[word]);
+    note->has_pressure = true;
+}
+
 Bank colour_temps(Program *p, const LiveIn *live_in)
 {
     Colouring c = {.p = p, .coalesces = context_wants(p->context, OPT_COALESCE)};
@@ -238,6 +248,8 @@ Bank colour_temps(Program *p, const LiveIn *live_in)
         Bank full = colour_instruction(&c, inst, is_in_header);
         if (full != ALL_FIT)
             return full;
+        if (p->context->explains)
+            note_pressure(&c, inst);
     }
     return ALL_FIT;
 }

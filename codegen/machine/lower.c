@@ -1,5 +1,6 @@
 /* Puts registers in place of temporaries, and real instructions in place of the pseudo-instructions. */
 #include "codegen/machine/entry.h"
+#include "codegen/machine/notes.h"
 #include "codegen/machine/passes.h"
 #include "codegen/machine/registers.h"
 
@@ -122,6 +123,7 @@ static void lower_pseudo(Copier *c, const Inst *inst)
 {
     Program *p = c->p;
     const Operand *operands = inst->operands;
+    uint32_t first = p->code.count;
     switch (inst->op) {
     case P_ENTRY: entry_set_up_scratch(p); break;
     case V_INTERPOLATE:
@@ -159,6 +161,8 @@ static void lower_pseudo(Copier *c, const Inst *inst)
         break;
     default: break;
     }
+    if (p->context->explains)
+        notes_inherit(p, inst, p->code.items + first, p->code.items + p->code.count);
 }
 
 /* Selection writes accesses in one form for all targets. */

@@ -41,6 +41,13 @@ InstList mir_take_code(Program *p)
     return code;
 }
 
+void mir_append_all(Program *p, const Inst *first, const Inst *end)
+{
+    LIST_RESERVE(p->context, p->code, (size_t)(end - first));
+    memcpy(p->code.items + p->code.count, first, (size_t)(end - first) * sizeof *first);
+    p->code.count += (uint32_t)(end - first);
+}
+
 void mir_add_to_pair(Program *p, Operand pair, Operand low, Operand high)
 {
     EMIT(p, S_ADD_U32, 1, mir_dword(pair, 0), mir_dword(pair, 0), low);

@@ -55,6 +55,11 @@ typedef enum {
     INST_DUAL = 1 << 15,           /* it and the next are the halves of one VOPD instruction */
     INST_READS_INACTIVE = 1 << 16, /* DPP whose source lane may be off */
     INST_BORROWS_LANES = 1 << 17,  /* in whole quads, but only the values of live lanes matter */
+    INST_INVARIANT = 1 << 18,      /* a load of memory that nothing writes meanwhile */
+    INST_PARTS = 1 << 19,          /* SDWA */
+    INST_TIMES_2 = 1 << 20,        /* the result is scaled: by 2, by 4, or with both by a half */
+    INST_TIMES_4 = 1 << 21,
+    INST_SCALED = INST_TIMES_2 | INST_TIMES_4,
 } InstFlag;
 
 /* Which lanes are on. wqm.c explains them. */
@@ -130,6 +135,7 @@ typedef struct {
     uint32_t free_vgprs;  /* so many cost no occupancy */
     uint32_t spill_lanes; /* that hold SGPRs */
     LIST(SpillNote) spill_notes;
+    LIST(struct Note) notes; /* a hash table (notes.c) */
 
     WordList words; /* once encoded */
     uint32_t padding_words;
@@ -329,6 +335,8 @@ static inline void mir_append_like(Program *p, Inst form, unsigned def_count, co
     *inst = form;
 }
 
+void mir_append_all(Program *p, const Inst *first, const Inst *end);
+
 /* Appends the last export of a pixel wave that has nothing to export. */
 void mir_export_nothing(Program *p);
 
@@ -346,6 +354,9 @@ uint32_t mir_vgpr_count(const Program *p);
 
 /* In LLVM's syntax, once no temporary or pseudo-instruction is left. */
 void mir_print(const Program *p, Text *text);
+
+/* One line of that. Returns the instruction after those in it. */
+const Inst *mir_print_line(const Program *p, const Inst *inst, Text *text);
 
 /* Fails with CODEGEN_INTERNAL if the code breaks a rule of this file or of the hardware's encodings. */
 void mir_validate(const Program *p);

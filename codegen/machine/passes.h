@@ -2,12 +2,18 @@
 #ifndef CODEGEN_MACHINE_PASSES_H
 #define CODEGEN_MACHINE_PASSES_H
 
-#include "codegen/machine/mir.h"
+#include "codegen/machine/pressure.h"
 
-/* Removes instructions whose results nothing reads. Returns about how many VGPRs are live at the worst point. */
-uint32_t sweep_dead_code(Program *p);
+typedef struct {
+    uint32_t *reads; /* how many, of each temporary */
+    Pressure *live;  /* before each instruction */
+    Pressure peak;   /* of each bank by itself */
+} Usage;
 
-void schedule_loads(Program *p, uint32_t vgpr_pressure);
+/* Removes instructions whose results nothing reads. */
+Usage sweep_dead_code(Program *p);
+
+void schedule_code(Program *p, const Usage *usage);
 
 /* Adds the changes of exec for whole quads and whole waves, and lowers demotion. */
 void choose_lane_modes(Program *p);
@@ -30,5 +36,7 @@ void pair_instructions(Program *p);
 void wait_for_parameters(Program *p);
 void fix_hazards(Program *p);
 void insert_delays(Program *p);
+
+void form_clauses(Program *p);
 
 #endif

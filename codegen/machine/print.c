@@ -75,7 +75,9 @@ static void print_mnemonic(const Printer *out, const Inst *inst)
     Text *text = out->text;
     const char *name = isa_mnemonic(inst->op, out->p->features->generation);
     Format format = isa_format(inst->op);
-    if (format == FORMAT_SOPC || format == FORMAT_VOPC) {
+    if (inst->op == S_BITCMP_B32) {
+        text_print(text, "\ts_bitcmp%d_b32", inst->imm != CONDITION_EQ);
+    } else if (format == FORMAT_SOPC || format == FORMAT_VOPC) {
         bool is_ne =
             format == FORMAT_VOPC && !isa_has(inst->op, ISA_FLOAT_IN) && inst->imm == (CONDITION_LT | CONDITION_GT);
         text_print(text, "\t%c_cmp%s_%s%s", name[0], mir_sets_exec(inst) ? "x" : "",
@@ -85,7 +87,10 @@ static void print_mnemonic(const Printer *out, const Inst *inst)
     }
     if (isa_is_vector_alu(inst->op) && format != FORMAT_VOP3 && format != FORMAT_VOP3P &&
         !isa_has(inst->op, ISA_SHORT_ONLY))
-        text_print(text, inst->flags & INST_DPP ? "_dpp" : inst->flags & INST_SHORT ? "_e32" : "_e64");
+        text_print(text, inst->flags & INST_DPP     ? "_dpp"
+                         : inst->flags & INST_PARTS ? "_sdwa"
+                         : inst->flags & INST_SHORT ? "_e32"
+                                                    : "_e64");
 }
 
 static void print_dpp(Text *text, const Inst *inst)
@@ -98,6 +103,20 @@ static void print_dpp(Text *text, const Inst *inst)
     else
         text_print(text, " quad_perm:[%u,%u,%u,%u]", control & 3, control >> 2 & 3, control >> 4 & 3, control >> 6);
     text_print(text, " row_mask:0x%x bank_mask:0xf%s", inst->mask, inst->flags & INST_READS_INACTIVE ? " fi:1" : "");
+}
+
+static unsigned part_of_source(const Inst *inst, unsigned index)
+{
+    return inst->flags & INST_PARTS ? inst->mask >> PART_BITS * index & low_mask(PART_BITS) : PART_WHOLE;
+}
+
+static void print_parts(Text *text, const Inst *inst)
+{
+    static const char *const names[] = {"BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"};
+    if (isa_format(inst->op) != FORMAT_VOPC)
+        text_print(text, " dst_sel:DWORD dst_unused:UNUSED_PAD");
+    for (unsigned i = 0; i < inst->source_count; i++)
+        text_print(text, " src%u_sel:%s", i, names[part_of_source(inst, i) & ~PART_SIGNED]);
 }
 
 static void print_source_bits(Text *text, const char *name, const Inst *inst, unsigned bits)
@@ -130,9 +149,10 @@ static void print_arithmetic(Printer *out, const Inst *inst)
         separate(out);
         bool is_negated = has_modifiers && inst->neg >> i & 1;
         bool is_number = mir_sources(inst)[i].kind == OPERAND_CONSTANT; /* a minus would be its own */
-        text_print(out->text, "%s%s", !is_negated ? "" : is_number ? "neg(" : "-", bar);
+        bool is_extended = part_of_source(inst, i) & PART_SIGNED;
+        text_print(out->text, "%s%s", is_extended ? "sext(" : !is_negated ? "" : is_number ? "neg(" : "-", bar);
         print_bare_operand(out, mir_sources(inst)[i]);
-        text_print(out->text, "%s%s", bar, is_negated && is_number ? ")" : "");
+        text_print(out->text, "%s%s", bar, is_extended || (is_negated && is_number) ? ")" : "");
     }
     if (isa_format(inst->op) == FORMAT_VINTRP)
         text_print(out->text, "%s, attr%u.%c",
@@ -147,6 +167,12 @@ static void print_arithmetic(Printer *out, const Inst *inst)
         print_packing(out->text, inst);
     if (inst->flags & INST_CLAMP)
         text_print(out->text, " clamp");
+    if (inst->flags & INST_SCALED)
+        text_print(out->text, !(inst->flags & INST_TIMES_4) ? " mul:2"
+                              : inst->flags & INST_TIMES_2  ? " div:2"
+                                                            : " mul:4");
+    if (inst->flags & INST_PARTS)
+        print_parts(out->text, inst);
     if (inst->flags & INST_DPP)
         print_dpp(out->text, inst);
 }
@@ -170,7 +196,7 @@ static void print_immediate(Printer *out, const Inst *inst)
         text_print(text, " lgkmcnt(%u)", lgkm);
     if (inst->op == S_MOVK_I32 || inst->op == S_WAITCNT_VSCNT)
         text_print(text, ", 0x%x", inst->imm);
-    else if (inst->op == S_WAITCNT_DEPCTR || inst->op == S_DELAY_ALU)
+    else if (inst->op == S_WAITCNT_DEPCTR || inst->op == S_DELAY_ALU || inst->op == S_TRAP || inst->op == S_CLAUSE)
         text_print(text, " 0x%x", inst->imm);
     else if (isa_has(inst->op, ISA_CONTROL) && inst->op != S_ENDPGM)
         text_print(text, " %s%u", label_prefix(out->p), inst->imm);
@@ -283,15 +309,20 @@ static void print_dual(Printer *out, const Inst *halves)
     text_print(out->text, "\n");
 }
 
-void mir_print(const Program *p, Text *text)
+const Inst *mir_print_line(const Program *p, const Inst *inst, Text *text)
 {
     Printer out = {.p = p, .text = text};
-    for (const Inst *inst = p->code.items; inst < p->code.items + p->code.count; inst++) {
-        if (inst->op == P_LABEL || inst->op == P_LOOP)
-            text_print(text, "%s%u:\n", label_prefix(p), inst->imm);
-        else if (inst->flags & INST_DUAL)
-            print_dual(&out, inst++);
-        else
-            print_instruction(&out, inst);
-    }
+    if (inst->op == P_LABEL || inst->op == P_LOOP)
+        text_print(text, "%s%u:\n", label_prefix(p), inst->imm);
+    else if (inst->flags & INST_DUAL)
+        print_dual(&out, inst++);
+    else
+        print_instruction(&out, inst);
+    return inst + 1;
+}
+
+void mir_print(const Program *p, Text *text)
+{
+    for (const Inst *inst = p->code.items; inst < p->code.items + p->code.count;)
+        inst = mir_print_line(p, inst, text);
 }

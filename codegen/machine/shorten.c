@@ -51,7 +51,7 @@ static bool shorten_vector(Inst *inst)
         inst->op = V_SUB_F32;
         inst->neg = 0;
     }
-    if (inst->neg || inst->abs || inst->flags & INST_CLAMP)
+    if (inst->neg || inst->abs || inst->flags & (INST_CLAMP | INST_SCALED | INST_PARTS))
         return false;
 
     switch (isa_format(inst->op)) {

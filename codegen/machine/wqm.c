@@ -18,6 +18,7 @@
  * A demoted lane only leaves that mask, and so becomes a helper. A terminated lane is a demoted one that also breaks
  * to the shader's end.
  */
+#include "codegen/machine/notes.h"
 #include "codegen/machine/passes.h"
 
 enum { TOP_LEVEL = 0, NO_INSTRUCTION = 0 };
@@ -39,6 +40,7 @@ typedef struct {
 
     uint32_t *last_write, *earlier_write; /* of each temporary, and before each instruction */
     WordList pending;
+    bool took_shortcut;
 } Needs;
 
 /* What instructions are */
@@ -226,10 +228,30 @@ static bool take_shortcut(Needs *n)
     uint32_t end = top_level_end(n, n->last_wqm);
     if (n->first_exact <= end)
         return false;
+    n->took_shortcut = true;
     memset(n->needs, MODE_WQM, end + 1);
     for (uint32_t i = TOP_LEVEL + 1; i < n->constructs.count; i++)
         n->constructs.items[i].is_wqm = n->constructs.items[i].open <= end;
     return true;
+}
+
+static const char *reason_for_need(const Needs *n, uint32_t at)
+{
+    const Inst *inst = &n->code[at];
+    Mode strict = strict_mode(n->p, inst);
+    if (strict)
+        return strict == MODE_STRICT_WWM ? "it works across inactive lanes" : "it needs all four lanes of each quad";
+    if (is_visible(inst))
+        return "others would see a helper lane do it";
+    if (ignores_exec(n->p, inst))
+        return "it ignores exec";
+    if (inst->flags & INST_HELPERS)
+        return "it reads helper lanes";
+    if (n->needs[at] != MODE_WQM)
+        return n->needs[at] ? "helper lanes are left out of the subgroup" : "nothing needs it in helper lanes";
+    if (n->took_shortcut)
+        return "all is WQM up to the last that needs helper lanes";
+    return trusts_all_lanes(inst) ? "it steers helper lanes" : "its result is read in helper lanes";
 }
 
 /*
@@ -413,11 +435,13 @@ void choose_lane_modes(Program *p)
     n.needs = NEW_ZEROED(p->context, uint8_t, n.count);
     n.construct_of = NEW(p->context, uint32_t, n.count);
     scan(&n);
-    if (n.pending.count) {
-        if (!context_wants(p->context, OPT_WQM_SHORTCUT) || !take_shortcut(&n))
-            propagate(&n);
+    bool needs_wqm = n.pending.count;
+    if (needs_wqm && (!context_wants(p->context, OPT_WQM_SHORTCUT) || !take_shortcut(&n)))
+        propagate(&n);
+    for (uint32_t at = 0; p->context->explains && at < n.count; at++)
+        note_of(p, &n.code[at])->mode_reason = reason_for_need(&n, at);
+    if (needs_wqm)
         choose_modes(&n);
-    }
 
     Walk w = {.p = p, .has_helpers = n.has_helpers, .mode = MODE_EXACT};
     for (uint32_t at = 0; at < n.count; at++) {

@@ -1,7 +1,7 @@
 /* Instruction words, as the ISA guides lay them out. Unused fields are zero, as LLVM leaves them. */
 #include "codegen/object/object.h"
 
-enum { MAX_INST_WORDS = 5, LONG_JUMP_WORDS = 7, CODE_DPP16 = 0xFA, SCRATCH_NO_ADDRESS = 0x7F };
+enum { MAX_INST_WORDS = 5, LONG_JUMP_WORDS = 7, CODE_SDWA = 0xF9, CODE_DPP16 = 0xFA, SCRATCH_NO_ADDRESS = 0x7F };
 
 static bool is_rdna3(const Features *f)
 {
@@ -97,10 +97,25 @@ static uint32_t scalar_word(const Features *f, const Inst *inst, uint32_t op)
     }
 }
 
+static uint32_t parts_word(const Features *f, const Inst *inst)
+{
+    enum { OWN_MASK = 0x80, IS_SCALAR = 0x80 };
+    uint32_t word = narrow(f, inst, 0);
+    if (isa_format(inst->op) != FORMAT_VOPC)
+        word |= PART_WHOLE << 8;
+    else if (inst->operands[0].value != REGISTER_VCC)
+        word |= (OWN_MASK | result(f, inst)) << 8;
+    for (unsigned i = 0; i < inst->source_count; i++)
+        word |= ((inst->mask >> PART_BITS * i & low_mask(PART_BITS)) |
+                 (mir_names_vgpr(mir_sources(inst)[i]) ? 0 : IS_SCALAR))
+                << (16 + 8 * i);
+    return word;
+}
+
 static uint32_t *encode_short_vector(const Features *f, const Inst *inst, uint32_t op, uint32_t *out)
 {
     enum { ALL_BANKS = 0xF };
-    uint32_t first = inst->flags & INST_DPP ? CODE_DPP16 : source(f, inst, 0);
+    uint32_t first = inst->flags & INST_DPP ? CODE_DPP16 : inst->flags & INST_PARTS ? CODE_SDWA : source(f, inst, 0);
     if (isa_format(inst->op) == FORMAT_VOP1)
         *out++ = 0x7E000000 | result(f, inst) << 17 | op << 9 | first;
     else if (isa_format(inst->op) == FORMAT_VOPC)
@@ -110,6 +125,8 @@ static uint32_t *encode_short_vector(const Features *f, const Inst *inst, uint32
     if (inst->flags & INST_DPP)
         *out++ = (uint32_t)inst->mask << 28 | ALL_BANKS << 24 | bit(inst, INST_READS_INACTIVE, 18) | inst->imm << 8 |
                  narrow(f, inst, 0);
+    if (inst->flags & INST_PARTS)
+        *out++ = parts_word(f, inst);
     return out;
 }
 
@@ -147,13 +164,14 @@ static uint32_t *encode_vector(const Features *f, const Inst *inst, uint32_t op,
     }
     if (inst->flags & INST_DUAL)
         return encode_dual(f, inst, out);
-    if (inst->flags & INST_SHORT || isa_has(inst->op, ISA_SHORT_ONLY))
+    if (inst->flags & (INST_SHORT | INST_PARTS) || isa_has(inst->op, ISA_SHORT_ONLY))
         return encode_short_vector(f, inst, op, out);
     Format format = isa_format(inst->op);
     op += format == FORMAT_VOP1 ? 0x180 : format == FORMAT_VOP2 ? 0x100 : 0;
     uint32_t abs_or_carry = inst->def_count > 1 ? register_code(f, inst->operands[1].value) : inst->abs;
     *out++ = 0xD4000000 | op << 16 | bit(inst, INST_CLAMP, 15) | abs_or_carry << 8 | result(f, inst);
-    *out++ = (uint32_t)inst->neg << 29 | source(f, inst, 2) << 18 | source(f, inst, 1) << 9 | source(f, inst, 0);
+    *out++ = (uint32_t)inst->neg << 29 | bit(inst, INST_TIMES_4, 28) | bit(inst, INST_TIMES_2, 27) |
+             source(f, inst, 2) << 18 | source(f, inst, 1) << 9 | source(f, inst, 0);
     return out;
 }
 

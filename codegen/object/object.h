@@ -17,7 +17,9 @@ uint32_t object_tables_below_code(const Interface *interface);
 
 void object_write_amdhsa(const Program *p, Text *out);
 void object_write_amdpal(const Program *programs, size_t count, Text *out);
+void object_write_summary(const Program *p, Text *out); /* the first line of the next two */
 void object_write_listing(const Program *p, Text *out);
+void object_write_explanation(Program *p, Text *out);
 
 static inline const char *object_entry_name(const Program *p)
 {

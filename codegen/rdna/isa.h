@@ -53,9 +53,10 @@ typedef enum {
     ISA_TWO_OFFSETS = 1 << 8,
     ISA_WRITES_EARLY = 1 << 9, /* its result must not share a source's register */
     ISA_TRANSCENDENTAL = 1 << 10,
-    ISA_HALF = 1 << 11,     /* it has a 16-bit operand, which a 32-bit encoding may not reach in every VGPR */
-    ISA_COMPARES = 1 << 12, /* an LDS atomic whose data are what to compare with, then what to store */
-    ISA_WIDE = 1 << 13,     /* its result has two dwords */
+    ISA_HALF = 1 << 11,         /* it has a 16-bit operand, which a 32-bit encoding may not reach in every VGPR */
+    ISA_COMPARES = 1 << 12,     /* an LDS atomic whose data are what to compare with, then what to store */
+    ISA_WIDE = 1 << 13,         /* its result has two dwords */
+    ISA_TESTS_RESULT = 1 << 14, /* its SCC says that the result is not zero */
 } IsaTrait;
 
 /* The opcode of an instruction that a generation lacks. */
@@ -89,6 +90,9 @@ enum {
 
 enum { MAX_SMEM_OFFSET = (1 << 20) - 1, MAX_BUFFER_OFFSET = 4095, MAX_DS_OFFSET = 65535, MAX_DS_PAIR_DWORD = 255 };
 enum { HWREG_FLAT_SCRATCH_LO = 20, HWREG_FLAT_SCRATCH_HI = 21, MESSAGE_ALLOCATE = 9 };
+
+/* Which part of a source an SDWA instruction reads: a nibble of `mask` for each of two sources. */
+enum { PART_BYTE = 0, PART_SHORT = 4, PART_WHOLE = 6, PART_SIGNED = 8, PART_BITS = 4 };
 
 /* DPP controls. One below 0x100 permutes each quad, with two bits a lane. */
 enum { DPP_UNMOVED = 0xE4, DPP_ROW_SHIFT_RIGHT = 0x110, DPP_ROW_XOR = 0x160, DPP_ALL_ROWS = 0xF, DPP_ROW_LANES = 16 };

@@ -23,6 +23,7 @@ static const Features rdna2 = {
     .needs_export_request = true,
     .has_export_flags = true,
     .dlc_bypasses_l1 = true,
+    .reads_parts = true,
     .buffer_formats = {1, 14, 56, 7, 23, 65, 50, 30},
 };
 

@@ -31,6 +31,7 @@ typedef struct {
     bool interleaves_blend_sources; /* a pixel's two are exported from a pair of lanes */
     bool covers_by_depth_export;    /* which, if there is one, must carry the alpha for alpha to coverage */
 
+    bool reads_parts; /* SDWA */
     bool has_dual_issue, has_alu_delays, has_hazards;
     bool has_entry_erratum;              /* a wave32 must start with 16 SGPRs */
     uint8_t buffer_formats[SHAPE_COUNT]; /* to which a NumberKind adds */

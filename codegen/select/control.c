@@ -37,15 +37,15 @@ void select_plan_regions(Selector *s)
     }
 }
 
-static void place_label(Selector *s, Opcode op, uint32_t label)
+void select_label(Selector *s, Opcode op, uint32_t label)
 {
     mir_append_bare(s->p, op, label);
-    s->recent_count = 0;
+    s->recent[BANK_SGPR].count = s->recent[BANK_VGPR].count = 0;
 }
 
 static void start_block(Selector *s)
 {
-    place_label(s, P_LABEL, s->p->label_count++);
+    select_label(s, P_LABEL, s->p->label_count++);
 }
 
 static void jump_wave(Selector *s, Opcode op, uint32_t label)
@@ -140,7 +140,7 @@ static void finish_phis(Selector *s, Phis phis)
             s->lane_copies[phi] = s->values[phi];
             s->values[phi] = select_mask_from_lanes(s, s->values[phi]);
         }
-        select_keep_for_later(s, phi);
+        select_finish_value(s, phi);
     }
 }
 
@@ -149,9 +149,7 @@ static void begin_if(Selector *s, const Node *node, RegionState *state)
     Program *p = s->p;
     const RegionFlow *flow = flow_of(s, node->imm);
     if (!flow->is_divergent) {
-        select_scc(s, node->args[0]);
-        mir_append_bare(p, node->aux ? S_CBRANCH_SCC1 : S_CBRANCH_SCC0, state->else_label);
-        start_block(s);
+        select_branch(s, node->args[0], node->aux, state->else_label);
         return;
     }
 
@@ -192,7 +190,7 @@ static void begin_region(Selector *s, const Node *node)
     if (node->op == IR_LOOP) {
         Phis phis = state->header_phis = make_phis(s, region->begin, region->header_phi_count, false);
         take_edge(s, phis, 0);
-        place_label(s, P_LOOP, state->else_label);
+        select_label(s, P_LOOP, state->else_label);
         define_phis(s, phis);
         finish_phis(s, phis);
     }
@@ -224,7 +222,7 @@ static void begin_second_arm(Selector *s, uint32_t index)
         take_edge(s, state->end_phis, 0);
         mir_append_bare(s->p, is_divergent ? P_LANES_GO : S_BRANCH, state->end_label);
     }
-    place_label(s, P_LABEL, state->else_label);
+    select_label(s, P_LABEL, state->else_label);
     state->in_second_arm = true;
     if (is_divergent && !state->skips_second_arm)
         swap_active_lanes(s, index, state);
@@ -243,7 +241,7 @@ static void end_region(Selector *s, uint32_t index)
     } else if (region->last_falls) {
         take_edge(s, phis, region->edge_count - 1);
     }
-    place_label(s, P_LABEL, state->end_label);
+    select_label(s, P_LABEL, state->end_label);
     define_phis(s, phis);
     s->open = state->parent;
 

@@ -12,7 +12,7 @@ Operand select_fetch(Selector *s, Value value)
     Operand index = select_as_vgpr(s, node->args[1]), tuple = mir_new_temp(s->p, BANK_VGPR, count);
     Inst *inst = EMIT(s->p, family + count - 1, 1, tuple, index, s->values[node->args[0]], (Operand){0});
     inst->imm = node->imm;
-    inst->flags = INST_INDEXED;
+    inst->flags = INST_INDEXED | INST_INVARIANT;
     if (family == TBUFFER_LOAD_FORMAT_X)
         inst->mask = s->p->features->buffer_formats[node->aux / NUMBER_KINDS] + node->aux % NUMBER_KINDS;
 

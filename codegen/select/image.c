@@ -48,6 +48,9 @@ static Inst address_texel(Selector *s, const Node *node, uint32_t channels, Oper
     if (node->flags & NODE_COHERENT && access->kind != TEXEL_ATOMIC && access->kind != TEXEL_COUNTS)
         form.flags = access->kind == TEXEL_STORE ? INST_GLC : INST_GLC | INST_DLC;
 
+    if (node->flags & NODE_INVARIANT)
+        form.flags |= INST_INVARIANT;
+
     if (access->dim == DIM_BUFFER) {
         sources[0] = select_as_vgpr(s, operands[first_word]);
         sources[1] = s->values[operands[IMAGE_OPERAND_IMAGE]];

@@ -49,7 +49,8 @@ static Operand load_scalars(Selector *s, Opcode family, Operand base, Offset off
     Operand result = mir_new_temp(s->p, BANK_SGPR, size);
     EMIT(s->p, family + trailing_zeros(size), 1, result, base, offset.dynamic)->imm = offset.imm;
     bool base_is_at_hand = mir_temp(s->p, base.value)->never_spills || mir_temp(s->p, base.value)->source.base;
-    if (family == S_LOAD_DWORD && !offset.dynamic.kind && base_is_at_hand) {
+    if (family == S_LOAD_DWORD && !offset.dynamic.kind && base_is_at_hand &&
+        base.size == mir_temp(s->p, base.value)->size) {
         mir_temp(s->p, result.value)->source.base = base.value;
         mir_temp(s->p, result.value)->source.offset = offset.imm;
     }
@@ -65,8 +66,7 @@ Operand select_descriptor(Selector *s, const Node *node)
 {
     Operand dynamic = node->args[0] ? select_as_scalar(s, node->args[0]) : (Operand){0};
     Offset offset = fit_offset(s, dynamic, node->imm, MAX_SMEM_OFFSET);
-    uint32_t size = node->type == IR_B256 ? 8 : node->type == IR_B128 ? 4 : node->type == IR_B64 ? 2 : 1;
-    Operand descriptor = load_scalars(s, S_LOAD_DWORD, s->tables[node->aux], offset, size);
+    Operand descriptor = load_scalars(s, S_LOAD_DWORD, s->tables[node->aux], offset, ir_type_dwords(node->type));
     if (node->args[1]) {
         mir_temp(s->p, descriptor.value)->source.base = 0;
         EMIT(s->p, P_ADD_TO_ADDRESS, 1, mir_updated(descriptor), select_as_scalar(s, node->args[1]));
@@ -87,9 +87,12 @@ static bool is_described(const Selector *s, const Node *address)
     return select_node(s, address->args[0])->type == IR_B128;
 }
 
+/* A family goes by dwords, and then has a byte, a short, and for loads both with their sign. */
 static Opcode in_family(Opcode family, Run run)
 {
-    return family + (run.bytes ? (uint32_t)MAX_VECTOR_DWORDS + run.bytes : run.count) - 1;
+    if (!run.bytes)
+        return family + run.count - 1;
+    return family + MAX_VECTOR_DWORDS + (run.flags & NODE_SIGNED ? 2 : 0) + run.bytes - 1;
 }
 
 /* Wide accesses to shared memory must be aligned to their size. */
@@ -140,25 +143,57 @@ static Operand add_to_address(Selector *s, Operand base, Operand offset)
     return sum;
 }
 
+Operand select_address(Selector *s, const Node *address)
+{
+    bool is_far = address->args[0] && address->args[1] && mir_is_vgpr(s->p, base_of(s, address));
+    return is_far ? add_to_address(s, base_of(s, address), dynamic_offset(s, address)) : (Operand){0};
+}
+
+/* A buffer instruction adds its two offsets as integers do, so it can take over the last addition. */
+static Offset buffer_offset(Selector *s, const Node *address, uint32_t constant)
+{
+    const Node *sum = select_node(s, address->args[1]), *addend = select_node(s, sum->args[1]);
+    if (sum->op == IR_ADD && addend->op == IR_CONST && (uint64_t)addend->imm + constant <= MAX_BUFFER_OFFSET)
+        return fit_offset(s, select_operand(s, sum->args[0]), constant + addend->imm, MAX_BUFFER_OFFSET);
+    return fit_offset(s, dynamic_offset(s, address), constant, MAX_BUFFER_OFFSET);
+}
+
+/* A scalar base takes a 32-bit offset beside it, to which nothing may be added that could make it wrap. */
+static uint32_t global_sources(Selector *s, const Node *address, uint32_t constant, Operand sources[2])
+{
+    uint32_t max = context_wants(s->p->context, OPT_FOLD_OFFSETS) ? s->p->features->max_flat_offset : 0;
+    Operand base = base_of(s, address), dynamic = dynamic_offset(s, address), excess = mir_constant(constant & ~max);
+    bool may_wrap = dynamic.kind && ir_facts(s->shader, address->args[1])->max > UINT32_MAX - excess.value;
+    if (!mir_is_vgpr(s->p, base) && !may_wrap) {
+        sources[0] = in_vgpr_or_zero(s, fit_offset(s, dynamic, constant, max).dynamic);
+        sources[1] = base;
+        return constant & max;
+    }
+    Operand sum = s->values[address - s->shader->nodes.items];
+    if (dynamic.kind)
+        base = sum.kind ? sum : add_to_address(s, base, dynamic);
+    sources[0] = excess.value ? add_to_address(s, base, excess) : base;
+    sources[1] = (Operand){0};
+    return constant & max;
+}
+
 /* Sets the first two sources of a buffer, global or scratch instruction. Returns its immediate offset. */
 static uint32_t address_sources(Selector *s, const Node *address, uint32_t constant, Operand sources[2])
 {
-    Space space = address->aux;
-    bool is_buffer = is_described(s, address);
-    Offset offset = fit_offset(s, dynamic_offset(s, address), constant,
-                               is_buffer ? MAX_BUFFER_OFFSET : s->p->features->max_flat_offset);
-    if (space == SPACE_SCRATCH) {
+    if (address->aux == SPACE_SCRATCH) {
+        Offset offset = fit_offset(s, dynamic_offset(s, address), constant, s->p->features->max_flat_offset);
         bool is_vector = mir_is_vgpr(s->p, offset.dynamic);
         sources[!is_vector] = offset.dynamic;
         sources[is_vector] = (Operand){0};
-    } else if (mir_is_vgpr(s->p, base_of(s, address))) {
-        sources[0] = offset.dynamic.kind ? add_to_address(s, base_of(s, address), offset.dynamic) : base_of(s, address);
-        sources[1] = (Operand){0};
-    } else {
-        /* A buffer's scalar offset would escape the bounds check. */
-        sources[0] = is_buffer && !offset.dynamic.kind ? offset.dynamic : in_vgpr_or_zero(s, offset.dynamic);
-        sources[1] = base_of(s, address);
+        return offset.imm;
     }
+    if (!is_described(s, address))
+        return global_sources(s, address, constant, sources);
+
+    /* A buffer's scalar offset would escape the bounds check. */
+    Offset offset = buffer_offset(s, address, constant);
+    sources[0] = offset.dynamic.kind ? select_in_vgpr(s, offset.dynamic) : offset.dynamic;
+    sources[1] = base_of(s, address);
     return offset.imm;
 }
 
@@ -181,7 +216,9 @@ static void access_vector(Selector *s, Run run, Operand result, const Value *dat
         operands[1 + SOURCE_DATA] = select_data(s, data, run.count);
     Inst *inst = mir_append(s->p, in_family(family, run), !data, data ? operands + 1 : operands, data ? 3 : 4);
     inst->imm = imm;
-    if (run.flags & NODE_COHERENT)
+    if (space_is_constant(space))
+        inst->flags = INST_INVARIANT;
+    else if (run.flags & NODE_COHERENT)
         inst->flags = data ? INST_GLC : INST_GLC | INST_DLC;
 }
 
@@ -252,7 +289,7 @@ Operand select_load(Selector *s, Value value)
 
     for (Value member = group->first; member; member = s->analysis->next_in_group[member]) {
         uint32_t dword = (select_node(s, member)->imm - run.offset) / DWORD;
-        if (dword < run.count && !s->values[member].kind)
+        if (dword < run.count && !s->values[member].kind && !select_node(s, member)->aux)
             s->values[member] = parts[dword];
     }
     return parts[(select_node(s, value)->imm - run.offset) / DWORD];
@@ -271,6 +308,7 @@ void select_flush_stores(Selector *s)
         run.count = vector_count(s, run);
         access_vector(s, run, (Operand){0}, stores->data + done);
         done += run.count;
+        select_explain(s, stores->first, NULL);
     }
     stores->count = 0;
 }
@@ -284,8 +322,11 @@ void select_store(Selector *s, const Node *node)
     if (!extends || stores->count == MAX_VECTOR_DWORDS)
         select_flush_stores(s);
     if (!stores->count)
-        *stores =
-            (PendingStores){.address = node->args[0], .offset = node->imm, .flags = node->flags, .bytes = node->aux};
+        *stores = (PendingStores){.first = (Value)(node - s->shader->nodes.items),
+                                  .address = node->args[0],
+                                  .offset = node->imm,
+                                  .flags = node->flags,
+                                  .bytes = node->aux};
     stores->data[stores->count++] = node->args[1];
 }
 

@@ -9,23 +9,34 @@ Operand select_operand(const Selector *s, Value value)
     return operand;
 }
 
+static Operand copy_dword(Selector *s, Bank bank, Operand operand)
+{
+    RecentCopies *recent = &s->recent[bank];
+    for (uint32_t i = 0; i < min_u32(recent->count, bank == BANK_VGPR ? RECENT_COPIES / 2 : RECENT_COPIES); i++) {
+        uint32_t entry = (recent->count - 1 - i) % RECENT_COPIES;
+        if (mir_same(recent->from[entry], operand))
+            return recent->to[entry];
+    }
+    Operand copy = mir_new_temp(s->p, bank, 1);
+    EMIT(s->p, bank == BANK_VGPR ? V_MOV_B32 : S_MOV_B32, 1, copy, operand);
+    recent->from[recent->count % RECENT_COPIES] = operand;
+    return recent->to[recent->count++ % RECENT_COPIES] = copy;
+}
+
 Operand select_in_vgpr(Selector *s, Operand operand)
 {
     if (mir_is_vgpr(s->p, operand))
         return operand;
-    for (uint32_t i = 0; i < min_u32(s->recent_count, RECENT_COPIES); i++)
-        if (mir_same(s->recent[i].from, operand) && operand.size == 1)
-            return s->recent[i].to;
-
-    Operand copy = mir_new_temp(s->p, BANK_VGPR, operand.size == 2 ? 2 : 1);
-    if (operand.size == 2) {
-        EMIT(s->p, P_COLLECT, 1, copy, mir_dword(operand, 0), mir_dword(operand, 1));
-        return copy;
-    }
-    EMIT(s->p, V_MOV_B32, 1, copy, operand);
-    s->recent[s->recent_count % RECENT_COPIES].from = operand;
-    s->recent[s->recent_count++ % RECENT_COPIES].to = copy;
+    if (operand.size != 2)
+        return copy_dword(s, BANK_VGPR, operand);
+    Operand copy = mir_new_temp(s->p, BANK_VGPR, 2);
+    EMIT(s->p, P_COLLECT, 1, copy, mir_dword(operand, 0), mir_dword(operand, 1));
     return copy;
+}
+
+Operand select_in_sgpr(Selector *s, Operand constant)
+{
+    return copy_dword(s, BANK_SGPR, constant);
 }
 
 Operand select_as_vgpr(Selector *s, Value value)
@@ -180,11 +191,8 @@ Operand select_vector_2(Selector *s, Opcode op, Operand x, Operand y)
 
 void select_fit_literals(Selector *s, Operand sources[2])
 {
-    if (!has_two_literals(sources, 2))
-        return;
-    Operand copy = mir_new_temp(s->p, BANK_SGPR, 1);
-    EMIT(s->p, S_MOV_B32, 1, copy, sources[0]);
-    sources[0] = copy;
+    if (has_two_literals(sources, 2))
+        sources[0] = select_in_sgpr(s, sources[0]);
 }
 
 Operand select_scalar(Selector *s, Opcode op, Operand *sources, unsigned count)
@@ -199,24 +207,4 @@ Operand select_scalar(Selector *s, Opcode op, Operand *sources, unsigned count)
 Operand select_scalar_2(Selector *s, Opcode op, Operand x, Operand y)
 {
     return select_scalar(s, op, (Operand[]){x, y}, 2);
-}
-
-/* A scalar comparison is simply done again, which costs no more than testing its mask. */
-void select_scc(Selector *s, Value condition)
-{
-    Program *p = s->p;
-    const Node *node = select_node(s, condition);
-    bool is_scalar = select_is_scalar(s, condition);
-    if (is_scalar && ir_has(node->op, IR_COMPARES)) {
-        Operand x = select_as_scalar(s, node->args[0]), y = select_as_scalar(s, node->args[1]);
-        Operand sources[2] = {x, y};
-        select_fit_literals(s, sources);
-        mir_append(p, node->op == IR_SCMP ? S_CMP_I32 : S_CMP_U32, 0, sources, 2)->imm = node->imm;
-    } else if (is_scalar && (node->op == IR_AND || node->op == IR_OR)) {
-        Opcode op = mir_mask_op(p, node->op == IR_AND ? S_AND_B32 : S_OR_B32);
-        select_scalar_2(s, op, select_operand(s, node->args[0]), select_operand(s, node->args[1]));
-    } else {
-        select_scalar_2(s, mir_mask_op(p, S_AND_B32), select_operand(s, condition), mir_exec(p));
-    }
-    LIST_LAST(p->code).flags |= INST_GLUED;
 }

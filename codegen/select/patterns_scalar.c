@@ -25,30 +25,56 @@ static Operand field(const Match *m)
 }
 
 /* The sources come first, since nothing may stand between the condition and its user. */
-static Operand use_scc(Selector *s, Opcode op, Value condition, Operand x, Operand y)
+static Operand choose_by_scc(Selector *s, Value condition, Operand x, Operand y)
 {
     Operand sources[2] = {x, y};
     select_fit_literals(s, sources);
-    select_scc(s, condition);
-    return select_scalar(s, op, sources, 2);
+    bool inverts = select_scc(s, condition, true);
+    return select_scalar_2(s, x.size == 2 ? S_CSELECT_B64 : S_CSELECT_B32, sources[inverts], sources[!inverts]);
+}
+
+static Operand add_by_scc(Selector *s, Value carry, Operand x, Operand y)
+{
+    Operand sources[2] = {x, y};
+    select_fit_literals(s, sources);
+    select_scc(s, carry, false);
+    return select_scalar(s, S_ADDC_U32, sources, 2);
 }
 
 static Operand add_carry(const Match *m)
 {
-    return use_scc(m->s, S_ADDC_U32, m->a, select_as_scalar(m->s, m->c), mir_constant(0));
+    return add_by_scc(m->s, m->a, select_as_scalar(m->s, m->c), mir_constant(0));
+}
+
+static Operand add_with_carry(const Match *m)
+{
+    Operand x = select_as_scalar(m->s, m->a);
+    return add_by_scc(m->s, select_node(m->s, m->c)->args[0], x, select_as_scalar(m->s, m->b));
 }
 
 static Operand choose(const Match *m)
 {
-    Operand x = select_as_scalar(m->s, m->b), y = select_as_scalar(m->s, m->c);
-    return use_scc(m->s, x.size == 2 ? S_CSELECT_B64 : S_CSELECT_B32, m->a, x, y);
+    Operand x = select_as_scalar(m->s, m->b);
+    return choose_by_scc(m->s, m->a, x, select_as_scalar(m->s, m->c));
 }
 
 static Operand compare(const Match *m)
 {
-    Operand all = mir_constant(UINT32_MAX), none = mir_constant(0);
-    all.size = none.size = m->s->p->mask_size;
-    return use_scc(m->s, mir_mask_op(m->s->p, S_CSELECT_B32), m->value, all, none);
+    return choose_by_scc(m->s, m->value, mir_all_lanes(m->s->p), mir_no_lanes(m->s->p));
+}
+
+static bool is_scalar_test(const Match *m)
+{
+    return select_is_scalar(m->s, m->inner_value);
+}
+
+/* A comparison chooses the other mask, or the constant that settles the logic. */
+static Operand guard_mask(const Match *m)
+{
+    Selector *s = m->s;
+    Operand other = select_operand(s, m->c);
+    return m->root->op == IR_AND ? choose_by_scc(s, m->inner_value, other, mir_no_lanes(s->p))
+                                 : choose_by_scc(s, m->inner_value, mir_all_lanes(s->p), other);
 }
 
 static bool has_uniform_condition(const Match *m)
@@ -66,8 +92,6 @@ static Operand blend_masks(const Match *m)
 }
 
 /* clang-format off */
-static const Pattern and_rows[] = {{S_ANDN2_B32, "ca", .inner = IR_NOT}, {S_AND_B32, "ab", .inner = IR_NOP}};
-static const Pattern or_rows[] = {{S_ORN2_B32, "ca", .inner = IR_NOT}, {S_OR_B32, "ab", .inner = IR_NOP}};
 static const Pattern xor_rows[] = {{S_XOR_B32, "ab", .inner = IR_NOP}};
 static const Pattern not_rows[] = {{S_NAND_B32, "ab", .inner = IR_AND},
                                    {S_NOR_B32, "ab", .inner = IR_OR},
@@ -75,24 +99,34 @@ static const Pattern not_rows[] = {{S_NAND_B32, "ab", .inner = IR_AND},
                                    {S_NOT_B32, "a", .inner = IR_NOP}};
 
 PatternTable mask_patterns = {
-    [IR_AND] = and_rows,
-    [IR_OR] = or_rows,
+    [IR_AND] = ROWS({.inner = IR_UCMP, WHEN(is_scalar_test), .build = guard_mask},
+                    {.inner = IR_SCMP, WHEN(is_scalar_test), .build = guard_mask},
+                    {S_ANDN2_B32, "ca", .inner = IR_NOT},
+                    {S_AND_B32, "ab", .inner = IR_NOP}),
+    [IR_OR] = ROWS({.inner = IR_UCMP, WHEN(is_scalar_test), .build = guard_mask},
+                   {.inner = IR_SCMP, WHEN(is_scalar_test), .build = guard_mask},
+                   {S_ORN2_B32, "ca", .inner = IR_NOT},
+                   {S_OR_B32, "ab", .inner = IR_NOP}),
     [IR_XOR] = xor_rows,
     [IR_NOT] = not_rows,
-    [IR_SELECT] = ROWS({.when = has_uniform_condition, .build = choose},
+    [IR_SELECT] = ROWS({WHEN(has_uniform_condition), .build = choose},
                        {.build = blend_masks}),
 };
 
 PatternTable scalar_patterns = {
-    [IR_ADD] = ROWS({.inner = IR_SELECT, .when = match_is_carry, .build = add_carry},
-                    {.inner = IR_SHL, .when = is_short_shift, .build = shift_and_add},
+    [IR_ADD] = ROWS({.inner = IR_ADD, WHEN(match_adds_carry), .build = add_with_carry},
+                    {S_BFM_B32, "b0", .inner = IR_SHL, WHEN(match_is_low_mask)},
+                    {.inner = IR_SELECT, WHEN(match_is_carry), .build = add_carry},
+                    {.inner = IR_SHL, WHEN(is_short_shift), .build = shift_and_add},
                     {S_ADD_U32, "ab", .inner = IR_NOP}),
     [IR_SUB] = ONE(S_SUB_U32, "ab"),
     [IR_MUL] = ONE(S_MUL_I32, "ab"),
     [IR_UMULH] = ONE(S_MUL_HI_U32, "ab"),
     [IR_SMULH] = ONE(S_MUL_HI_I32, "ab"),
-    [IR_AND] = and_rows,
-    [IR_OR] = or_rows,
+    [IR_AND] = ROWS({S_ANDN2_B32, "ca", .inner = IR_NOT},
+                    {S_AND_B32, "ab", .inner = IR_NOP}),
+    [IR_OR] = ROWS({S_ORN2_B32, "ca", .inner = IR_NOT},
+                   {S_OR_B32, "ab", .inner = IR_NOP}),
     [IR_XOR] = xor_rows,
     [IR_NOT] = not_rows,
     [IR_SHL] = ONE(S_LSHL_B32, "ab"),
@@ -101,7 +135,7 @@ PatternTable scalar_patterns = {
     [IR_UMIN] = ONE(S_MIN_U32, "ab"),
     [IR_UMAX] = ONE(S_MAX_U32, "ab"),
     [IR_SMIN] = ONE(S_MIN_I32, "ab"),
-    [IR_SMAX] = ROWS({S_ABS_I32, "c", .inner = IR_SUB, .when = is_own_negation},
+    [IR_SMAX] = ROWS({S_ABS_I32, "c", .inner = IR_SUB, WHEN(is_own_negation)},
                      {S_MAX_I32, "ab", .inner = IR_NOP}),
     [IR_UBFE] = ROWS({S_BFE_U32, .build = field}),
     [IR_SBFE] = ROWS({S_BFE_I32, .build = field}),

@@ -212,6 +212,7 @@ static void enter_graphics(Arrivals *a)
     mir_append(p, P_ENTRY, a->count, a->results, a->count);
     mir_leave_room(p, entry_register_count(p, BANK_SGPR), entry_register_count(p, BANK_VGPR));
 
+    select_preload_descriptors(s);
     if (p->interface->stage == CODEGEN_VERTEX)
         start_ngg(s, system[0], system[1], system[2]);
     else if (system[0].kind)
@@ -238,6 +239,7 @@ static void enter_kernel(Arrivals *a)
         s->tables[table] = select_reloadable(s, s->kernarg, table_address_offset(table), 2);
         interface->kernarg_size = max_u32(interface->kernarg_size, table_address_offset(table) + sizeof(uint64_t));
     }
+    select_preload_descriptors(s);
 }
 
 void select_prologue(Selector *s)

@@ -49,7 +49,7 @@ static Operand select_value(Selector *s, Value value, const Node *node)
         if (ir_is(s->shader, node->args[0], IR_DESCRIPTOR) || select_node(s, node->args[0])->type == IR_B64)
             return mir_dword(s->values[node->args[0]], node->imm);
         return select_texel_channel(s, node);
-    case IR_DESCRIPTOR: return select_descriptor(s, node);
+    case IR_DESCRIPTOR: return s->values[value].kind ? s->values[value] : select_descriptor(s, node);
     case IR_PAIR:
     case IR_BUFFER: return select_tuple(s, value, node);
     case IR_FETCH: return select_fetch(s, value);
@@ -64,48 +64,53 @@ static Operand select_value(Selector *s, Value value, const Node *node)
     case IR_STORE: select_store(s, node); break;
     case IR_FENCE: select_fence(s, node->imm); break;
     case IR_BARRIER: mir_append_bare(s->p, S_BARRIER, 0); break;
-    case IR_ADDRESS: break;
+    case IR_ADDRESS: return select_address(s, node);
     default: return ir_has(node->op, IR_PURE) ? select_by_pattern(s, value) : select_cross_lane(s, node);
     }
     return (Operand){0};
 }
 
-void select_keep_for_later(Selector *s, Value value)
+void select_finish_value(Selector *s, Value value)
 {
     if (s->analysis->escapes[value])
         s->lane_copies[value] = select_lane_copy(s, value);
+    if (s->p->context->debug.asserts_facts)
+        select_assert_facts(s, value);
 }
 
-void select_program(const Shader *shader, const Analysis *analysis, Program *program)
+void select_program(const Shader *shader, const Analysis *analysis, bool preloads, Program *program)
 {
     Context *context = shader->context;
     uint32_t count = shader->nodes.count;
-    Selector s = {.shader = shader, .analysis = analysis, .p = program};
+    Selector s = {.shader = shader, .analysis = analysis, .p = program, .preloads = preloads};
     s.values = NEW_ZEROED(context, Operand, count);
     s.lane_copies = NEW_ZEROED(context, Operand, count);
     LIST_RESERVE(context, program->code, count + count / 2);
     LIST_RESERVE(context, program->temps, count + count / 4);
     select_plan_regions(&s);
     select_prologue(&s);
+    select_explain(&s, NO_VALUE, "entry");
 
     WordList code = analysis->code;
     uint32_t done = 0;
     for (; done < code.count && !ir_is(shader, code.items[done], IR_EXPORT); done++) {
         Value value = code.items[done];
         const Node *node = ir_node(shader, value);
-        if (node->op == IR_PHI)
+        if (node->op == IR_PHI || !analysis->uses[value])
             continue;
         if (ir_has(node->op, IR_MARKER)) {
             select_flush_stores(&s);
             select_marker(&s, value);
         } else {
             s.values[value] = select_value(&s, value, node);
-            select_keep_for_later(&s, value);
+            select_finish_value(&s, value);
         }
+        select_explain(&s, value, NULL);
     }
     select_flush_stores(&s);
     select_exports(&s, code.items + done, code.count - done);
     if (s.end_label)
         mir_append_bare(program, P_LABEL, s.end_label);
     mir_append_bare(program, S_ENDPGM, 0);
+    select_explain(&s, NO_VALUE, "exit");
 }

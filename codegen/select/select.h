@@ -5,6 +5,6 @@
 #include "codegen/analysis/analysis.h"
 #include "codegen/machine/mir.h"
 
-void select_program(const Shader *shader, const Analysis *analysis, Program *program);
+void select_program(const Shader *shader, const Analysis *analysis, bool preloads, Program *program);
 
 #endif

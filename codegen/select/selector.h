@@ -11,7 +11,7 @@
 
 #include "codegen/select/select.h"
 
-enum { MAX_VECTOR_DWORDS = 4, MAX_TUPLE_DWORDS = 8, RECENT_COPIES = 4 };
+enum { MAX_VECTOR_DWORDS = 4, MAX_TUPLE_DWORDS = 8, RECENT_COPIES = 8 };
 
 typedef struct {
     Value *values;
@@ -32,16 +32,23 @@ typedef struct {
 
 /* Stores that wait for their neighbours. */
 typedef struct {
-    Value address;
+    Value first, address;
     uint32_t offset, count;
     uint8_t flags, bytes;
     Value data[MAX_VECTOR_DWORDS];
 } PendingStores;
 
+/* The latest copies to one bank since the last label. */
+typedef struct {
+    Operand from[RECENT_COPIES], to[RECENT_COPIES];
+    uint32_t count;
+} RecentCopies;
+
 typedef struct {
     const Shader *shader;
     const Analysis *analysis;
     Program *p;
+    bool preloads;
     Operand *values;
     Operand *lane_copies; /* a VGPR that keeps each lane's own copy, where a value needs one */
     Operand kernarg, tables[TABLE_COUNT];
@@ -55,11 +62,14 @@ typedef struct {
         Operand descriptor, offset, wave_counts;
     } ring;
 
-    /* The latest copies to VGPRs since the last label. */
+    RecentCopies recent[BANK_VGPR + 1];
+
+    /* For an explanation: the instructions that have their note, and the latest pattern. */
+    uint32_t noted;
     struct {
-        Operand from, to;
-    } recent[RECENT_COPIES];
-    uint32_t recent_count;
+        const struct NamedTable *table;
+        const struct Pattern *row;
+    } chosen;
 } Selector;
 
 static inline const Node *select_node(const Selector *s, Value value)
@@ -97,6 +107,7 @@ static inline void select_lane_flag(Selector *s, InstFlag flag)
 /* An undef reads as 0. */
 Operand select_operand(const Selector *s, Value value);
 Operand select_in_vgpr(Selector *s, Operand operand);
+Operand select_in_sgpr(Selector *s, Operand constant);
 Operand select_as_vgpr(Selector *s, Value value);
 Operand select_as_scalar(Selector *s, Value value); /* of a uniform value */
 Operand select_lane_copy(Selector *s, Value value); /* a boolean becomes 0 or 1 */
@@ -117,12 +128,18 @@ Operand select_scalar_2(Selector *s, Opcode op, Operand x, Operand y);
 /* A scalar instruction holds one literal. */
 void select_fit_literals(Selector *s, Operand sources[2]);
 
-/* Sets SCC to a uniform condition, glued to the next instruction. */
-void select_scc(Selector *s, Value condition);
+/* Uniform conditions (conditions.c) */
+
+/* Sets SCC, glued to the next instruction. Returns whether it holds the opposite, which it does only if it may. */
+bool select_scc(Selector *s, Value condition, bool may_invert);
+
+/* Goes to the label if the condition is as `holds` says, and else on in a new block. */
+void select_branch(Selector *s, Value condition, bool holds, uint32_t label);
 
 /* Each of these returns its node's result. */
 Operand select_by_pattern(Selector *s, Value value);      /* match.c */
 Operand select_descriptor(Selector *s, const Node *node); /* memory.c */
+Operand select_address(Selector *s, const Node *address); /* the sum of its parts, if they are in VGPRs */
 Operand select_load(Selector *s, Value value);
 Operand select_atomic(Selector *s, Value value);
 Operand select_image(Selector *s, Value value); /* image.c */
@@ -135,6 +152,7 @@ Operand select_fetch(Selector *s, Value value);                        /* graphi
 Operand select_interpolation(Selector *s, const Node *node);
 
 void select_prologue(Selector *s);
+void select_preload_descriptors(Selector *s); /* preload.c */
 void select_exports(Selector *s, const Value *exports, uint32_t count);
 
 void select_store(Selector *s, const Node *node); /* memory.c */
@@ -151,8 +169,20 @@ Operand select_reloadable(Selector *s, Operand base, uint32_t offset, uint32_t s
 /* Control flow (control.c) */
 void select_plan_regions(Selector *s);
 void select_marker(Selector *s, Value value);
+void select_label(Selector *s, Opcode op, uint32_t label);
 
-/* Gives a value that escapes a loop its lane copy (select.c). */
-void select_keep_for_later(Selector *s, Value value);
+/* Ascribes the instructions since the last call to a value, or to `origin` (notes.c). */
+void select_note_origin(Selector *s, Value value, const char *origin);
+
+static inline void select_explain(Selector *s, Value value, const char *origin)
+{
+    if (s->p->context->explains)
+        select_note_origin(s, value, origin);
+}
+
+void select_assert_facts(Selector *s, Value value); /* assertions.c */
+
+/* Follows each definition. It gives a value that escapes a loop its lane copy (select.c). */
+void select_finish_value(Selector *s, Value value);
 
 #endif

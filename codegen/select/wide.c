@@ -2,6 +2,8 @@
 #include "codegen/fold/fold.h"
 #include "codegen/select/patterns.h"
 
+enum { SIGN_OF_HALF = 15 };
+
 /* Doubles */
 
 Operand select_tuple(Selector *s, Value value, const Node *node)
@@ -41,7 +43,7 @@ PatternTable double_patterns = {
     [IR_FCMP] = ROWS({V_CMP_F64, "ab", .build = match_emit_comparison}),
     [IR_FNEG] = ROWS({.build = change_sign}),
     [IR_FABS] = ROWS({.build = change_sign}),
-    [IR_FADD] = ROWS({V_FMA_F64, "abc", .inner = IR_FMUL, .when = match_may_fuse},
+    [IR_FADD] = ROWS({V_FMA_F64, "abc", .inner = IR_FMUL, WHEN(match_may_fuse)},
                      {V_ADD_F64, "ab", .inner = IR_NOP}),
     [IR_FMUL] = ONE(V_MUL_F64, "ab"),
     [IR_FMA] = ONE(V_FMA_F64, "abc"),
@@ -79,7 +81,7 @@ static Half half_of(const Selector *s, Value value, bool is_high)
 static void add_source(Selector *s, Packed *packed, Operand source, bool low_from_high, bool high_from_high)
 {
     if (source.kind == OPERAND_CONSTANT && source.value != 0)
-        source = select_scalar(s, S_MOV_B32, &source, 1);
+        source = select_in_sgpr(s, source);
     packed->selects |= (low_from_high | high_from_high << SELECT_HIGH_SHIFT) << packed->count;
     packed->sources[packed->count++] = source;
 }
@@ -94,17 +96,12 @@ static Operand emit_packed(Selector *s, Opcode op, const Packed *packed)
     return result;
 }
 
-static Value leaf(const Match *m, char name)
-{
-    return name == 'a' ? m->a : name == 'b' ? m->b : m->c;
-}
-
 Operand select_packed_halves(const Match *m)
 {
     Selector *s = m->s;
     Packed packed = {0};
     for (const char *name = m->pattern->order; *name; name++) {
-        Value value = leaf(m, *name);
+        Value value = match_leaf(m, *name);
         Half low = half_of(s, value, false), high = m->root->aux == BOTH_HALVES ? half_of(s, value, true) : low;
         if (low.source != high.source) {
             low = (Half){value, false, false};
@@ -136,11 +133,17 @@ Operand select_dot(const Match *m)
     const Node *dot = m->pattern->inner ? m->inner : m->root;
     Packed packed = {0};
     for (const char *name = m->pattern->order; *name; name++)
-        add_source(m->s, &packed, select_operand(m->s, leaf(m, *name)), false, true);
+        add_source(m->s, &packed, select_operand(m->s, match_leaf(m, *name)), false, true);
     packed.neg = dot->imm && m->s->p->features->dot_signs_are_modifiers ? 3 : 0;
     Operand result = emit_packed(m->s, dot->imm ? V_DOT4_I32_I8 : V_DOT4_U32_U8, &packed);
     LIST_LAST(m->s->p->code).flags |= dot->aux ? INST_CLAMP : 0;
     return result;
+}
+
+static bool has_default_mode(const Match *m)
+{
+    const FloatMode *mode = &m->s->p->interface->float_mode;
+    return !mode->truncates[FLOATS_32] && !mode->truncates[FLOATS_16_AND_64] && !mode->flushes_other_denormals;
 }
 
 /* Mixed precision: a float multiply-add whose sources may each be a half. */
@@ -158,7 +161,7 @@ bool match_has_half(const Match *m)
     if (!m->s->shader->has_halves)
         return false;
     for (const char *name = m->pattern->order; *name; name++)
-        if (*name >= 'a' && ir_is(m->s->shader, without_signs(m->s, leaf(m, *name)), IR_HALF_TO_FLOAT))
+        if (*name >= 'a' && ir_is(m->s->shader, without_signs(m->s, match_leaf(m, *name)), IR_HALF_TO_FLOAT))
             return !m->pattern->inner || match_may_fuse(m);
     return false;
 }
@@ -188,7 +191,7 @@ Operand select_mixed(const Match *m)
     Selector *s = m->s;
     Packed packed = {0};
     for (const char *name = m->pattern->order; *name; name++) {
-        Value value = *name < 'a' ? NO_VALUE : leaf(m, *name);
+        Value value = match_leaf(m, *name);
         const Node *bare = select_node(s, without_signs(s, value));
         Operand source = value ? select_source(s, V_FMA_F32, value) : mir_constant(*name == '1' ? float_bits(1) : 0);
         if (*name == '0' || (*name == 'b' && m->negates))
@@ -199,4 +202,47 @@ Operand select_mixed(const Match *m)
             add_mixed_source(s, &packed, bare->args[0], source, bare->op == IR_HALF_TO_FLOAT);
     }
     return emit_packed(s, V_FMA_MIX_F32, &packed);
+}
+
+/* Rounding once in place of twice is within what an inexact result may do. */
+bool match_is_mixed(const Match *m)
+{
+    const Inst *producer = match_own_producer(m, m->a);
+    return producer && producer->op == V_FMA_MIX_F32 && !(producer->flags & INST_CLAMP) &&
+           !((m->root->flags | select_node(m->s, m->a)->flags) & (NODE_EXACT | NODE_STEADY)) && has_default_mode(m);
+}
+
+Operand select_mixed_half(const Match *m)
+{
+    match_own_producer(m, m->a)->op = V_FMA_MIXLO_F16;
+    return m->s->values[m->a];
+}
+
+/* A function of a half that gives a half. */
+bool match_takes_half(const Match *m)
+{
+    const Node *widened = select_node(m->s, m->a);
+    return widened->op == IR_HALF_TO_FLOAT && m->s->values[widened->args[0]].kind == OPERAND_TEMP &&
+           has_default_mode(m);
+}
+
+Operand select_half_function(const Match *m)
+{
+    return select_vector(m->s, m->pattern->emit, &m->s->values[select_node(m->s, m->a)->args[0]], 1);
+}
+
+/* ((x >> 15) & 0x10001) * 0xffff fills each half with its sign. */
+bool match_spreads_signs(const Match *m)
+{
+    const Shader *shader = m->s->shader;
+    const Node *shift = select_node(m->s, m->a);
+    return ir_is_constant(shader, m->c, UINT16_MAX) && ir_is_constant(shader, m->b, 0x10001) && shift->op == IR_SHR &&
+           ir_is_constant(shader, shift->args[1], SIGN_OF_HALF);
+}
+
+Operand select_half_signs(const Match *m)
+{
+    Packed packed = {.sources = {mir_constant(SIGN_OF_HALF)}, .count = 1};
+    add_source(m->s, &packed, select_operand(m->s, select_node(m->s, m->a)->args[0]), false, true);
+    return emit_packed(m->s, V_PK_ASHRREV_I16, &packed);
 }

@@ -291,6 +291,7 @@ static void walk_loop(Translator *t, Label *header, Label *merge, Label *continu
         const Slot *carried = loop_carried_slots(t, header, &count);
         merge->exit = ir_open_loop(b, carried, count);
         walk_iteration(t, header, continuing);
+        loop_check_carried(t, header);
         ir_close_loop(b);
     }
     if (peeled)

@@ -70,6 +70,13 @@ static void add_word(Access *a, Value word)
     a->words[a->word_count++] = word;
 }
 
+static bool is_invariant(const Variable *image)
+{
+    bool is_storage = image->needs.type == CODEGEN_STORAGE_IMAGE || image->needs.type == CODEGEN_STORAGE_TEXEL_BUFFER;
+    return is_storage ? image->access == ACCESS_NON_WRITABLE && !image->binding_is_written
+                      : !(image->access & ACCESS_ALIASED);
+}
+
 static Waterfall choose_descriptors(Translator *t, Texture *texture, uint32_t result_count, bool by_quads)
 {
     Value *keys[2];
@@ -95,7 +102,9 @@ static void finish_access(Translator *t, const Access *a, ImageKind kind, Value 
     Shader *shader = t->b->shader;
     Node node = {.op = kind < TEXEL_STORE ? IR_IMAGE_READ : IR_IMAGE_WRITE, .imm = shader->images.count};
     node.type = kind < TEXEL_STORE ? IR_B128 : kind == TEXEL_ATOMIC ? IR_B32 : IR_VOID;
-    node.flags = texture.image.variable->access & ACCESS_COHERENT || a->is_coherent ? NODE_COHERENT : 0;
+    node.flags = texture.image.variable->access & ACCESS_COHERENT || a->is_coherent ? NODE_COHERENT
+                 : is_invariant(texture.image.variable)                             ? NODE_INVARIANT
+                                                                                    : 0;
     LIST_PUSH(t->context, shader->images, a->access);
     LIST_LAST(shader->images).kind = kind;
     Value texel = ir_listed(t->b, node, operands, IMAGE_OPERAND_DATA + a->word_count);
@@ -438,6 +447,25 @@ static void gather(Translator *t, bool compares)
     }
 }
 
+/* The usual query is answered from the descriptor, which spares a trip to the texture unit. */
+static void read_extent(Translator *t, const Access *a, Value level)
+{
+    enum { WIDTH_LOW_SHIFT = 30, WIDTH_HIGH_BITS = 14, HEIGHT_BITS = 16, BASE_LEVEL_SHIFT = 12, LEVEL_BITS = 4 };
+    Builder *b = t->b;
+    Value words[4];
+    for (uint32_t i = 1; i < COUNT_OF(words); i++)
+        words[i] = descriptor_word(t, a->texture, i);
+    level = ir_binary(b, IR_ADD, ir_field(b, IR_UBFE, words[3], BASE_LEVEL_SHIFT, LEVEL_BITS), level);
+    Value width_high = ir_with_constant(b, IR_SHL, ir_field(b, IR_UBFE, words[2], 0, WIDTH_HIGH_BITS), 2);
+    Value last[2] = {ir_binary(b, IR_ADD, ir_with_constant(b, IR_SHR, words[1], WIDTH_LOW_SHIFT), width_high)};
+    last[1] = ir_field(b, IR_UBFE, words[2], WIDTH_HIGH_BITS, HEIGHT_BITS);
+
+    /* The top bit of the type is 1, but for a null descriptor, whose size is 0. */
+    Value one = ir_with_constant(b, IR_SHR, words[3], 31);
+    for (uint32_t i = 0; i < COUNT_OF(last); i++)
+        t->result[i] = ir_binary(b, IR_UMAX, ir_binary(b, IR_SHR, ir_binary(b, IR_ADD, last[i], one), level), one);
+}
+
 static void query(Translator *t)
 {
     enum { LEVELS_DWORD = 3, LAST_LEVEL_SHIFT = 16, LAST_LEVEL_BITS = 4 };
@@ -447,6 +475,7 @@ static void query(Translator *t)
     bool is_size = t->op == SpvOpImageQuerySize || t->op == SpvOpImageQuerySizeLod;
     spirv_expect_result(t, TYPE_INT, is_size ? a.axes - is_cube + a.type->image.arrayed : 1);
 
+    Value level = t->op == SpvOpImageQuerySizeLod ? spirv_scalar(t, 4, TYPE_INT) : ir_constant(b, 0);
     if (a.access.dim == DIM_BUFFER) {
         t->result[0] = descriptor_word(t, a.texture, ABI_BUFFER_SIZE_DWORD);
     } else if (t->op == SpvOpImageQuerySamples) {
@@ -454,8 +483,10 @@ static void query(Translator *t)
         Value log2 = ir_field(b, IR_UBFE, word, LAST_LEVEL_SHIFT, LAST_LEVEL_BITS);
         /* A null descriptor has no type, and no samples. */
         t->result[0] = ir_binary(b, IR_SHL, ir_with_constant(b, IR_SHR, word, 31), log2);
+    } else if (is_size && a.access.dim == DIM_2D) {
+        read_extent(t, &a, level);
     } else {
-        add_word(&a, t->op == SpvOpImageQuerySizeLod ? spirv_scalar(t, 4, TYPE_INT) : ir_constant(b, 0));
+        add_word(&a, level);
         Value counts[CHANNELS];
         finish_access(t, &a, TEXEL_COUNTS, counts, CHANNELS);
         for (uint32_t i = 0; i < t->type->components; i++)

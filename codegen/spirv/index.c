@@ -121,6 +121,7 @@ static void index_declaration(Translator *t, Position *position)
         position->has_memory_model = true;
         break;
     case SpvOpEntryPoint: LIST_PUSH(t->context, t->entry_points, t->at); break;
+    case SpvOpSource: LIST_PUSH(t->context, t->sources, t->at); break;
     case SpvOpExecutionMode:
     case SpvOpExecutionModeId: LIST_PUSH(t->context, t->execution_modes, t->at); break;
     case SpvOpDecorate: read_decoration(t, NO_MEMBER, 2); break;
@@ -159,7 +160,7 @@ static void note_write(Translator *t, uint32_t index, uint32_t value)
         return;
     Write write = {.target = root, .value = root == t->instruction[index] ? value : 0};
     Id *id = &t->ids[root];
-    id->only_store = id->write_count ? 0 : write.value;
+    id->only_store = !id->write_count || id->only_store == write.value ? write.value : 0;
     id->write_count += id->write_count < UINT8_MAX;
     if (is_local(t, root))
         LIST_PUSH(t->context, t->writes, write);

@@ -20,6 +20,7 @@ struct LoopScan {
     bool is_not_worth_unrolling;           /* as an earlier walk found */
     uint32_t tests[MAX_TESTS], test_count; /* the word offsets of branches that may leave */
     bool leaves_on[MAX_TESTS];
+    Slot steady_slot; /* a counter that the latest dry run found standing still, or UNPLACED */
 };
 
 static bool is_function(const Translator *t, uint32_t id)
@@ -126,7 +127,8 @@ const Slot *loop_carried_slots(Translator *t, Label *header, uint32_t *count)
     const LoopScan *scan = scan_loop(t, header);
     WordList slots = {0};
     for (Slot slot = header->phi_slots, end = header_phi_slot(t, header, header->terminator); slot < end; slot++)
-        LIST_PUSH(t->context, slots, slot);
+        if (slot != scan->steady_slot)
+            LIST_PUSH(t->context, slots, slot);
 
     uint32_t mark = ++t->visit;
     context_spend(t->context, scan->writes.count);
@@ -137,10 +139,19 @@ const Slot *loop_carried_slots(Translator *t, Label *header, uint32_t *count)
             continue;
         variable->loop_mark = mark;
         for (uint32_t k = 0; k < variable->type->scalars; k++)
-            LIST_PUSH(t->context, slots, variable->base + k);
+            if (variable->base + k != scan->steady_slot)
+                LIST_PUSH(t->context, slots, variable->base + k);
     }
     *count = slots.count;
     return slots.items;
+}
+
+void loop_check_carried(Translator *t, const Label *header)
+{
+    if (header->loop->steady_slot != UNPLACED && !ir_loop_carries_its_changes(t->b)) {
+        t->hints->unroll = UNROLL_NONE;
+        longjmp(*t->hints->retry, 1);
+    }
 }
 
 /* A dry run of a loop's test, with one counter: a header phi, or a variable that the loop stores once. */
@@ -150,6 +161,7 @@ typedef struct {
     const LoopScan *scan;
     uint32_t counter, next; /* ids */
     uint32_t value;
+    Slot slot;
 } DryRun;
 
 static bool constant_bits(const Translator *t, Value value, uint32_t *bits)
@@ -165,6 +177,7 @@ static bool start_counter(DryRun *run, uint32_t counter, uint32_t next, Slot slo
     run->counter = counter;
     run->next = next;
     run->value = *bits;
+    run->slot = slot;
     return true;
 }
 
@@ -244,6 +257,10 @@ static uint32_t count_tests(Translator *t, const Label *header, uint32_t test, u
             return trips + 1;
         if (!run.counter || !peek(&run, run.next, 0, &next))
             break;
+        if (next == run.value) {
+            header->loop->steady_slot = trips == 0 ? run.slot : UNPLACED;
+            break;
+        }
         run.value = next;
     }
     return 0;
@@ -267,6 +284,7 @@ bool loop_copies_inner_loops(Label *header)
 uint32_t loop_unroll_count(Translator *t, Label *header)
 {
     const LoopScan *scan = scan_loop(t, header);
+    header->loop->steady_slot = UNPLACED;
     spirv_seek(t, header->merge);
     uint32_t control = spirv_word(t, 3);
     if (!context_wants(t->context, OPT_UNROLL) || t->hints->unroll >= UNROLL_NONE ||

@@ -218,7 +218,7 @@ typedef struct {
     uint32_t decorations; /* the head of a list */
     uint32_t block;       /* where it got its present meaning */
     uint32_t root;        /* the variable or parameter that a pointer derives from */
-    uint32_t only_store;  /* of a root: what is stored, if that is its one write */
+    uint32_t only_store;  /* of a root: what is stored, if every write stores just that */
     uint8_t kind;
     uint8_t write_count; /* of a root; saturates */
 } Id;

@@ -2,7 +2,8 @@
 #include "codegen/spirv/translator.h"
 
 enum {
-    MAX_SELECTED_ELEMENTS = 16, /* a dynamic index among more needs scratch memory */
+    MAX_SELECTED_ELEMENTS = 16, /* a dynamic index among more needs scratch memory, */
+    MAX_SELECTED_SCALARS = 64,  /* unless the whole variable is this small */
     MAX_SELECTED_CONSTANTS = 4, /* and among more constants, a table */
 };
 
@@ -37,9 +38,10 @@ static uint32_t candidate_count(Translator *t, const Pointer *pointer)
     if (!pointer->index)
         return 1;
     uint32_t count = min_u32(pointer->max_index, ir_facts(t->b->shader, pointer->index)->max) + 1;
-    if (count <= MAX_SELECTED_ELEMENTS || pointer->handle.variable->leaves)
+    const Variable *variable = pointer->handle.variable;
+    if (count <= MAX_SELECTED_ELEMENTS || variable->type->scalars <= MAX_SELECTED_SCALARS || variable->leaves)
         return count;
-    t->hints->of_id[pointer->handle.variable->id] |= HINT_SCRATCH;
+    t->hints->of_id[variable->id] |= HINT_SCRATCH;
     t->must_retry = true;
     return 2;
 }

@@ -1,8 +1,9 @@
 /* Pointers are records that exist only at compile time. An access chain adds to one; an access makes an address of it.
  */
+#include "codegen/fold/long.h"
 #include "codegen/spirv/translator.h"
 
-enum { MAX_FOLDED_BUFFER_OFFSET = 4080 };
+enum { MAX_FOLDED_BUFFER_OFFSET = 4080, MAX_SPLIT_DEPTH = 4 };
 
 static bool is_in_buffer(const Variable *variable)
 {
@@ -111,30 +112,41 @@ static uint32_t greatest_common_divisor(uint32_t a, uint32_t b)
     return b ? greatest_common_divisor(b, a % b) : a;
 }
 
-/* Whether `value` is `*rest + *constant`. */
-static bool split_sum(const Shader *shader, Value value, Value *rest, uint32_t *constant)
+/* Returns `value` less the constant that it contains, modulo 2^32, and adds that to `*constant`. */
+static Value without_constant(Builder *b, Value value, uint32_t *constant, int depth)
 {
-    const Node *node = ir_node(shader, value);
-    if ((node->op != IR_ADD && node->op != IR_OR) || !ir_is(shader, node->args[1], IR_CONST) ||
-        !context_wants(shader->context, OPT_FOLD_OFFSETS))
-        return false;
-    *rest = node->args[0];
-    *constant = ir_node(shader, node->args[1])->imm;
-    return node->op == IR_ADD || (ir_facts(shader, *rest)->zeros & *constant) == *constant;
+    Node node = *ir_node(b->shader, value);
+    if (depth == MAX_SPLIT_DEPTH || !ir_has(node.op, IR_EVALUATES) || !context_wants(b->context, OPT_FOLD_OFFSETS))
+        return value;
+    bool has_constant = ir_is(b->shader, node.args[1], IR_CONST);
+    uint32_t own = ir_node(b->shader, node.args[1])->imm, inner = 0;
+    bool is_disjoint = node.op == IR_OR && has_constant && (ir_facts(b->shader, node.args[0])->zeros & own) == own;
+    if (has_constant && (node.op == IR_ADD || is_disjoint)) {
+        *constant += own;
+        return without_constant(b, node.args[0], constant, depth + 1);
+    }
+    if (node.op != IR_ADD && !(has_constant && (node.op == IR_MUL || node.op == IR_SHL)))
+        return value;
+
+    Value x = without_constant(b, node.args[0], &inner, depth + 1);
+    Value y = without_constant(b, node.args[1], &inner, depth + 1);
+    if (x == node.args[0] && y == node.args[1])
+        return value;
+    *constant += node.op == IR_ADD ? inner : ir_evaluate(node.op, 0, (uint32_t[3]){inner, own});
+    return ir_binary(b, node.op, x, y);
 }
 
 static void add_index(Translator *t, Pointer *pointer, Value index, uint32_t stride, uint32_t last)
 {
     Builder *b = t->b;
-    uint32_t constant;
-    Value rest;
     if (stride == 0)
         return;
 
     /* Addresses of shared memory wrap as integers do, so any constant may move to the instruction. */
-    if (is_shared(pointer) && split_sum(b->shader, index, &rest, &constant)) {
+    if (is_shared(pointer)) {
+        uint32_t constant = 0;
+        index = without_constant(b, index, &constant, 0);
         pointer->offset += constant * stride;
-        index = rest;
     }
     if (!pointer->index) {
         pointer->index = index;
@@ -232,24 +244,44 @@ static Space buffer_space(const Pointer *pointer)
 }
 
 /*
- * The bounds check sees the register plus the instruction's offset without wrapping. So the constant of `a[i + 1]` may
- * move to the instruction only if `i` cannot be -1.
+ * Neighbouring dwords travel together, and the bounds check does not wrap between them. So the constant of `a[i + 1]`
+ * joins the access's own only if `i` cannot be -1. Else it is added last, where selection may still find a use for it.
  */
 static Value buffer_offset(Builder *b, const Pointer *pointer, uint32_t *offset)
 {
-    Value rest;
-    uint32_t constant;
-    if (split_sum(b->shader, pointer->index, &rest, &constant)) {
-        bool is_promised = ir_node(b->shader, pointer->index)->flags & NODE_NO_WRAP;
-        uint64_t moved = (uint64_t)constant * pointer->scale;
-        Value scaled = ir_with_constant(b, IR_MUL, rest, pointer->scale);
-        bool cannot_wrap = is_promised || ir_facts(b->shader, scaled)->max + moved <= UINT32_MAX;
-        if (cannot_wrap && *offset + moved <= MAX_FOLDED_BUFFER_OFFSET) {
-            *offset += (uint32_t)moved;
-            return scaled;
-        }
+    const Node *index = ir_node(b->shader, pointer->index);
+    uint32_t constant = 0;
+    Value rest = without_constant(b, pointer->index, &constant, 0);
+    bool is_promised = index->flags & NODE_NO_WRAP && rest == index->args[0];
+    uint64_t moved = (uint64_t)constant * pointer->scale;
+    if (*offset + moved > MAX_FOLDED_BUFFER_OFFSET)
+        return ir_with_constant(b, IR_MUL, pointer->index, pointer->scale);
+
+    Value scaled = ir_with_constant(b, IR_MUL, rest, pointer->scale);
+    if (!is_promised && ir_facts(b->shader, scaled)->max + moved > UINT32_MAX)
+        return ir_with_constant(b, IR_ADD, scaled, (uint32_t)moved);
+    *offset += (uint32_t)moved;
+    return scaled;
+}
+
+/* An instruction adds a 32-bit offset to a device address by itself, and a small constant too. */
+static Value far_address(Builder *b, const Pointer *pointer, Value *dynamic, uint32_t *offset)
+{
+    Long address = {pointer->base[0], pointer->base[1]}, base;
+    Value addend;
+    while (context_wants(b->context, OPT_FOLD_OFFSETS) && long_split_sum(b->shader, address, &base, &addend)) {
+        const Node *node = ir_node(b->shader, addend);
+        context_spend(b->context, 1);
+        if (node->op == IR_CONST && (uint64_t)*offset + node->imm <= MAX_FOLDED_BUFFER_OFFSET &&
+            node->imm % SCALAR_SIZE == 0)
+            *offset += node->imm;
+        else if (node->op != IR_CONST && !*dynamic)
+            *dynamic = addend;
+        else
+            break;
+        address = base;
     }
-    return ir_with_constant(b, IR_MUL, pointer->index, pointer->scale);
+    return ir_pair(b, address.low, address.high);
 }
 
 Value pointer_address(Translator *t, const Pointer *pointer, uint32_t *offset)
@@ -259,7 +291,11 @@ Value pointer_address(Translator *t, const Pointer *pointer, uint32_t *offset)
     Node address = {.op = IR_ADDRESS, .aux = variable->space};
     *offset = pointer->offset;
 
-    if (variable->home == HOME_BUFFER) {
+    if (is_in_buffer(variable) && pointer->index)
+        address.args[1] = buffer_offset(b, pointer, offset);
+    if (variable->home == HOME_ADDRESS) {
+        address.args[0] = far_address(b, pointer, &address.args[1], offset);
+    } else if (variable->home == HOME_BUFFER) {
         address.args[0] = spirv_descriptor(
             t, pointer->handle, t->interface->state->buffers_are_pointers ? DESCRIPTOR_ADDRESS : DESCRIPTOR_WHOLE);
         address.aux = buffer_space(pointer);
@@ -270,10 +306,8 @@ Value pointer_address(Translator *t, const Pointer *pointer, uint32_t *offset)
     } else if (is_in_buffer(variable)) {
         address.args[0] = ir_pair(b, pointer->base[0], pointer->base[1]);
     }
-    if (is_in_buffer(variable)) {
-        address.args[1] = pointer->index ? buffer_offset(b, pointer, offset) : NO_VALUE;
+    if (is_in_buffer(variable))
         return ir_build(b, address);
-    }
 
     *offset += variable->base;
     if (!pointer->index)

@@ -80,6 +80,8 @@ void spirv_run_instruction(Translator *t)
 {
     if (spirv_alu(t) || spirv_memory_op(t) || spirv_pointer_op(t) || spirv_composite(t))
         return;
+    if (t->context->explains)
+        spirv_note_line(t);
     if (t->op == SpvOpExtInst)
         run_extended_instruction(t);
     else if (t->op == SpvOpVariable)

@@ -52,7 +52,7 @@ typedef struct {
     Id *ids;
     LIST(Decoration) decorations;
     LIST(Write) writes;
-    WordList entry_points, execution_modes; /* word offsets */
+    WordList entry_points, execution_modes, sources; /* word offsets */
     LIST(Variable *) globals, tables;
     WordList group_size_ids;
     uint32_t entry_point;                         /* the word offset of ours */
@@ -319,6 +319,7 @@ bool spirv_image(Translator *t);
 bool spirv_subgroup(Translator *t);
 bool spirv_fragment_op(Translator *t);
 void spirv_glsl450(Translator *t);
+void spirv_note_line(Translator *t); /* if it says where the code that follows comes from */
 
 void spirv_expect_fragment(const Translator *t);
 Value spirv_width(Builder *b, Value value, DerivativeBits fine);
@@ -385,6 +386,8 @@ uint32_t loop_unroll_count(Translator *t, Label *header);
 /* Asked once a copy of the body has turned out to hold a real loop: whether to make more. */
 bool loop_copies_inner_loops(Label *header);
 
+/* The slots that change from one round to the next. The check, after the body, starts again if that was a bad guess. */
 const Slot *loop_carried_slots(Translator *t, Label *header, uint32_t *count);
+void loop_check_carried(Translator *t, const Label *header);
 
 #endif

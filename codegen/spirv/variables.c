@@ -32,15 +32,17 @@ static uint32_t take_scratch(Translator *t, uint64_t size)
     return base;
 }
 
-/* The value of a variable that is set once, to a constant. Before that it is undefined, so may as well hold it. */
+/* The value of a variable that is only ever set to one constant. Before that it is undefined, so may as well hold it.
+ */
 static const Value *lifelong_value(Translator *t, const Variable *variable)
 {
     const Id *id = &t->ids[variable->id];
-    if (variable->values)
-        return id->write_count ? NULL : variable->values;
+    if (!id->write_count)
+        return variable->values;
     const Id *stored = id->only_store ? spirv_id(t, id->only_store) : NULL;
     bool is_constant = stored && stored->kind == ID_VALUE && stored->at < t->functions_start;
-    return is_constant && stored->type == variable->type ? stored->scalars : NULL;
+    bool agrees = is_constant && (!variable->values || variable->values == stored->scalars);
+    return agrees && stored->type == variable->type ? stored->scalars : NULL;
 }
 
 /* `values` holds the initializer, if there is one. */

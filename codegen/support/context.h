@@ -18,12 +18,15 @@
     X(NUMBER_VALUES, "number-values") \
     X(KNOWN_BITS, "known-bits")       \
     X(UNDEF, "undef")                 \
+    X(DEMANDED_BITS, "demanded-bits") \
     X(UNROLL, "unroll")               \
     X(FLATTEN, "flatten")             \
     X(LINK, "link")                   \
+    X(HOIST, "hoist")                 \
     X(UNIFORMITY, "uniformity")       \
     X(FOLD_OFFSETS, "fold-offsets")   \
     X(MERGE_MEMORY, "merge-memory")   \
+    X(PRELOAD, "preload")             \
     X(PATTERNS, "patterns")           \
     X(PACK, "pack")                   \
     X(SCHEDULE, "schedule")           \
@@ -31,6 +34,7 @@
     X(COALESCE, "coalesce")           \
     X(BRANCHES, "branches")           \
     X(SHRINK, "shrink")               \
+    X(CLAUSES, "clauses")             \
     X(DUAL_ISSUE, "dual-issue")       \
     X(DELAY_ALU, "delay-alu")
 
@@ -60,6 +64,7 @@ typedef struct {
     Arena arena;
     CodegenLimits limits;
     CodegenDebug debug;
+    bool explains; /* passes leave notes on what they do */
     int64_t fuel;
     CodegenResult *result;
     jmp_buf escape;

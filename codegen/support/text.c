@@ -14,3 +14,9 @@ void text_print(Text *text, const char *format, ...)
         context_fail(text->context, CODEGEN_INTERNAL, "a piece of a listing is too long");
     text_append(text, piece, (size_t)size);
 }
+
+const char *text_string(Text *text)
+{
+    LIST_PUSH(text->context, text->bytes, 0);
+    return (const char *)text->bytes.items;
+}

@@ -20,4 +20,7 @@ static inline void text_append(Text *text, const void *data, size_t size)
 
 void text_print(Text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* A string of its own, in the arena. */
+const char *text_string(Text *text);
+
 #endif

@@ -69,12 +69,14 @@ static Program *select_code(Builder *b, Compiled *c, Bytes module, unsigned wave
     spirv_translate(context, &request, &c->stage, 1, &c->state);
     export_fragment(&c->stage);
     analyse_demand(&c->stage.shader, &c->stage.analysis);
+    analyse_demanded_bits(&c->stage.shader, &c->stage.analysis);
     analyse_load_groups(&c->stage.shader, &c->stage.analysis);
     link_attributes(&c->stage);
     analyse_uniformity(&c->stage.shader, &c->stage.analysis, true);
     mir_start(&c->p, context, target_named("gfx1030"), &c->stage.interface);
-    select_program(&c->stage.shader, &c->stage.analysis, &c->p);
-    schedule_loads(&c->p, sweep_dead_code(&c->p));
+    select_program(&c->stage.shader, &c->stage.analysis, false, &c->p);
+    Usage usage = sweep_dead_code(&c->p);
+    schedule_code(&c->p, &usage);
     choose_lane_modes(&c->p);
     return &c->p;
 }

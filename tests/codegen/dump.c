@@ -7,14 +7,14 @@
 #include "codegen/compile.h"
 
 static const char usage[] =
-    "usage: shaderd-dump [--emit ir|mir|asm|object] [--wave 32|64] [--entry NAME] [--disable NAME]...\n"
+    "usage: shaderd-dump [--emit ir|mir|asm|explain|object] [--wave 32|64] [--entry NAME] [--disable NAME]...\n"
     "                    [--target NAME] [--unfix HAZARD]... [--max-vgprs N] [--max-sgprs N] [--repeat N]\n"
     "                    SHADER.spv[+FRAGMENT.spv]...\n"
     "With --repeat, the validators are off and nothing is printed.\n";
 
 static const char *emit_name(size_t index)
 {
-    static const char *const names[] = {"object", "asm", "ir", "mir", NULL};
+    static const char *const names[] = {"object", "asm", "ir", "mir", "explain", NULL};
     return names[index];
 }
 

@@ -131,6 +131,7 @@ static const char kernel_frame[] = "#version 450\n"
 static const char fragment_frame[] = "#version 450\n"
                                      "layout(location = 0) in vec4 a[4];\n"
                                      "layout(location = 0) out vec4 x;\n"
+                                     "layout(push_constant) uniform Push { int n; };\n"
                                      "layout(binding = 0) uniform sampler2D image;\n"
                                      "void main() { %s }\n";
 
@@ -141,7 +142,8 @@ static const struct {
 } shaders[] = {
     {HAZARD_TRANS_USE, kernel_frame, "x.x = sqrt(x.x) + 1;"},
     {HAZARD_LDSDIR_VALU, fragment_frame, "x = a[0] * a[1] * a[2] * a[3];"},
-    {HAZARD_LDSDIR_MEMORY, fragment_frame, "x = textureLod(image, a[0].xy * a[0].zw, 0).xxxx; x *= a[1];"},
+    {HAZARD_LDSDIR_MEMORY, fragment_frame,
+     "x = textureLod(image, a[0].xy * a[0].zw, 0).xxxx; if (n > 0) x += texture(image, a[1].xy * a[2].xy);"},
     {HAZARD_PARTIAL_FORWARDING, kernel_frame,
      "float y = x.y * x.z; if (x.w > 0) { x.x = (x.x + 1) * y; v[i + 64] = x; } x.y = y;"},
     {HAZARD_MASK_WRITE, kernel_frame, "x.x = x.y < x.z ? x.x : x.w; x.y = x.x < x.w ? x.y : x.z;"},

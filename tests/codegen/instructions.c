@@ -65,6 +65,8 @@ static void emit_scalar(Program *p, Opcode op)
 static void emit_comparisons(Program *p, Opcode op)
 {
     for (uint32_t condition = 1; condition <= (isa_has(op, ISA_FLOAT_IN) ? 14 : 6); condition++) {
+        if (op == S_BITCMP_B32 && !relation_is_equality(condition))
+            continue;
         if (isa_format(op) == FORMAT_SOPC) {
             EMIT(p, op, 0, s(2, 1), s(3, 1))->imm = condition;
             continue;
@@ -83,7 +85,7 @@ static bool has_two_sources(Opcode op)
 {
     return isa_format(op) == FORMAT_VOP2 || is_named(op, "v_mul_") || is_named(op, "bcnt") || is_named(op, "ldexp") ||
            is_named(op, "v_pack_") || is_named(op, "v_cvt_pk") || (op >= V_ADD_F64 && op <= V_MAX_F64) ||
-           (op >= V_PK_ADD_F16 && op <= V_PK_MAX_F16);
+           (op >= V_PK_ADD_F16 && op <= V_PK_MAX_F16) || op == V_BFM_B32 || op == V_PK_ASHRREV_I16;
 }
 
 static Inst *emit_vector_operands(Program *p, Opcode op)

@@ -96,10 +96,15 @@ static const struct {
     {"number-values", "uint x = u[i]; u[i] = bitCount(x) * bitCount(x);", "v_bcnt.*v_bcnt"},
     {"known-bits", "u[i] = i & 255;", "v_and_b32"},
     {"undef", "uint unset; u[i] = unset; f[i] = 1;", "buffer_store.*buffer_store"},
+    {"demanded-bits", "u[i] = (u[i] & 0xfff) << 20;", "0xfff"},
+    {"hoist", "float x = f[i], y = 0; for (uint k = 0; k < n; k++) y = y * y + sqrt(x); f[i] = y;",
+     "s_cbranch.*v_sqrt"},
+    {"preload", "f[i] = u[i];", "s_load_dwordx4.*s_load_dwordx4"},
+    {"clauses", "f[i] = f[i + 64] * f[i + 128];", "waitcnt[^\n]*\n\tbuffer_load[^\n]*\n\tbuffer_load"},
     {"unroll", "uint x = u[i]; for (int k = 0; k < 3; k++) x *= x; u[i] = x;", "s_c?branch"},
     {"flatten", "uint x = u[i]; if (x > 9) x *= x; u[i] = x;", "exec"},
     {"link", "colour = vec4(fixed_value);", "v_interp_mov"},
-    {"wqm-shortcut", "float x = sqrt(gl_FragCoord.z); colour = x * texture(image, varied.xy);", "v_sqrt.*s_wqm"},
+    {"wqm-shortcut", "if (sqrt(gl_FragCoord.z) > 2) discard; colour = texture(image, varied.xy);", "v_sqrt.*s_wqm"},
     {"uniformity", "u[i] = n * m;", "v_mul_lo_u32"},
     {"fold-offsets", "u[i + 4] = i;", "v_add|v_lshl_add"},
     {"merge-memory", "v[i] = v[i].wzyx;", "buffer_load_dword .*buffer_store_dword "},
@@ -162,7 +167,7 @@ LISTING_TEST(without_derivatives_a_shader_stays_exact, "colour = textureLod(imag
 LISTING_TEST(the_usual_shader_switches_twice, "colour = texture(image, texture(image, varied.xy).xy) * varied;",
              "s_wqm.*image_sample.*image_sample[^\n]*\n\ts_mov_b32 exec_lo", "s_wqm.*exec_lo, s.*exec")
 LISTING_TEST(stores_between_samples_share_one_stretch_of_exact,
-             "vec4 x = texture(image, varied.xy); f[0] = x.x; f[9] = sqrt(x.y); colour = texture(image, x.zw);",
+             "vec4 x = texture(image, varied.xy); f[0] = x.x; f[9] = sqrt(x.y); colour = texture(image, x.zw + f[3]);",
              "s_wqm.*buffer_store.*buffer_store.*s_wqm", "buffer_store.*s_wqm.*buffer_store")
 LISTING_TEST(a_plain_discard_needs_no_saved_mask, "if (varied.x < 0) discard; colour = varied;", "v_cmpx_n[a-z]+_f32",
              "saveexec")

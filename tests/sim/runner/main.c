@@ -27,6 +27,7 @@ static void print_usage(FILE *stream)
           "  --compiler shaderd|aco whose code to run (shaderd)\n"
           "  --apart                compile each stage alone, with explicit set layouts\n"
           "  --dynamic              leave all state that can be dynamic to the draw\n"
+          "  --assert-facts         make the code trap where a value breaks its known bits\n"
           "  --max-vgprs N          spill beyond N vector registers\n"
           "  --max-sgprs N          spill beyond N scalar registers\n"
           "  --disable NAME|all     turn an optimisation off; may be repeated\n"
@@ -77,6 +78,7 @@ static bool apply_option(Options *options, int option, const char *value)
         options->compile.pointers = strcmp(value, "pointer") == 0;
         return options->compile.pointers || strcmp(value, "descriptor") == 0;
     case 'c': options->aco = strcmp(value, "aco") == 0; return options->aco || strcmp(value, "shaderd") == 0;
+    case 'f': return options->compile.debug.asserts_facts = true;
     case 'v': return parse_limit(value, &options->compile.debug.max_vgprs);
     case 's': return parse_limit(value, &options->compile.debug.max_sgprs);
     case 'd': return disable(value, &options->compile.debug.disabled);
@@ -96,6 +98,7 @@ static bool parse_options(int argc, char **argv, Options *options)
         {"compiler", required_argument, NULL, 'c'},
         {"apart", no_argument, NULL, 'a'},
         {"dynamic", no_argument, NULL, 'y'},
+        {"assert-facts", no_argument, NULL, 'f'},
         {"max-vgprs", required_argument, NULL, 'v'},
         {"max-sgprs", required_argument, NULL, 's'},
         {"disable", required_argument, NULL, 'd'},
@@ -113,7 +116,7 @@ static bool parse_options(int argc, char **argv, Options *options)
     }
     const CompileOptions *ours = &options->compile;
     if (options->aco && (ours->apart || ours->dynamic || ours->pointers || ours->debug.disabled ||
-                         ours->debug.max_vgprs || ours->debug.max_sgprs)) {
+                         ours->debug.asserts_facts || ours->debug.max_vgprs || ours->debug.max_sgprs)) {
         fputs("shaderd-sim: --compiler aco takes only --target, --wave and --trace\n", stderr);
         return false;
     }

@@ -1,0 +1,37 @@
+/* A load whose only user takes a byte or a short of it fetches just that, extended as the user would. */
+#include "codegen/analysis/analysis.h"
+
+/* The scalar unit has no such loads, and a dword that has a neighbour travels with it for nothing. */
+static bool can_narrow(const Shader *shader, const Analysis *analysis, Value value)
+{
+    const Node *load = ir_node(shader, value);
+    if (load->op != IR_LOAD || analysis->uses[value] != 1 || load->flags & NODE_COHERENT ||
+        analysis->spread[value] == SPREAD_SCALAR || load->block == GLOBAL_BLOCK ||
+        ir_space(shader, load) == SPACE_SCRATCH)
+        return false;
+    const LoadGroup *group = &analysis->groups.items[analysis->group_of[value]];
+    uint64_t own = group->dwords ? 1ULL << (load->imm - group->base) / sizeof(uint32_t) : 0;
+    return !(group->dwords & (own << 1 | own >> 1));
+}
+
+void narrow_loads(const Shader *shader, Analysis *analysis)
+{
+    for (uint32_t i = 0; i < analysis->cuts.count; i++) {
+        Value user = analysis->cuts.items[i];
+        Part part = ir_part_of(shader, user);
+        if (!part.bytes || !analysis->uses[user] || !can_narrow(shader, analysis, part.whole))
+            continue;
+        Node *load = ir_node(shader, part.whole);
+        if (part.first + part.bytes > (load->aux ? load->aux : sizeof(uint32_t)))
+            continue;
+        load->imm += part.first;
+        load->aux = part.bytes;
+        load->flags = part.is_signed ? NODE_SIGNED : 0;
+        analysis->group_of[part.whole] = 0;
+        analysis->narrowing[part.whole] = analysis->narrowing[user];
+        analysis->narrowing[part.whole].uses = analysis->narrowing[user].uses == analysis->uses[user];
+        shader->facts.items[part.whole] = *ir_facts(shader, user);
+        *ir_node(shader, user) =
+            (Node){.op = IR_COPY, .type = IR_B32, .args = {part.whole}, .block = ir_node(shader, user)->block};
+    }
+}
