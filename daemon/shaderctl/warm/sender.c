@@ -17,7 +17,7 @@ enum {
     BATCH_SIZE = 128 << 10, /* of the requests that are written at once, beyond the last one */
     RETRY_MS = 50,
     RESTART_MS = 10 * 1000, /* how long a daemon that has answered before may be away */
-    GATHER_MS = 2,
+    LONGEST_NAP_MS = 20,
 };
 _Static_assert(SENDER_WINDOW >= 2 * MOST_TARGETS, "half the window holds a pipeline for every target");
 
@@ -235,10 +235,19 @@ static bool exchange(Sender *sender, int timeout_ms, RpcError *error)
     struct pollfd watched[] = {{.fd = client->fd, .events = POLLIN | (has_more ? POLLOUT : 0)},
                                {.fd = client->interrupt, .events = POLLIN}};
     /* Waking for each reply would cost a good part of a small compile. */
-    if (poll(watched, 1, 0) == 0 && !has_more && sender->sent > SENDER_WINDOW / 2)
-        poll(NULL, 0, GATHER_MS);
+    size_t sent = sender->sent;
+    bool naps = sent > SENDER_WINDOW / 2 && !has_more && poll(watched, 1, 0) == 0;
+    if (naps)
+        poll(NULL, 0, sender->nap_ms);
     poll(watched, 2, timeout_ms);
-    return take_replies(sender, stopwatch_read(&sender->watch), error);
+    if (!take_replies(sender, stopwatch_read(&sender->watch), error))
+        return false;
+
+    if (naps && sent - sender->sent >= SENDER_WINDOW / 4)
+        sender->nap_ms /= 2;
+    else if (naps && sender->nap_ms < LONGEST_NAP_MS)
+        sender->nap_ms++;
+    return true;
 }
 
 /* Gives up once it has failed for a while, with no outcome in between. */

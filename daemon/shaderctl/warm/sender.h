@@ -54,6 +54,7 @@ typedef struct {
 
     Stopwatch watch;
     uint64_t heard_at, resume_at, failing_since;
+    int nap_ms; /* between looks for replies: about what a quarter of the window takes */
     bool is_pinging, is_failing;
 } Sender;
 
