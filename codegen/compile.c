@@ -35,9 +35,11 @@ static void finish_interfaces(Stage *stages, size_t count)
         if (stage->shader.context->debug.validate)
             ir_validate(&stage->shader);
         analyse_demand(&stage->shader, &stage->analysis);
+        context_lap(stage->shader.context, PASS_DEMAND);
         analyse_demanded_bits(&stage->shader, &stage->analysis);
         analyse_load_groups(&stage->shader, &stage->analysis);
         hoist_invariants(&stage->shader, &stage->analysis);
+        context_lap(stage->shader.context, PASS_ANALYSE);
         if (kind == CODEGEN_FRAGMENT)
             parameters = link_attributes(stage);
     }
@@ -47,7 +49,10 @@ static Usage select_live_code(Stage *stage, const Target *target, bool preloads,
 {
     mir_start(program, stage->shader.context, target, &stage->interface);
     select_program(&stage->shader, &stage->analysis, preloads, program);
-    return sweep_dead_code(program);
+    context_lap(program->context, PASS_SELECT);
+    Usage usage = sweep_dead_code(program);
+    context_lap(program->context, PASS_DEAD_CODE);
+    return usage;
 }
 
 static void select_instructions(Stage *stage, const Target *target, bool uses_scalar_unit, Program *program)
@@ -55,6 +60,7 @@ static void select_instructions(Stage *stage, const Target *target, bool uses_sc
     Context *context = stage->shader.context;
     analyse_uniformity(&stage->shader, &stage->analysis, uses_scalar_unit && context_wants(context, OPT_UNIFORMITY));
     narrow_loads(&stage->shader, &stage->analysis);
+    context_lap(context, PASS_ANALYSE);
 
     /* Descriptors that are loaded at entry are not worth a spill. */
     bool preloads = uses_scalar_unit && context_wants(context, OPT_PRELOAD);
@@ -64,8 +70,10 @@ static void select_instructions(Stage *stage, const Target *target, bool uses_sc
 
     if (context_wants(context, OPT_SCHEDULE))
         schedule_code(program, &usage);
+    context_lap(context, PASS_SCHEDULE);
     choose_lane_modes(program);
     check_machine_code(program);
+    context_lap(context, PASS_LANE_MODES);
 }
 
 /* Thousands of uniform values can be live at once only in the vector unit, which has scratch memory to spill to. */
@@ -82,30 +90,38 @@ static void allocate_registers(Stage *stage, Program *program)
     check_machine_code(program);
     if (program->context->debug.validate)
         check_allocation(program);
+    context_lap(program->context, PASS_ALLOCATE);
 }
 
 static void finish_code(Program *program)
 {
+    Context *context = program->context;
     lower_to_registers(program);
-    if (context_wants(program->context, OPT_BRANCHES))
+    if (context_wants(context, OPT_BRANCHES))
         tidy_branches(program);
-    if (context_wants(program->context, OPT_SHRINK))
+    if (context_wants(context, OPT_SHRINK))
         shorten_encodings(program);
+    context_lap(context, PASS_LOWER);
     insert_waits(program);
+    context_lap(context, PASS_WAITS);
 
     const Features *features = program->features;
-    if (features->has_dual_issue && program->interface->wave == 32 && context_wants(program->context, OPT_DUAL_ISSUE))
+    if (features->has_dual_issue && program->interface->wave == 32 && context_wants(context, OPT_DUAL_ISSUE))
         pair_instructions(program);
+    context_lap(context, PASS_PAIR);
     if (features->loads_parameters && program->interface->fragment.attribute_count)
         wait_for_parameters(program);
     if (features->has_hazards)
         fix_hazards(program);
-    if (features->has_alu_delays && context_wants(program->context, OPT_DELAY_ALU))
+    context_lap(context, PASS_HAZARDS);
+    if (features->has_alu_delays && context_wants(context, OPT_DELAY_ALU))
         insert_delays(program);
-    if (context_wants(program->context, OPT_CLAUSES))
+    if (context_wants(context, OPT_CLAUSES))
         form_clauses(program);
+    context_lap(context, PASS_HINTS);
     object_encode(program);
     check_machine_code(program);
+    context_lap(context, PASS_ENCODE);
 }
 
 static void run_back_end(Stage *stage, const Target *target, CodegenEmit emit, Program *program, Text *out)
@@ -162,6 +178,7 @@ static void run_passes(Context *context, const CodegenRequest *request, const Ta
         object_write_amdpal(programs, count, out);
     else if (request->emit == CODEGEN_EMIT_OBJECT)
         object_write_amdhsa(programs, out);
+    context_lap(context, PASS_OBJECT);
 }
 
 static const Target *check_request(Context *context, const CodegenRequest *request)
@@ -196,6 +213,8 @@ static void start_compile(Context *context, const CodegenRequest *request, Codeg
     context->result = result;
     arena_reset(&context->arena, context->limits.memory);
     *result = (CodegenResult){.status = CODEGEN_OK};
+    context->clock = request->clock;
+    context->lap_start = request->clock ? request->clock() : 0;
 }
 
 CodegenStatus codegen_compile(Codegen *codegen, const CodegenRequest *request, CodegenResult *result)
@@ -270,6 +289,16 @@ const char *codegen_hazard_name(size_t index)
     static const char *const names[] = {
 #define X(id, name) name,
         HAZARDS(X)
+#undef X
+    };
+    return index < COUNT_OF(names) ? names[index] : NULL;
+}
+
+const char *codegen_pass_name(size_t index)
+{
+    static const char *const names[] = {
+#define X(id, name) name,
+        PASSES(X)
 #undef X
     };
     return index < COUNT_OF(names) ? names[index] : NULL;

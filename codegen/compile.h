@@ -17,6 +17,7 @@ enum {
     CODEGEN_ABI_VERSION = 1, /* of docs/abi.md */
     CODEGEN_DEFAULT_WAVE = 32,
     CODEGEN_MESSAGE_SIZE = 320,
+    CODEGEN_MOST_PASSES = 24,
 };
 
 typedef enum {
@@ -79,6 +80,7 @@ typedef struct {
     CodegenEmit emit;
     CodegenLimits limits;
     CodegenDebug debug;
+    uint64_t (*clock)(void); /* if not NULL, the passes are timed with it */
 } CodegenRequest;
 
 typedef struct {
@@ -86,6 +88,7 @@ typedef struct {
     char message[CODEGEN_MESSAGE_SIZE]; /* the cause of a failure, in printable ASCII */
     const uint8_t *data;                /* valid until the next call on the same Codegen */
     size_t size;
+    uint64_t times[CODEGEN_MOST_PASSES]; /* of each codegen_pass_name, in the clock's unit */
 } CodegenResult;
 
 typedef struct Codegen Codegen;
@@ -112,6 +115,7 @@ const CodegenChip *codegen_chip(size_t index);
 const char *codegen_target_name(size_t index);
 const char *codegen_optimisation_name(size_t index);
 const char *codegen_hazard_name(size_t index);
+const char *codegen_pass_name(size_t index);
 
 /* What a wave holds while it runs. The last two are a compute shader's, and 0 for other stages. */
 typedef struct {

@@ -130,12 +130,14 @@ static void open_module(Translator *t)
         t->hints->of_id = NEW_ZEROED(t->context, uint8_t, t->bound);
     spirv_refuse_other_stages(t);
     spirv_index(t);
+    context_lap(t->context, PASS_INDEX);
     spirv_find_entry_point(t);
 
     ir_start(t->b, &t->stage->shader, t->word_count / WORDS_PER_NODE);
     spirv_read_float_modes(t);
     read_declarations(t, first_instruction);
     spirv_read_modes(t);
+    context_lap(t->context, PASS_DECLARE);
 }
 
 static Translator start_stage(Context *context, const CodegenStage *request, Stage *stage, const PipelineState *state)
@@ -169,12 +171,14 @@ static bool attempt(Translator *translators, size_t count, PipelineState *state)
         translators[0].is_linked = translators[1].is_linked = true;
     }
     spirv_bind_variables(translators, count, state);
+    context_lap(translators->context, PASS_DECLARE);
 
     bool must_retry = false;
     for (size_t i = 0; i < count; i++) {
         spirv_run_entry_point(&translators[i]);
         must_retry |= translators[i].must_retry;
     }
+    context_lap(translators->context, PASS_BUILD);
     return !must_retry;
 }
 

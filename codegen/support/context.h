@@ -60,12 +60,41 @@ typedef enum {
 #undef X
 } Hazard;
 
+/* As docs/architecture.md lists them. */
+#define PASSES(X)                    \
+    X(INDEX, "index")                \
+    X(DECLARE, "declare")            \
+    X(BUILD, "build")                \
+    X(DEMAND, "link, demand")        \
+    X(ANALYSE, "analyse")            \
+    X(SELECT, "select")              \
+    X(DEAD_CODE, "dead code")        \
+    X(SCHEDULE, "schedule")          \
+    X(LANE_MODES, "lane modes")      \
+    X(ALLOCATE, "allocate")          \
+    X(LOWER, "lower, tidy, shorten") \
+    X(WAITS, "waits")                \
+    X(PAIR, "pair")                  \
+    X(HAZARDS, "hazards")            \
+    X(HINTS, "hints")                \
+    X(ENCODE, "encode")              \
+    X(OBJECT, "write object")
+
+typedef enum {
+#define X(id, name) PASS_##id,
+    PASSES(X)
+#undef X
+        PASS_COUNT
+} Pass;
+_Static_assert((int)PASS_COUNT <= CODEGEN_MOST_PASSES, "a result has room for each pass's time");
+
 typedef struct {
     Arena arena;
     CodegenLimits limits;
     CodegenDebug debug;
     bool explains; /* passes leave notes on what they do */
     int64_t fuel;
+    uint64_t (*clock)(void), lap_start;
     CodegenResult *result;
     jmp_buf escape;
 } Context;
@@ -84,6 +113,16 @@ static inline bool context_wants(const Context *context, Optimisation optimisati
 static inline bool context_fixes(const Context *context, Hazard hazard)
 {
     return !(context->debug.unfixed >> hazard & 1);
+}
+
+/* Charges the time since the last call to a pass. */
+static inline void context_lap(Context *context, Pass pass)
+{
+    if (!context->clock)
+        return;
+    uint64_t now = context->clock();
+    context->result->times[pass] += now - context->lap_start;
+    context->lap_start = now;
 }
 
 static inline void context_spend(Context *context, uint64_t fuel)
