@@ -8,4 +8,6 @@ add_library(protocol STATIC ${sources})
 target_include_directories(protocol PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(protocol PUBLIC PkgConfig::PROTOCOL_LIBRARIES)
 
+# The library compiles these sources too, and the linter should read them once.
+set_target_properties(protocol PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_subdirectory(library)

@@ -20,7 +20,8 @@ target_link_options(libshaderd PRIVATE LINKER:--version-script=${exports},--gc-s
 set_target_properties(libshaderd PROPERTIES EXPORT_NAME shaderd SOVERSION 1 LINK_DEPENDS ${exports})
 
 # An archive has no list of exports. Ours holds one object, in which every other name is local and so cannot clash.
-add_custom_command(OUTPUT shaderd.o DEPENDS library-objects $<TARGET_OBJECTS:library-objects> COMMAND_EXPAND_LISTS VERBATIM
+add_custom_command(OUTPUT shaderd.o DEPENDS library-objects $<TARGET_OBJECTS:library-objects>
+    COMMAND_EXPAND_LISTS VERBATIM
     COMMAND ${CMAKE_LINKER} -r -o shaderd.o $<TARGET_OBJECTS:library-objects>
     COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=shaderd_* shaderd.o)
 add_library(libshaderd-static STATIC shaderd.o)
@@ -37,7 +38,7 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/shaderd)
 file(RELATIVE_PATH pkgconfig_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
 file(RELATIVE_PATH prefix_to_includedir ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 string(REGEX REPLACE "/$" "" pkgconfig_to_prefix ${pkgconfig_to_prefix})
-list(JOIN PROTOCOL_LIBRARIES_STATIC_LDFLAGS " " static_flags)
+list(JOIN PROTOCOL_LIBRARIES_STATIC_LIBRARIES " -l" static_libraries)
 configure_file(shaderd.pc.in shaderd.pc @ONLY)
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(shaderd-config-version.cmake COMPATIBILITY AnyNewerVersion)

@@ -80,7 +80,8 @@ def situation(name: str, build: Path, folder: Path, modules: list[bytes]) -> Ite
         yield ["-s", daemon.address]
 
 
-def run(build: Path, modules: list[bytes], shaders: int, runs: int) -> None:
+def run(build: Path, modules: list[bytes], shaders: int, runs: int, realtime: bool = False) -> None:
+    command: list[str | Path] = [*(["chrt", "--fifo", "1"] if realtime else []), build / "frame-loop", "-t", "gfx1030"]
     print(f"{shaders} new shaders a run. The worst call of a run in us, as the median and the most of {runs} runs:")
     print(f"{'':22}{'submit':>18}{'poll':>18}")
     for name in "idle daemon", "starting the daemon", "connecting for 0.5 s", "under a flood":
@@ -90,8 +91,7 @@ def run(build: Path, modules: list[bytes], shaders: int, runs: int) -> None:
                 os.environ.update(dict.fromkeys(["XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR"], path))
                 files = write_variants(modules, shaders, number, Path(path))
                 with situation(name, build, Path(path), modules) as flags:
-                    report = subprocess.run([build / "frame-loop", "-t", "gfx1030", *flags, *files], check=True,
-                                            stdout=subprocess.PIPE, text=True).stdout
+                    report = subprocess.check_output([*command, *flags, *files], text=True)
             worst.append([float(time) for time in re.findall(r"([\d.]+) us", report)])
         print(f"{name:22}" + "".join(f"{statistics.median(times):9.0f}{max(times):9.0f}" for times in zip(*worst)),
               flush=True)
@@ -102,9 +102,11 @@ def main() -> None:
     parser.add_argument("--build", type=Path, required=True, help="has shaderd, shaderctl and frame-loop")
     parser.add_argument("--shaders", type=int, default=2000)
     parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--realtime", action="store_true",
+                        help="no other process preempts a frame, so the times are the library's own; needs root")
     parser.add_argument("modules", type=Path, nargs="+", metavar="SHADER.spv")
     args = parser.parse_args()
-    run(args.build.resolve(), [path.read_bytes() for path in args.modules], args.shaders, args.runs)
+    run(args.build.resolve(), [path.read_bytes() for path in args.modules], args.shaders, args.runs, args.realtime)
 
 
 if __name__ == "__main__":

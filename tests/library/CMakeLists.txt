@@ -17,7 +17,7 @@ add_test(NAME library-stress COMMAND library-stress 5)
 # ThreadSanitizer excludes the other sanitizers, and needs its own copy of the library.
 if(NOT SHADERD_SANITIZE)
     library_driver(library-races $<TARGET_PROPERTY:library-objects,SOURCES>)
-    set_target_properties(library-races PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
+    set_target_properties(library-races PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF EXPORT_COMPILE_COMMANDS OFF)
     target_compile_definitions(library-races PRIVATE $<TARGET_PROPERTY:library-objects,COMPILE_DEFINITIONS>)
     target_compile_options(library-races PRIVATE -fsanitize=thread -g -O1)
     target_link_options(library-races PRIVATE -fsanitize=thread)
