@@ -1,18 +1,20 @@
-"""Measures shaderd beside Mesa's RADV, checks its listings against LLVM, and measures how it scales."""
+"""Measures shaderd beside Mesa's RADV, checks its listings against LLVM, and measures scaling and the service."""
 
 import argparse
 import os
+import subprocess
 import sys
 from pathlib import Path
 
 import corpus
+import latency
 import listing
 import peer
 import pipelines
 import scaling
 import scoreboard
 
-PARTS = ("scoreboard", "listing", "scaling")
+PARTS = ("scoreboard", "listing", "scaling", "latency", "soak")
 
 
 def positive(text: str) -> int:
@@ -24,7 +26,8 @@ def positive(text: str) -> int:
 def parse_arguments() -> argparse.Namespace:
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")
+    parser.add_argument("parts", nargs="*", metavar="PART",
+                        help=f"any of {', '.join(PARTS)}; all but soak by default")
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--corpus", type=Path, metavar="DIR",
                         default=os.environ.get("SHADERD_CORPUS") or cache / "shaderd-bench" / "corpus",
@@ -38,7 +41,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--tsv", type=Path, metavar="FILE", help="write the scoreboard's row for each pipeline")
     parser.add_argument("--units", type=positive, default=500, metavar="N", help="size of the shorter scaled shader")
     args = parser.parse_args()
-    args.parts = args.parts or PARTS
+    args.parts = args.parts or PARTS[:-1]
     if unknown := set(args.parts) - set(PARTS):
         parser.error(f"unknown part: {', '.join(sorted(unknown))}")
     return args
@@ -56,14 +59,24 @@ def choose_pipelines(args: argparse.Namespace) -> dict[str, list[pipelines.Pipel
     return chosen or sys.exit("no pipeline matches")
 
 
+def soak(args: argparse.Namespace) -> bool:
+    """The tests of faults and load, at their full size."""
+    return subprocess.run([sys.executable, "-B", "-m", "unittest", "-v", "test_faults"], check=False,
+                          cwd=Path(__file__).parent.parent / "service",
+                          env={**os.environ, "BUILD_DIR": str(args.build.resolve()), "FULL_SIZE": "1"}).returncode == 0
+
+
 def main() -> int:
     args = parse_arguments()
     passed = True
     scores: list[scoreboard.Score] = []
     for part in args.parts:
-        if part == "scaling":
-            print("\n== scaling", flush=True)
-            passed &= scaling.run(args)
+        if part in ("scaling", "latency", "soak"):
+            print(f"\n== {part}", flush=True)
+            if part == "latency":
+                latency.run(args, next(iter(choose_pipelines(args).values())))
+            else:
+                passed &= scaling.run(args) if part == "scaling" else soak(args)
             continue
         for kind, chosen in choose_pipelines(args).items():
             print(f"\n== {part}: {kind}", flush=True)

@@ -1,5 +1,6 @@
 """A private shaderd on a Unix socket, and a plain MessagePack-RPC client for it."""
 
+import os
 import socket
 import subprocess
 import time
@@ -58,7 +59,8 @@ class Daemon:
         self.address = f"unix:{self.socket}"
         with open(folder / "log", "ab") as log:
             self.process = subprocess.Popen(
-                [build / "shaderd", "--listen", self.address, "--cache-dir", folder / "cache", *flags],
+                [build / "shaderd", "--listen", self.address, "--cache-dir", folder / "cache",
+                 "--config", os.devnull, *flags],
                 stdout=log, stderr=log)
 
     def connect(self) -> Client:

@@ -15,3 +15,22 @@ foreach(topic wire scheduling keys pipelines storage faults isolation access ope
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
     set_tests_properties(service-${topic} PROPERTIES ENVIRONMENT BUILD_DIR=${CMAKE_BINARY_DIR})
 endforeach()
+
+# ThreadSanitizer excludes the other sanitizers, and needs its own copy of the code that has threads.
+if(NOT SHADERD_SANITIZE)
+    add_executable(shaderd-races EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/daemon/main.c ${PROJECT_SOURCE_DIR}/protocol/tls.c)
+    foreach(library cache daemon)
+        get_target_property(sources ${library} SOURCES)
+        list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/${library}/)
+        target_sources(shaderd-races PRIVATE ${sources})
+    endforeach()
+    set_target_properties(shaderd-races PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF EXPORT_COMPILE_COMMANDS OFF)
+    target_compile_options(shaderd-races PRIVATE -fsanitize=thread -g -O1)
+    target_link_options(shaderd-races PRIVATE -fsanitize=thread)
+    target_link_libraries(shaderd-races PRIVATE daemon)
+    add_dependencies(suites shaderd-races)
+    add_test(NAME service-races WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+             COMMAND ${SERVICE_PYTHON} -B -m unittest test_faults.Load test_storage.Chores test_access.Tls)
+    set_tests_properties(service-races PROPERTIES
+        ENVIRONMENT "BUILD_DIR=${CMAKE_BINARY_DIR};DAEMON=${CMAKE_BINARY_DIR}/shaderd-races")
+endif()

@@ -1,6 +1,7 @@
 """What the end-to-end tests share: private daemons, a plain client, and requests.
 
-BUILD_DIR names the build folder. No test asserts a time: PATIENCE only turns a hang into a failure.
+BUILD_DIR names the build folder, and DAEMON may name another shaderd. No test asserts a time: PATIENCE only turns a
+hang into a failure.
 """
 
 import functools
@@ -24,6 +25,7 @@ import zstandard
 Map = dict[str, Any]
 
 BUILD = Path(os.environ["BUILD_DIR"])
+DAEMON = os.environ.get("DAEMON") or str(BUILD / "shaderd")
 PATIENCE = 60
 
 os.environ["XDG_CONFIG_HOME"] = os.devnull  # keeps the user's own config file out of the tests
@@ -188,7 +190,7 @@ class ServiceTest(unittest.TestCase):
         self.addCleanup(self.stop)
 
     def command(self, *flags: str) -> list[str]:
-        return [str(BUILD / "shaderd"), "--listen", f"unix:{self.socket}", "--cache-dir", str(self.cache),
+        return [DAEMON, "--listen", f"unix:{self.socket}", "--cache-dir", str(self.cache),
                 "--workers", "2", *flags]
 
     def start(self, *flags: str, wrapper: Sequence[str] = ()) -> Client:
