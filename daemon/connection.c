@@ -21,6 +21,7 @@ enum {
     MOST_BACKLOG = 512 << 10, /* of replies, after which a client must read before we do */
     LINGER_MS = 2000,
     SWEEP_MS = 500,
+    CROWD = 64,                 /* of connections, among whom a buffer goes as soon as it is empty */
     SHRINK_MS = 2000,           /* of idleness, after which its buffers go */
     LEAST_PROGRESS = 256 << 10, /* in each client-timeout, so that a trickle does not count */
 };
@@ -268,6 +269,8 @@ static void pump(Connection *connection)
     else if (finishing)
         wind_down(connection);
     note_activity(connection, took_message);
+    if (connection->owner->service->connections > CROWD)
+        channel_shrink(channel);
 }
 
 static void on_event(Channel *channel)

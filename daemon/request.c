@@ -112,11 +112,13 @@ static bool read_stages(const RpcCompile *compile, msgpack_zone *zone, CodegenRe
 bool request_make(const RpcCompile *compile, msgpack_zone *zone, uint64_t max_module_size, Request *request,
                   RpcError *error)
 {
+    static const CodegenEmit emits[RPC_EMIT_COUNT] = {
+        [RPC_OBJECT] = CODEGEN_EMIT_OBJECT, [RPC_ASM] = CODEGEN_EMIT_ASM, [RPC_EXPLAIN] = CODEGEN_EMIT_EXPLANATION};
     if (!check_request(compile, max_module_size, error))
         return false;
 
     *request = (Request){.input.target = codegen_chip_named(compile->target)->name,
-                         .input.emit = compile->emit == RPC_ASM ? CODEGEN_EMIT_ASM : CODEGEN_EMIT_OBJECT,
+                         .input.emit = emits[compile->emit],
                          .given = *compile};
     if (compile->state && !state_read(compile->state, zone, &request->input.state, error))
         return false;

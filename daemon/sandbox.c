@@ -63,12 +63,16 @@ static void limit_resources(const Settings *settings)
 /* Returns 0 or a negative errno. */
 static int filter_calls(void)
 {
+    /* clang-format off */
     static const int plain_calls[] = {
-        SCMP_SYS(read),          SCMP_SYS(write),   SCMP_SYS(poll),       SCMP_SYS(ppoll),   SCMP_SYS(restart_syscall),
-        SCMP_SYS(brk),           SCMP_SYS(munmap),  SCMP_SYS(mremap),     SCMP_SYS(madvise), SCMP_SYS(futex),
-        SCMP_SYS(clock_gettime), SCMP_SYS(sysinfo), SCMP_SYS(getpid),     SCMP_SYS(gettid),  SCMP_SYS(rt_sigprocmask),
-        SCMP_SYS(rt_sigreturn),  SCMP_SYS(exit),    SCMP_SYS(exit_group),
+        SCMP_SYS(read), SCMP_SYS(write), SCMP_SYS(poll), SCMP_SYS(ppoll), SCMP_SYS(restart_syscall),
+        SCMP_SYS(brk), SCMP_SYS(munmap), SCMP_SYS(mremap), SCMP_SYS(madvise),
+        SCMP_SYS(clock_gettime), SCMP_SYS(exit), SCMP_SYS(exit_group),
+        SCMP_SYS(sysinfo), /* qsort asks for the size of memory */
+        SCMP_SYS(getpid), SCMP_SYS(gettid), SCMP_SYS(rt_sigprocmask), SCMP_SYS(rt_sigreturn), /* for abort */
+        SCMP_SYS(futex), SCMP_SYS(sched_yield), SCMP_SYS(sigaltstack), /* for sanitizers */
     };
+    /* clang-format on */
     const struct {
         int call;
         struct scmp_arg_cmp condition;

@@ -80,8 +80,8 @@ static bool begin_map(const Call *call, size_t size, msgpack_packer *packer, Rpc
 
 static bool call_hello(Service *service, const Call *call, RpcError *error)
 {
-    static const char *const features[] = {"compute", "asm",      "vertex", "fragment", "state",
-                                           "digest",  "deadline", "cancel", "promote"};
+    static const char *const features[] = {"compute", "asm",    "explain",  "vertex", "fragment",
+                                           "state",   "digest", "deadline", "cancel", "promote"};
     msgpack_packer packer;
     if (!begin_map(call, 7, &packer, error))
         return false;

@@ -11,7 +11,8 @@
 #include <string.h>
 
 const char *const rpc_buffers_names[RPC_BUFFERS_COUNT] = {[RPC_DESCRIPTOR] = "descriptor", [RPC_POINTER] = "pointer"};
-const char *const rpc_emit_names[RPC_EMIT_COUNT] = {[RPC_OBJECT] = "object", [RPC_ASM] = "asm"};
+const char *const rpc_emit_names[RPC_EMIT_COUNT] = {
+    [RPC_OBJECT] = "object", [RPC_ASM] = "asm", [RPC_EXPLAIN] = "explain"};
 const char *const rpc_priority_names[RPC_PRIORITY_COUNT] = {
     [RPC_NORMAL] = "normal", [RPC_URGENT] = "urgent", [RPC_BACKGROUND] = "background"};
 const char *const rpc_cache_action_names[RPC_CACHE_ACTION_COUNT] = {

@@ -10,7 +10,7 @@ enum { RPC_MAX_STAGES = 2, RPC_STAGE_NAME_COUNT = 3, RPC_DIGEST_SIZE = 32 };
 
 /* The first value of each is the default. */
 typedef enum { RPC_DESCRIPTOR, RPC_POINTER, RPC_BUFFERS_COUNT } RpcBuffers;
-typedef enum { RPC_OBJECT, RPC_ASM, RPC_EMIT_COUNT } RpcEmit;
+typedef enum { RPC_OBJECT, RPC_ASM, RPC_EXPLAIN, RPC_EMIT_COUNT } RpcEmit;
 typedef enum { RPC_NORMAL, RPC_URGENT, RPC_BACKGROUND, RPC_PRIORITY_COUNT } RpcPriority;
 typedef enum { RPC_ANY_STAGE, RPC_COMPUTE, RPC_VERTEX, RPC_FRAGMENT } RpcStageKind;
 typedef enum { RPC_CACHE_STATS, RPC_CACHE_VERIFY, RPC_CACHE_CLEAR, RPC_CACHE_ACTION_COUNT } RpcCacheAction;

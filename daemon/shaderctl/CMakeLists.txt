@@ -1,10 +1,7 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 
-add_library(elf_file STATIC elf.c)
-target_link_libraries(elf_file PUBLIC protocol)
-
 add_library(control STATIC compile.c files.c inspect.c json.c link.c registers.c replay.c spec.c stats.c targets.c)
-target_link_libraries(control PUBLIC program codegen elf_file PkgConfig::JANSSON)
+target_link_libraries(control PUBLIC program codegen PkgConfig::JANSSON)
 add_subdirectory(verify)
 add_subdirectory(warm)
 

@@ -34,6 +34,7 @@ typedef struct {
 
 /* One that fails with an empty message has said all there is to say. */
 bool command_compile(CommandLine *line, RpcError *error);
+bool command_explain(CommandLine *line, RpcError *error);
 bool command_warm(CommandLine *line, RpcError *error);
 bool command_inspect(CommandLine *line, RpcError *error);
 bool command_verify(CommandLine *line, RpcError *error);

@@ -1,5 +1,5 @@
 /*
- * shaderctl compile.
+ * shaderctl compile, and shaderctl explain.
  */
 #include "daemon/log.h"
 #include "daemon/shaderctl/command.h"
@@ -133,4 +133,12 @@ bool command_compile(CommandLine *line, RpcError *error)
     buffer_free(&scratch.contents);
     msgpack_zone_free(scratch.zone);
     return done;
+}
+
+bool command_explain(CommandLine *line, RpcError *error)
+{
+    line->request.emit = RPC_EXPLAIN;
+    if (!line->output)
+        line->output = "-";
+    return command_compile(line, error);
 }

@@ -61,7 +61,7 @@ static const Option options[FLAG_COUNT] = {
     [STAGE] = {"stage", "NAME", "compute, vertex or fragment: chooses among SHADER.spv's entry points", 0},
     [SPEC] = {"spec", "ID=VALUE", "a specialization constant, such as 0=64, 1=0xff, 2=0.5 or 3=true; may repeat", 0},
     [STATE] = {"state", "FILE.json", "the pipeline state: set layouts, vertex input, targets and so on", 0},
-    [EMIT] = {"emit", "object|asm", "an ELF, or LLVM's assembly, for which -o is optional", 0},
+    [EMIT] = {"emit", "object|asm|explain", "an ELF, or text, for which -o is optional", 0},
     [PRIORITY] = {"priority", "NAME", "urgent, normal or background", 0},
     [NO_CACHE] = {"no-cache", NULL, "neither read nor write the cache", 0},
     [STRICT] = {"strict", NULL, "count a skipped pipeline as failed", 0},
@@ -88,6 +88,8 @@ static const Command commands[] = {
     {"compile", " SHADER.spv [FRAGMENT.spv] -o OUT",
      "Compile a SPIR-V shader, or link a vertex and a fragment shader, to an AMD code object.", command_compile, 1,
      RPC_MAX_STAGES, FLAGS(OUTPUT, NO_CACHE)},
+    {"explain", " SHADER.spv [FRAGMENT.spv]", "Print the code, with the reasons for each instruction.", command_explain,
+     1, RPC_MAX_STAGES, FLAGS(OUTPUT, NO_CACHE) & ~(1U << EMIT)},
     {"warm", " PATH...", "Fill the cache from SPIR-V files, folders, manifests and Fossilize archives.", command_warm,
      1, SIZE_MAX, FLAGS(TARGET, BUFFERS) | FLAGS(NO_CACHE, JSON)},
     {"inspect", " OUT", "Describe a code object, compressed or not.", command_inspect, 1, 1, 1U << JSON},
@@ -250,7 +252,7 @@ static bool check_command(Invocation *invocation, RpcError *error)
                                   : invocation->given & FLAGS(TLS_CERT, TLS_CA))
         return RPC_FAIL(error, RPC_INVALID_REQUEST, "a tls: address, --tls-cert, --tls-key and --tls-ca go together");
 
-    if (!line->output && line->request.emit == RPC_ASM)
+    if (!line->output && line->request.emit != RPC_OBJECT)
         line->output = "-";
     if (!line->output && command->run == command_compile)
         return RPC_FAIL(error, RPC_INVALID_REQUEST, "%s needs -o OUT", command->name);

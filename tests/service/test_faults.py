@@ -1,19 +1,24 @@
-"""Faults that must change no reply, the cap, and a long load. With FULL_SIZE set, as by ./dev bench soak, each is long."""
+"""Faults that must change no reply, the cap, and a long load. ./dev bench soak sets FULL_SIZE, for long runs."""
 
 import contextlib
+import fcntl
+import itertools
 import os
 import random
 import resource
 import signal
 import socket
+import struct
 import subprocess
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import msgpack
-from harness import Client, Map, ServiceTest, by_digest, proc_field, variant, wait_until
+from harness import PATIENCE, Client, Map, ServiceTest, by_digest, proc_field, process_state, variant, wait_until
 
 FULL_SIZE = bool(os.environ.get("FULL_SIZE"))
+WRITE_LOCK_BYTE = 120  # of the -shm file
 WINDOW = 100  # requests whose replies the daemon holds for a client that is still sending
 
 
@@ -62,29 +67,39 @@ class Kills(FaultTest):
         self.assertFalse((self.cache / "crashes").exists())
         report(f"{client.call('stats')['workers_replaced']} workers killed, no request failed")
 
+    def freeze_in_mid_write(self, client: Client, numbers: Iterator[int]) -> None:
+        """Sends compiles until the daemon can be stopped while it holds SQLite's write lock."""
+        pid = client.call("stats")["pid"]
+        with (self.cache / "cache-v1.sqlite-shm").open("r+b") as index:
+            def is_writing() -> bool:
+                lock = fcntl.fcntl(index, fcntl.F_GETLK, struct.pack("hhqqi", fcntl.F_WRLCK, 0, WRITE_LOCK_BYTE, 1, 0))
+                return bool(struct.unpack_from("h", lock)[0] != fcntl.F_UNLCK)
+
+            for _ in range(PATIENCE * 20):
+                self.check(client, itertools.islice(numbers, 20))
+                deadline = time.monotonic() + 0.02
+                while time.monotonic() < deadline and not is_writing():
+                    pass
+                os.kill(pid, signal.SIGSTOP)
+                wait_until(lambda: all(process_state(int(thread)) == "T" for thread in os.listdir(f"/proc/{pid}/task")))
+                if is_writing():
+                    return
+                os.kill(pid, signal.SIGCONT)
+        self.fail("the daemon was never caught writing")
+
     def test_killing_the_daemon_in_mid_write_loses_nothing_that_was_committed(self) -> None:
-        rounds, committed, in_write = size(5, 100), list[int](), 0
-        log = self.cache / "cache-v1.sqlite-wal"
-        for first in range(0, rounds * 1000, 1000):
+        rounds, numbers, committed = size(4, 100), itertools.count(), list[int]()
+        for _ in range(rounds + 1):
             client = self.start()
             self.assertEqual(set(self.check(client, committed)) - {"disk"}, set())
-            self.check(client, range(max(first - 900, 0), first - 800))  # whatever the kill left of them
-            committed += range(first, first + 10)
-            self.check(client, committed[-10:])
+            self.check(client, sorted(self.binaries.keys() - committed))  # whatever the kill left of them
+            committed = list(self.binaries)
             verified = client.call("cache", {"action": "verify"})
             self.assertEqual([verified["damaged_entries"], verified["replaced_database"]], [0, 0])
             self.assertEqual(client.call("stats")["cache_problems"], 0)
-
-            pid = client.call("stats")["pid"]
-            self.check(client, range(first + 100, first + 200), cache=False)
-            written = log.stat().st_mtime_ns
-            client.send(*([0, i, "compile", [variant(i)]] for i in range(first + 100, first + 200)))
-            while log.stat().st_mtime_ns == written:
-                pass
-            os.kill(pid, signal.SIGSTOP)
-            in_write += f":{(self.cache / 'cache-v1.sqlite-shm').stat().st_ino} 120 " in Path("/proc/locks").read_text()
+            self.freeze_in_mid_write(client, numbers)
             self.stop(signal.SIGKILL)
-        report(f"{rounds} kills, {in_write} of them with the write lock held; all {len(committed)} committed entries kept")
+        report(f"{rounds} restarts after a kill with the write lock held; all {len(committed)} committed entries kept")
 
     def test_clients_that_vanish_or_never_read_change_nothing_for_others(self) -> None:
         client = self.start("--client-timeout", "100ms")

@@ -7,16 +7,19 @@ import re
 import signal
 import socket
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from harness import BUILD, PATIENCE, ServiceTest, request, variant, wait_until
 from prometheus_client.parser import text_string_to_metric_families
 
+parse: Callable[[str], Any] = text_string_to_metric_families
+
 
 def samples(text: str) -> dict[tuple[str, ...], float]:
     """By name and label values, as Prometheus's own client library reads them."""
-    families = text_string_to_metric_families(text)  # type: ignore[no-untyped-call,unused-ignore]
-    return {(sample.name, *sample.labels.values()): sample.value for family in families for sample in family.samples}
+    return {(sample.name, *sample.labels.values()): sample.value for family in parse(text) for sample in family.samples}
 
 
 class Configuration(ServiceTest):

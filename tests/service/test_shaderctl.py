@@ -49,6 +49,14 @@ class ShaderctlTest(ServiceTest):
 
 
 class Compile(ShaderctlTest):
+    def test_explain_prints_what_the_wire_gives_under_a_key_of_its_own(self) -> None:
+        client = self.start()
+        listing, explanation = (client.compile(request(stage={"wave": 64}, emit=emit)) for emit in ("asm", "explain"))
+        self.assertNotEqual(listing["binary"], explanation["binary"])
+        output = self.run_ctl("explain", "--wave", "64", PLAIN)[0]
+        self.assertEqual(output, decompress(explanation["binary"]))
+        self.assertIn(b"s_endpgm", output)
+
     def test_it_starts_a_daemon_and_says_where_each_result_came_from(self) -> None:
         self.assertIn("compiled", self.run_ctl("compile", PLAIN, "-o", "a.elf")[1])
         self.assertIn("memory", self.run_ctl("compile", PLAIN, "-o", "b.zst")[1])

@@ -126,7 +126,8 @@ class Chores(ServiceTest):
         stats = self.chore("stats")
         self.assertEqual([stats[key] for key in ("folder", "entries", "capacity")], [str(self.cache), 3, 1 << 30])
         self.assertEqual([self.chore("clear")[key] for key in ("entries", "memory_entries")], [0, 0])
-        self.assertEqual([client.compile(variant(0))["source"], (self.cache / "notes").read_text()], ["compiled", "mine"])
+        self.assertEqual(client.compile(variant(0))["source"], "compiled")
+        self.assertEqual((self.cache / "notes").read_text(), "mine")
         self.assertEqual(self.start().compile(variant(0))["source"], "disk")
 
         self.start("--cache-size", "0").compile(request())
