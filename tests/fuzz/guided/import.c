@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "daemon/shaderctl/files.h"
+#include "daemon/shaderctl/warm/input/fossilize/blocks.h"
 #include "daemon/shaderctl/warm/input/inputs.h"
 #include "daemon/state.h"
 #include "tests/fuzz/guided/finding.h"
@@ -47,6 +48,16 @@ static void make_folder(void)
     buffer_free(&module);
 }
 
+static void check_blocks(Payload text)
+{
+    Blocks blocks = {0};
+    json_t *plain = json_loadb((const char *)text.data, text.size, 0, NULL), *quick = blocks_parse(&blocks, text);
+    require(!quick || json_equal(plain, quick), "parsing by blocks gives Jansson's own tree", "");
+    json_decref(plain);
+    json_decref(quick);
+    blocks_free(&blocks);
+}
+
 static void frame_entries(const uint8_t *data, size_t size, Buffer archives[2])
 {
     enum { MARK_SIZE = 2, NAME_SIZE = 17 };
@@ -65,6 +76,8 @@ static void frame_entries(const uint8_t *data, size_t size, Buffer archives[2])
         buffer_append(archive, data + MARK_SIZE, NAME_SIZE);
         buffer_append(archive, numbers, sizeof numbers);
         buffer_append(archive, payload, length);
+        if (data[MARK_SIZE] == '6')
+            check_blocks((Payload){payload, length});
         data = payload + length;
     }
 }

@@ -86,6 +86,7 @@ void objects_close(Objects *objects)
         if (objects->files[i].id != 0)
             close(objects->files[i].fd);
     archive_free_reader(&objects->reader);
+    blocks_free(&objects->blocks);
 }
 
 /* Returns -1 with errno set. There may be more archives than a process can have open. */
@@ -107,7 +108,8 @@ static bool decode_copy(Objects *objects, int64_t file, const ArchiveEntry *entr
     int fd = open_file(objects, file);
     if (fd < 0)
         return RPC_FAIL(error, RPC_NOT_FOUND, "cannot be read: %s", strerror(errno));
-    return archive_read(&objects->reader, fd, entry, &payload, error) && payload_decode(entry, payload, decoded, error);
+    return archive_read(&objects->reader, fd, entry, &payload, error) &&
+           payload_decode(&objects->blocks, entry, payload, decoded, error);
 }
 
 bool objects_decode(Objects *objects, Tag tag, uint64_t hash, Decoded *decoded, RpcError *error)

@@ -14,6 +14,7 @@ enum { OBJECTS_OPEN_FILES = 16 };
 typedef struct {
     Catalog *catalog;
     ArchiveReader reader;
+    Blocks blocks;
     struct {
         int64_t id; /* 0 if none is open */
         int fd;

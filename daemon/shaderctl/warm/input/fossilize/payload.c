@@ -91,7 +91,7 @@ static bool decode_module(const json_t *object, Payload whole, Payload binary, D
     return true;
 }
 
-bool payload_decode(const ArchiveEntry *entry, Payload payload, Decoded *decoded, RpcError *error)
+bool payload_decode(Blocks *blocks, const ArchiveEntry *entry, Payload payload, Decoded *decoded, RpcError *error)
 {
     const uint8_t *zero = memchr(payload.data, 0, payload.size), *end = payload.data + payload.size;
     Payload text = {payload.data, (size_t)((zero ? zero : end) - payload.data)};
@@ -101,8 +101,8 @@ bool payload_decode(const ArchiveEntry *entry, Payload payload, Decoded *decoded
         return RPC_FAIL(error, RPC_LIMIT, "is past the limit of %d JSON values", MOST_VALUES);
 
     json_error_t fault;
-    json_t *root = json_loadb((const char *)text.data, text.size, 0, &fault);
-    if (!root)
+    json_t *root = entry->tag == TAG_GRAPHICS ? blocks_parse(blocks, text) : NULL;
+    if (!root && !(root = json_loadb((const char *)text.data, text.size, 0, &fault)))
         return RPC_FAIL(error, RPC_INVALID_REQUEST, "is not valid JSON: %s", fault.text);
 
     json_t *object = find_object(root, entry, error);

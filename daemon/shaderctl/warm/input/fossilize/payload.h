@@ -4,7 +4,7 @@
 #ifndef DAEMON_SHADERCTL_WARM_INPUT_FOSSILIZE_PAYLOAD_H
 #define DAEMON_SHADERCTL_WARM_INPUT_FOSSILIZE_PAYLOAD_H
 
-#include "daemon/shaderctl/warm/input/fossilize/archive.h"
+#include "daemon/shaderctl/warm/input/fossilize/blocks.h"
 #include "daemon/shaderctl/warm/input/recent.h"
 
 typedef enum {
@@ -22,6 +22,6 @@ typedef enum {
 const char *payload_kind(uint64_t tag);
 
 /* Gives a module for that tag, and an object for any other. An error's subject is "it". */
-bool payload_decode(const ArchiveEntry *entry, Payload payload, Decoded *decoded, RpcError *error);
+bool payload_decode(Blocks *blocks, const ArchiveEntry *entry, Payload payload, Decoded *decoded, RpcError *error);
 
 #endif
