@@ -12,7 +12,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zstd.h>
 
 enum { LARGEST_FILE_MIB = 256, LARGEST_FILE = LARGEST_FILE_MIB << 20, READ_SIZE = 64 << 10, MOST_LINKS = 40 };
 
@@ -217,39 +216,4 @@ bool files_are_same(const char *a, const char *b)
 {
     struct stat first, second;
     return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) && is_same_file(&first, &second);
-}
-
-bool files_is_compressed(const uint8_t *data, size_t size)
-{
-    static const uint8_t magic[] = {0x28, 0xb5, 0x2f, 0xfd};
-    return size >= sizeof magic && memcmp(data, magic, sizeof magic) == 0;
-}
-
-/* As a stream, since a frame need not state its size, and a damaged one may lie. Returns NULL or the fault. */
-static const char *decompress(ZSTD_DCtx *context, ZSTD_inBuffer *input, Buffer *contents)
-{
-    for (;;) {
-        if (contents->size > LARGEST_FILE)
-            return "it holds too much for a code object";
-        if (!context || !buffer_reserve(contents, READ_SIZE))
-            return "out of memory";
-
-        ZSTD_outBuffer output = {.dst = contents->data + contents->size, .size = READ_SIZE};
-        size_t wanted = ZSTD_decompressStream(context, &output, input);
-        if (ZSTD_isError(wanted))
-            return ZSTD_getErrorName(wanted);
-        contents->size += output.pos;
-        if (wanted == 0)
-            return input->pos < input->size ? "other bytes follow it" : NULL;
-        if (input->pos == input->size && output.pos < output.size)
-            return "it is cut short";
-    }
-}
-
-bool files_decompress(const uint8_t *frame, size_t size, Buffer *contents, RpcError *error)
-{
-    ZSTD_DCtx *context = ZSTD_createDCtx();
-    const char *fault = decompress(context, &(ZSTD_inBuffer){.src = frame, .size = size}, contents);
-    ZSTD_freeDCtx(context);
-    return !fault || RPC_FAIL(error, RPC_INTERNAL, "cannot decompress the zstd frame: %s", fault);
 }

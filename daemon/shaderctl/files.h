@@ -23,9 +23,4 @@ bool files_read_at(int fd, uint64_t offset, void *out, size_t size);
 
 bool files_are_same(const char *a, const char *b);
 
-bool files_is_compressed(const uint8_t *data, size_t size);
-
-/* Exactly one zstd frame. */
-bool files_decompress(const uint8_t *frame, size_t size, Buffer *contents, RpcError *error);
-
 #endif

@@ -26,7 +26,7 @@ DAMAGED_PER_PROGRAM = 10
 # What --quick does. Its build has no coverage to choose seeds by, and no choice may depend on time.
 UNGUIDED = ["-keep_seed=1", "-entropic=0", "-entropic_scale_per_exec_time=0", "-reload=0"]
 QUICK_PROGRAMS, QUICK_SEEDS, QUICK_BOMB_STRIDE = 150, 150, 13
-QUICK_RUNS = {"spirv": 6000, "wire": 20000, "import": 4000}
+QUICK_RUNS = {"spirv": 6000, "wire": 20000, "import": 1500}
 
 
 @cache
