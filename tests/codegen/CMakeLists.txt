@@ -1,8 +1,10 @@
 add_executable(shaderd-dump EXCLUDE_FROM_ALL dump.c)
 target_link_libraries(shaderd-dump PRIVATE codegen)
 
-shaderd_suite(codegen
-    SOURCES fixture.c ../shaders/harness/tools.c
-        allocation.c arena.c division.c evaluate.c facts.c folds.c hazards.c instructions.c listings.c
-        numbering.c regions.c validators.c
-    LIBRARIES codegen verify)
+# The suite has its own copy of the driver, in which kernel.c stands before the front end.
+set(driver ${PROJECT_SOURCE_DIR}/codegen/compile.c)
+set_source_files_properties(${driver} PROPERTIES COMPILE_DEFINITIONS spirv_translate=kernel_translate)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/dump\\.c$")
+shaderd_suite(codegen SOURCES ${sources} ${driver} ../shaders/harness/tools.c LIBRARIES codegen verify sim)

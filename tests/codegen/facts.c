@@ -150,6 +150,86 @@ Test(facts, of_logic_sums_and_differences_are_exactly_the_bits_that_all_results_
     }
 }
 
+/* The values that a fact about `width` bits allows, at one of three places, and those facts exactly. */
+typedef struct {
+    uint32_t values[1 << WIDTH], count;
+    Facts facts;
+} Choices;
+
+typedef enum { AT_BOTTOM, AT_TOP, SIGN_EXTENDED, PLACE_COUNT } Place;
+
+static Choices nth_choices(unsigned n, unsigned width, Place place)
+{
+    Choices choices = {.facts = {.zeros = UINT32_MAX, .ones = UINT32_MAX, .sign_bits = 32}};
+    Facts pattern = nth_fact(n, 0);
+    for (uint32_t small = 0; small < 1U << width; small++) {
+        if (!facts_allow(&pattern, small))
+            continue;
+        uint32_t top = small << (32 - width);
+        uint32_t x = place == AT_BOTTOM ? small : place == AT_TOP ? top : shift_right_signed(top, 32 - width);
+        choices.values[choices.count++] = x;
+        choices.facts.zeros &= ~x;
+        choices.facts.ones &= x;
+        choices.facts.max = max_u32(choices.facts.max, x);
+        choices.facts.sign_bits = min_u32(choices.facts.sign_bits, facts_constant(x).sign_bits);
+    }
+    return choices;
+}
+
+static void check_choices(IrOp op, const Choices *x, const Choices *y, const Choices *z)
+{
+    Facts got = known_bits(op, &x->facts, &y->facts, &z->facts);
+    for (uint32_t i = 0; i < x->count; i++)
+        for (uint32_t k = 0; k < y->count; k++)
+            for (uint32_t m = 0; m < z->count; m++) {
+                uint32_t args[3] = {x->values[i], y->values[k], z->values[m]};
+                if (!facts_allow(&got, ir_evaluate(op, REL_LT, args)))
+                    cr_assert_fail("%s %x %x %x is against " FACTS_FORMAT, ir_ops[op].name, args[0], args[1], args[2],
+                                   FACTS_FIELDS(got));
+            }
+}
+
+/* Every fact of each operand, at every place, against every value that it allows. Three operands get two bits each. */
+static void check_exhaustively(IrOp op)
+{
+    static Choices all[PLACE_COUNT * FACT_COUNT];
+    unsigned operands = ir_ops[op].operand_count, width = operands == 3 ? 2 : WIDTH, count = 0;
+    for (Place place = 0; place < PLACE_COUNT; place++)
+        for (unsigned n = 0; n < (operands == 3 ? 3 * 3 : FACT_COUNT); n++)
+            all[count++] = nth_choices(n, width, place);
+
+    const Choices absent = {.count = 1, .facts = facts_unknown()};
+    for (unsigned i = 0; i < count; i++)
+        for (unsigned k = 0; k < (operands > 1 ? count : 1); k++)
+            for (unsigned m = 0; m < (operands > 2 ? count : 1); m++)
+                check_choices(op, &all[i], operands > 1 ? &all[k] : &absent, operands > 2 ? &all[m] : &absent);
+}
+
+/* Nothing is claimed of a comparison, or of a float operation with several operands. */
+Test(facts, hold_for_every_small_fact_of_every_integer_operation)
+{
+    for (IrOp op = 0; op < IR_OP_COUNT; op++)
+        if (ir_has(op, IR_EVALUATES) && !ir_has(op, IR_COMPARES) && (op < IR_FADD || ir_ops[op].operand_count == 1))
+            check_exhaustively(op);
+}
+
+Test(facts, allow_exactly_the_orders_of_every_small_fact)
+{
+    for (unsigned n = 0; n < PLACE_COUNT * FACT_COUNT * FACT_COUNT; n++) {
+        Place place = n / FACT_COUNT / FACT_COUNT;
+        Choices x = nth_choices(n % FACT_COUNT, WIDTH, place),
+                y = nth_choices(n / FACT_COUNT % FACT_COUNT, WIDTH, place);
+        for (int is_signed = 0; is_signed < 2; is_signed++) {
+            unsigned got = known_relations(&x.facts, &y.facts, is_signed), want = 0;
+            for (uint32_t i = 0; i < x.count * y.count; i++)
+                want |= relation_of(x.values[i / y.count], y.values[i % y.count], is_signed);
+            if (place == SIGN_EXTENDED ? want & ~got : want != got)
+                cr_assert_fail("signed %d: relations %u, not %u, from " FACTS_FORMAT FACTS_FORMAT, is_signed, got, want,
+                               FACTS_FIELDS(x.facts), FACTS_FIELDS(y.facts));
+        }
+    }
+}
+
 IR_TEST(facts, are_strong_enough_for_narrow_multiplies_and_aligned_addresses)
 {
     static const struct {
@@ -176,6 +256,31 @@ IR_TEST(facts, are_strong_enough_for_narrow_multiplies_and_aligned_addresses)
         {"(ctz x)", UINT32_MAX, 27, 0},
         {"(clz (or x 1))", 31, 27, 0},
         {"(select p 8 20)", 20, 27, 2},
+        {"(sub (or lane 63) lane)", 63, 26, 0},
+        {"(sub (or (umin x 99) 64) (umin y 64))", 127, 25, 0},
+        {"(or (umin x 40) (umin y 3))", 43, 26, 0},
+        {"(shl 1 (umin x 4))", 16, 27, 0},
+        {"(shl 1 (umin x 5))", 32, 26, 0},
+        {"(shl (umin x 5) 4)", 80, 25, 4},
+        {"(shl (sar x 8) (and y 3))", UINT32_MAX, 6, 0},
+        {"(shl x (or y 2))", 0xFFFFFFFC, 1, 2},
+        {"(shr x (or y 8))", 0xFFFFFF, 8, 0},
+        {"(shr (umin x 1000) 3)", 125, 25, 0},
+        {"(sar (umin x 1000) y)", 1000, 22, 0},
+        {"(sbfe x 3 (and y 7))", UINT32_MAX, 26, 0},
+        {"(sbfe (shl x 2) 0 8)", UINT32_MAX, 25, 2},
+        {"(smax x lane)", INT32_MAX, 1, 0},
+        {"(smax lane (not x))", INT32_MAX, 1, 0},
+        {"(smin (shr x 1) (umin y 47))", 47, 26, 0},
+        {"(smulh (shr x 1) lane)", 31, 27, 0},
+        {"(smulh (sar x 8) (sar y 8))", UINT32_MAX, 17, 0},
+        {"(ctz (or x 16))", 4, 29, 0},
+        {"(cls x)", UINT32_MAX, 27, 0},
+        {"(reverse lane)", 0xFC000000, 1, 26},
+        {"(bfi 15 (shl x 2) lane)", 60, 26, 2},
+        {"(join (shl x 2) lane)", 0x3FFFFC, 10, 2},
+        {"(u2f x)", INT32_MAX, 1, 0},
+        {"(freeze (add.nowrap lane 1))", 64, 25, 0},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Value value = fixture_build(b, cases[i].expression);
@@ -186,6 +291,51 @@ IR_TEST(facts, are_strong_enough_for_narrow_multiplies_and_aligned_addresses)
     }
     for (int round = 0; round < 200; round++)
         fixture_interpret(b, random_inputs());
+}
+
+IR_TEST(facts, start_at_loads_lanes_and_the_targets_own_operations)
+{
+    Value lane = fixture_build(b, "lane"), x = fixture_build(b, "x");
+    Value address = ir_build(b, (Node){.op = IR_ADDRESS, .aux = SPACE_BUFFER, .args = {NO_VALUE, x}});
+    const struct {
+        Node node;
+        uint32_t wave, max;
+    } cases[] = {
+        {{IR_LOAD, .aux = 1, .args = {address}}, 32, 255},
+        {{IR_LOAD, .aux = 2, .args = {address}}, 32, 65535},
+        {{IR_LOAD, .args = {address}}, 32, UINT32_MAX},
+        {{IR_INPUT, .imm = INPUT_LOCAL_ID_Z}, 32, 0},
+        {{IR_INPUT, .imm = INPUT_LOCAL_ID_Z + 1}, 32, UINT32_MAX},
+        {{IR_LANES_BELOW_LO, .args = {x, lane}}, 32, 63 + 31},
+        {{IR_LANES_BELOW_LO, .args = {x, lane}}, 64, 63 + 32},
+        {{IR_LANES_BELOW_HI, .args = {x, lane}}, 64, 63 + 31},
+        {{IR_DOT, .args = {x, x, lane}}, 32, 63 + 4 * 255 * 255},
+        {{IR_DOT, .imm = 1, .args = {x, x, lane}}, 32, UINT32_MAX},
+        {{IR_REDUCE, .aux = IR_UMIN, .args = {lane}}, 32, 63},
+        {{IR_REDUCE, .aux = IR_SMAX, .args = {lane}}, 32, 63},
+        {{IR_REDUCE, .aux = IR_ADD, .args = {lane}}, 32, UINT32_MAX},
+        {{IR_REDUCE, .aux = IR_FADD, .args = {lane}}, 32, UINT32_MAX},
+        {{IR_READ_FIRST, .args = {lane}}, 32, 63},
+        {{IR_SWAP_LANES, .args = {lane}}, 32, UINT32_MAX}, /* its source may be inactive */
+    };
+    for (size_t i = 0; i < 2 * COUNT_OF(cases); i++) {
+        Node node = cases[i / 2].node;
+        node.type = IR_B32;
+        b->shader->interface->wave = cases[i / 2].wave;
+        fixture_switch(b, OPT_KNOWN_BITS, i % 2);
+        cr_expect_eq(facts_of(b->shader, &node).max, i % 2 ? cases[i / 2].max : UINT32_MAX, "case %zu", i / 2);
+    }
+}
+
+Test(facts, learn_and_say_whether_that_was_news)
+{
+    static const Facts more[] = {{.zeros = 2, .max = UINT32_MAX}, {.ones = 1, .max = UINT32_MAX}, {.max = 99}};
+    Facts facts = {.max = 100};
+    facts_tighten(&facts);
+    for (size_t i = 0; i < 2 * COUNT_OF(more); i++)
+        cr_expect_eq(facts_learn(&facts, &more[i / 2]), i % 2 == 0, "step %zu", i);
+    cr_expect(facts_allow(&facts, 97) && !facts_allow(&facts, 101) && !facts_allow(&facts, 3) &&
+              !facts_allow(&facts, 4));
 }
 
 IR_TEST(facts, of_undef_and_poison_reach_every_user_until_a_freeze)

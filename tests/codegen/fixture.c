@@ -88,6 +88,20 @@ static Node read_operation(const char *text)
 {
     static const char *const relations[] = {"never", "lt",  "eq",  "le",  "gt",  "ne",  "ge",  "ordered",
                                             "nan",   "nge", "nne", "ngt", "nle", "neq", "nlt", "always"};
+    static const struct {
+        const char *name;
+        uint8_t flags, aux, imm;
+    } suffixes[] = {
+        {"exact", .flags = NODE_EXACT},
+        {"steady", .flags = NODE_STEADY},
+        {"nowrap", .flags = NODE_NO_WRAP},
+        {"low", .aux = LOW_HALF},
+        {"saturating", .aux = 1},
+        {"signed", .imm = 1},
+        {"upper", .imm = 1},
+        {"halves", .imm = EXPORT_FLOAT16},
+        {"exact_lt", NODE_EXACT, .imm = REL_LT},
+    };
     Node node = {0};
     while (node.op < IR_OP_COUNT && !is_word(text, ir_ops[node.op].name))
         node.op++;
@@ -96,36 +110,56 @@ static Node read_operation(const char *text)
     text += strcspn(text, " .");
     if (*text++ != '.')
         return node;
-    node.flags = (is_word(text, "exact") ? NODE_EXACT : 0) | (is_word(text, "nowrap") ? NODE_NO_WRAP : 0);
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++)
+        if (is_word(text, suffixes[i].name))
+            return (Node){.op = node.op, .flags = suffixes[i].flags, .aux = suffixes[i].aux, .imm = suffixes[i].imm};
     for (uint32_t i = 0; i < COUNT_OF(relations); i++)
         if (is_word(text, relations[i]))
             node.imm = i;
-    cr_assert(node.flags || node.imm, "no suffix at: %s", text);
+    cr_assert(node.imm, "no suffix at: %s", text);
     return node;
 }
 
-static Value build_next(Builder *b, const char **text)
+static Value build_next(Builder *b, const char **text, const Atom *atoms)
 {
     const char *word = *text + strspn(*text, " ");
     *text = word + strcspn(word, " )");
+    for (const Atom *atom = atoms; atom && atom->name; atom++)
+        if (is_word(word, atom->name))
+            return atom->value;
     if (*word != '(')
         return build_atom(b, word);
 
     Node node = read_operation(word + 1);
     for (unsigned i = 0; i < ir_ops[node.op].operand_count; i++) {
-        node.args[i] = build_next(b, text);
+        node.args[i] = build_next(b, text, atoms);
         node.type = ir_has(node.op, IR_COMPARES) ? IR_BOOL : ir_type(b, node.args[i]);
     }
     cr_assert(*(*text)++ == ')', "too many operands at: %s", word);
+    node.type = node.op == IR_BALLOT ? IR_B32 : node.type;
     b->exact = node.flags & NODE_EXACT;
+    b->is_steady = node.flags & NODE_STEADY;
     Value value = ir_build(b, node);
-    b->exact = false;
+    b->exact = b->is_steady = false;
     return value;
 }
 
 Value fixture_build(Builder *b, const char *expression)
 {
-    return build_next(b, &expression);
+    return build_next(b, &expression, NULL);
+}
+
+Value fixture_build_with(Builder *b, const char *expression, const Atom *atoms)
+{
+    return build_next(b, &expression, atoms);
+}
+
+Value fixture_build_unfolded(Builder *b, const char *expression)
+{
+    fixture_switch(b, OPT_FOLD, false);
+    Value value = fixture_build(b, expression);
+    fixture_switch(b, OPT_FOLD, true);
+    return value;
 }
 
 static Value address(Builder *b, Space space, Value offset)
@@ -166,7 +200,7 @@ static uint32_t interpret_node(const Node *node, const uint32_t *bits, Inputs in
     case IR_INPUT:
         if (node->type == IR_BOOL)
             return (node->imm ? in.q : in.p) ? UINT32_MAX : 0;
-        return node->imm == INPUT_LOCAL_ID_X ? in.x % GROUP_SIZE : (uint32_t[]){in.x, in.y, in.z}[node->imm];
+        return node->imm == INPUT_LOCAL_ID_X ? in.lane : (uint32_t[]){in.x, in.y, in.z}[node->imm];
     case IR_FREEZE:
     case IR_PREFER_SCALAR: return args[0];
     default:
@@ -215,7 +249,8 @@ const char *fixture_mir(const Program *p)
 const char *fixture_inputs(Builder *b, Inputs inputs)
 {
     Text text = {.context = b->context};
-    text_print(&text, "x 0x%x, y 0x%x, z 0x%x, p %d, q %d", inputs.x, inputs.y, inputs.z, inputs.p, inputs.q);
+    text_print(&text, "x 0x%x, y 0x%x, z 0x%x, lane %u, p %d, q %d", inputs.x, inputs.y, inputs.z, inputs.lane,
+               inputs.p, inputs.q);
     return terminated(&text);
 }
 
@@ -280,6 +315,7 @@ Inputs random_inputs(void)
     inputs.x = random_edge();
     inputs.y = random_below(8) ? random_edge() : inputs.x;
     inputs.z = random_edge();
+    inputs.lane = random_edge() % GROUP_SIZE;
     inputs.p = random_below(2);
     inputs.q = random_below(2);
     return inputs;

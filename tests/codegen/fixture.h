@@ -29,9 +29,20 @@ void fixture_retarget(Program *p, const char *target);
  * Builds an expression such as "(select (ucmp.lt x 3) y 1.5)".
  *
  * x, y and z are uniform words and p and q uniform booleans, of which nothing is known. `lane` is a local id below 64.
- * The other atoms are numbers, true, false and undef. An operation may end in a relation, .exact or .nowrap.
+ * The other atoms are numbers, true, false and undef. An operation may end in a relation, or in one of fixture.c's
+ * other suffixes, such as .exact and .nowrap.
  */
 Value fixture_build(Builder *b, const char *expression);
+
+/* The same, with these atoms before the usual ones. The last has no name. */
+typedef struct {
+    const char *name;
+    Value value;
+} Atom;
+Value fixture_build_with(Builder *b, const char *expression, const Atom *atoms);
+
+/* Just as it is written, but for constants and shared nodes. */
+Value fixture_build_unfolded(Builder *b, const char *expression);
 
 /* Accesses to the dword at `offset`, a value. */
 Value fixture_load(Builder *b, Space space, Value offset, uint8_t flags);
@@ -41,7 +52,7 @@ Value fixture_store(Builder *b, Space space, Value offset, Value data);
 Analysis fixture_analyse(Builder *b);
 
 typedef struct {
-    uint32_t x, y, z;
+    uint32_t x, y, z, lane;
     bool p, q;
 } Inputs;
 

@@ -9,21 +9,14 @@ typedef struct {
 #define STAYS NULL
 #define CHECK_REWRITES(b, cases, keeps_bits) check_rewrites(b, cases, COUNT_OF(cases), keeps_bits)
 
-static Value build_unfolded(Builder *b, const char *expression)
-{
-    fixture_switch(b, OPT_FOLD, false);
-    Value value = fixture_build(b, expression);
-    fixture_switch(b, OPT_FOLD, true);
-    return value;
-}
-
 /* Equal expressions are one value, so values can be compared. */
 static void check_rewrites(Builder *b, const Rewrite *cases, size_t count, bool keeps_bits)
 {
     for (const Rewrite *c = cases; c < cases + count; c++) {
         fixture_restart(b);
         const char *after = c->after ? c->after : c->before;
-        Value got = fixture_build(b, c->before), want = build_unfolded(b, after), plain = build_unfolded(b, c->before);
+        Value got = fixture_build(b, c->before), want = fixture_build_unfolded(b, after),
+              plain = fixture_build_unfolded(b, c->before);
         cr_expect_eq(got, want, "%s is %%%u, not %s, in\n%s", c->before, got, after, fixture_ir(b));
         for (int round = 0; keeps_bits && round < 200; round++) {
             Inputs inputs = random_inputs();
@@ -66,6 +59,37 @@ IR_TEST(folds, simplify_arithmetic)
         {"(smax lane 0)", "lane"},
         {"(smax x 0)", STAYS},
         {"(smin (smin x 5) -5)", "(smin x -5)"},
+        {"(smin x x)", "x"},
+        {"(umin lane (or x 64))", "lane"},
+        {"(smin (or x 0x80000000) lane)", "(or x 0x80000000)"},
+        {"(smax (or x 0x80000000) lane)", "lane"},
+        {"(umax (or x 0x80000000) lane)", "(or x 0x80000000)"},
+        {"(add (not x) 5)", "(sub 4 x)"},
+        {"(add (not x) y)", STAYS},
+        {"(add (xor lane 63) 2)", "(sub 65 lane)"},
+        {"(add (xor lane 31) 2)", STAYS},
+        {"(add (xor (and x 5) 13) 2)", STAYS},
+        {"(add (or lane 127) 2)", "129"},
+        {"(sub 63 lane)", "(xor lane 63)"},
+        {"(sub 31 lane)", STAYS},
+        {"(sub 13 (and x 5))", STAYS},
+        {"(sub (shr x 1) (and y 1))", STAYS},
+        {"(sub -1 x)", "(not x)"},
+        {"(sub (add x y) y)", "x"},
+        {"(sub (xor x y) y)", STAYS},
+        {"(sub x (xor x y))", STAYS},
+        {"(add (sub x y) 3)", STAYS},
+        {"(add (sub 0 x) (not y))", "(sub (not y) x)"},
+        {"(add y (sub x y))", "x"},
+        {"(mul x (shl 1 y))", "(shl x y)"},
+        {"(mul (shl 1 y) (not x))", "(shl (not x) y)"},
+        {"(mul x (shl 2 y))", STAYS},
+        {"(mul x (shr 1 y))", STAYS},
+        {"(mul x (select p 1 0))", "(select p x 0)"},
+        {"(mul x (select p 1 2))", STAYS},
+        {"(umulh x 2)", "(shr x 31)"},
+        {"(umulh x 24)", STAYS},
+        {"(umulh x y)", STAYS},
     };
     CHECK_REWRITES(b, cases, true);
 }
@@ -110,6 +134,47 @@ IR_TEST(folds, simplify_masks_shifts_and_fields)
         {"(sbfe x 24 8)", "(sar x 24)"},
         {"(sbfe x 23 8)", STAYS},
         {"(sbfe x 3 32)", "0"},
+        {"(sbfe (sar x 20) 4 8)", "(sar x 24)"},
+        {"(sbfe (sar x 19) 4 8)", STAYS},
+        {"(ubfe (shr x 20) 4 8)", "(shr x 24)"},
+        {"(ubfe x y 8)", STAYS},
+        {"(ubfe x 8 y)", STAYS},
+        {"(and x x)", "x"},
+        {"(or x x)", "x"},
+        {"(and lane (or x 63))", "lane"},
+        {"(and (or x 63) (and y 7))", "(and y 7)"},
+        {"(or lane (or x 63))", "(or x 63)"},
+        {"(or (or x 63) (and y 7))", "(or x 63)"},
+        {"(and (sar x 4) 255)", "(ubfe x 4 8)"},
+        {"(and (sar x 31) 255)", "(shr (sar x 31) 24)"},
+        {"(and (sar x 31) 63)", STAYS},
+        {"(and (sar x 30) 255)", STAYS},
+        {"(and (sar x 31) 254)", STAYS},
+        {"(and (sbfe x 0 8) 255)", STAYS}, /* demanded bits do that */
+        {"(or x (and y (not x)))", "(or x y)"},
+        {"(or x (xor (not x) y))", STAYS},
+        {"(or (and (add x 32) -16) (and x 15))", "(add x 32)"},
+        {"(or (and x 15) (and (add x 32) -16))", "(add x 32)"},
+        {"(or (and (add x 40) -16) (and x 15))", STAYS},
+        {"(or (and (add y 32) -16) (and x 15))", STAYS},
+        {"(or (and (add x 32) -32) (and x 15))", STAYS},
+        {"(or (and (add x 1) -15) (and x 14))", STAYS},
+        {"(or (and (xor x 32) -16) (and x 15))", STAYS},
+        {"(or (and (add.nowrap x 32) -16) (and x 15))", STAYS},
+        {"(or (xor (add x 32) -16) (and x 15))", STAYS},
+        {"(or (and (add x 32) -16) (xor x 15))", STAYS},
+        {"(or (and x 0xF0F) (and x 0xFFFFF0F0))", "x"},
+        {"(xor (and x 255) 255)", "(and (not x) 255)"},
+        {"(xor (and x 255) 127)", STAYS},
+        {"(xor (or x 255) 255)", STAYS},
+        {"(shl x 31)", STAYS},
+        {"(shr (shr x 16) 16)", "0"},
+        {"(shr (shl x 8) 8)", "(and x 0xFFFFFF)"},
+        {"(sar (and x -256) 8)", STAYS},
+        {"(shl (sar x 4) 4)", STAYS},
+        {"(shl (and x 0xFF0) 4)", STAYS},
+        {"(shl x (or y 31))", STAYS},
+        {"(shl lane y)", STAYS},
     };
     CHECK_REWRITES(b, cases, true);
 }
@@ -148,6 +213,92 @@ IR_TEST(folds, simplify_comparisons_and_selects)
         {"(add (select p 1 2) 10)", "(select p 11 12)"},
         {"(add (select p 1 x) 10)", STAYS},
         {"(ucmp.ne (select p 1 0) 0)", "p"},
+        {"(add (select p x 1) 10)", STAYS},
+        {"(add (select p 1 2) (not x))", STAYS},
+        {"(not (select p 1 2))", "(select p -2 -3)"},
+        {"(ucmp.ne (xor x y) 0)", "(ucmp.ne x y)"},
+        {"(ucmp.eq (xor x y) 1)", STAYS},
+        {"(ucmp.eq (or x y) 0)", STAYS},
+        {"(ucmp.eq (add x 3) 10)", "(ucmp.eq x 7)"},
+        {"(ucmp.eq (add x 3) (not y))", STAYS},
+        {"(ucmp.lt (add x 3) 10)", STAYS},
+        {"(ucmp.eq (and x 8) 8)", "(ucmp.ne (and x 8) 0)"},
+        {"(ucmp.ne (and x 8) 8)", "(ucmp.eq (and x 8) 0)"},
+        {"(ucmp.eq (and x 12) 8)", STAYS},
+        {"(ucmp.eq (and x 12) 12)", STAYS},
+        {"(ucmp.eq (and x 1) y)", STAYS},
+        {"(ucmp.gt x 0)", "(ucmp.ne x 0)"},
+        {"(ucmp.lt x 1)", "(ucmp.eq x 0)"},
+        {"(ucmp.ge x 1)", "(ucmp.ne x 0)"},
+        {"(ucmp.le x 1)", STAYS},
+        {"(scmp.gt x 0)", STAYS},
+        {"(scmp.lt lane x)", STAYS},
+        {"(scmp.lt lane (shr x 1))", "(ucmp.lt lane (shr x 1))"},
+        {"(ucmp.gt (and x 0xFF0) 255)", "(ucmp.ne (and x 0xF00) 0)"},
+        {"(ucmp.lt (and x 0xFF0) 256)", "(ucmp.eq (and x 0xF00) 0)"},
+        {"(ucmp.gt (and x 0xFF0) 256)", STAYS},
+        {"(ucmp.lt (and x 0xFF0) 64)", STAYS},
+        {"(ucmp.gt (xor x 0xFF0) 255)", STAYS},
+        {"(or (ucmp.ne x 0) (ucmp.ne y 0))", "(ucmp.ne (or x y) 0)"},
+        {"(and (ucmp.eq x 0) (ucmp.eq y 0))", "(ucmp.eq (or x y) 0)"},
+        {"(or (ucmp.eq x 0) (ucmp.eq y 0))", STAYS},
+        {"(and (ucmp.ne x 0) (ucmp.ne y 0))", STAYS},
+        {"(or (ucmp.ne x 1) (ucmp.ne y 1))", STAYS},
+        {"(or (ucmp.ne x 0) (ucmp.ne y 1))", STAYS},
+        {"(or (ucmp.ne x 0) (ucmp.eq y 0))", STAYS},
+        {"(or (ucmp.ne x 0) (fcmp.ne y 0))", STAYS},
+        {"(or (scmp.lt x 3) (scmp.lt y 3))", STAYS},
+        {"(or (fcmp.lt x 2.0) (fcmp.lt y 2.0))", "(fcmp.lt (fmin x y) 2.0)"},
+        {"(or (fcmp.ge x 1.0) (fcmp.ge y 1.0))", "(fcmp.ge (fmax x y) 1.0)"},
+        {"(and (fcmp.nlt x 1.0) (fcmp.nlt y 1.0))", "(fcmp.nlt (fmin x y) 1.0)"},
+        {"(and (fcmp.lt x 1.0) (fcmp.lt y 1.0))", STAYS},
+        {"(or (fcmp.nge x 1.0) (fcmp.nge y 1.0))", STAYS},
+        {"(or (fcmp.eq x 1.0) (fcmp.eq y 1.0))", STAYS},
+        {"(or (fcmp.exact_lt x 1.0) (fcmp.exact_lt y 1.0))", STAYS},
+        {"(or (fcmp.lt x 1.0) (fcmp.exact_lt y 1.0))", STAYS},
+        {"(or (fcmp.lt x y) (fcmp.nlt x y))", "true"},
+        {"(or (ucmp.lt x z) (ucmp.ge y z))", STAYS},
+        {"(or (ucmp.lt x y) (ucmp.ge x z))", STAYS},
+        {"(select (ucmp.eq x y) x y)", "y"},
+        {"(select (ucmp.eq x y) y x)", "x"},
+        {"(select (ucmp.ne x y) x y)", "x"},
+        {"(select (ucmp.eq x y) x z)", STAYS},
+        {"(select (ucmp.eq x y) y z)", STAYS},
+        {"(select (ucmp.eq x y) z x)", STAYS},
+        {"(select (ucmp.eq x y) z y)", STAYS},
+        {"(select (fcmp.eq x y) x y)", STAYS},
+        {"(select (ucmp.lt x y) y z)", STAYS},
+        {"(select (ucmp.lt x y) z x)", STAYS},
+        {"(select (ucmp.lt x y) z y)", STAYS},
+        {"(select (ucmp.gt x y) x y)", "(umax x y)"},
+        {"(select (scmp.lt x y) x y)", "(smin x y)"},
+        {"(select (ucmp.eq (and x 0xFFFF) 0) 0 (shl x 16))", "(shl x 16)"},
+        {"(select (ucmp.eq (and x 0xFFFF) 0) 0 (shl x 15))", STAYS},
+        {"(select (ucmp.eq (and x 0xFFFF) 0) 1 (shl x 16))", STAYS},
+        {"(select (ucmp.eq (and x 0xFFFF) 0) 0 (shl y 16))", STAYS},
+        {"(select (ucmp.eq (and x 0xFFFF) 0) 0 (shr x 16))", STAYS},
+        {"(select (ucmp.eq (and x 0xFFFF) 3) 0 (shl x 16))", STAYS},
+        {"(select (ucmp.eq (umin x 0xFFFF) 0) 0 (shl x 16))", STAYS},
+        {"(select (ucmp.eq (and x 15) 0) x (and (add x 16) -16))", "(and (add x 15) -16)"},
+        {"(select (ucmp.ne (and x 15) 0) (and (add x 15) -16) x)", "(and (add x 15) -16)"},
+        {"(select (ucmp.eq (and x 15) 0) x (and (add x 17) -16))", STAYS},
+        {"(select (ucmp.eq (and x 15) 0) x (and (add x 14) -16))", STAYS},
+        {"(select (ucmp.eq (and x 15) 0) y (and (add x 16) -16))", STAYS},
+        {"(select (ucmp.eq (and x 15) 0) x (and (add y 16) -16))", STAYS},
+        {"(select (ucmp.eq (and x 15) 0) x (and (add x 16) -32))", STAYS},
+        {"(select (ucmp.eq (and x 15) 0) x (and (xor x 16) -16))", STAYS},
+        {"(select (ucmp.eq (and x 15) 0) x (or (add x 16) -16))", STAYS},
+        {"(select (ucmp.eq (and x 14) 0) x (and (add x 15) -15))", STAYS},
+        {"(select p (add x 1) x)", "(add x (select p 1 0))"},
+        {"(select (ucmp.lt y z) x (add x 1))", "(add x (select (ucmp.ge y z) 1 0))"},
+        {"(select p x (add x 1))", STAYS},
+        {"(select p (add x 2) x)", STAYS},
+        {"(select p (add x 1) y)", STAYS},
+        {"(select p (xor x 1) x)", STAYS},
+        {"(select p z (select p x y))", "(select p z y)"},
+        {"(select p q p)", "(and p q)"},
+        {"(select p q true)", "(or (not p) q)"},
+        {"(select (ucmp.ge x y) (ucmp.lt x y) q)", "(and (ucmp.lt x y) q)"},
     };
     CHECK_REWRITES(b, cases, true);
 }
@@ -175,6 +326,96 @@ IR_TEST(folds, simplify_floats)
         {"(rcp (rcp x))", "x"},
         {"(s2f lane)", "(u2f lane)"},
         {"(s2f x)", STAYS},
+        {"(fabs lane)", "lane"},
+        {"(fabs (fabs x))", "(fabs x)"},
+        {"(fadd x 1.0)", STAYS},
+        {"(fadd (fadd x 1.0) 2.0)", "(fadd x 3.0)"},
+        {"(fadd (fadd x 1.0) -1.0)", "x"},
+        {"(fadd (fneg (fadd x 1.0)) 3.0)", "(fadd (fneg x) 2.0)"},
+        {"(fadd (fadd x 255.0) -255.0)", "x"},
+        {"(fadd (fadd x 256.0) -256.0)", STAYS}, /* it rounds */
+        {"(fadd (fadd x 2.0e-38) -1.5e-38)", STAYS},
+        {"(fadd (fadd x y) 2.0)", STAYS},
+        {"(fadd (fmul x 3.0) 2.0)", STAYS},
+        {"(fadd x (fneg x))", "0.0"},
+        {"(fadd x (fabs x))", STAYS},
+        {"(fadd x (fneg y))", STAYS},
+        {"(fadd x (fneg (floor x)))", "(fract x)"},
+        {"(fadd x (fneg (floor y)))", STAYS},
+        {"(fadd x (fneg (ceil x)))", STAYS},
+        {"(fmul (fmul x y) 5.0)", STAYS},
+        {"(fmul (sqrt x) (sqrt x))", "(fabs x)"},
+        {"(fmul (sqrt x) (sqrt y))", STAYS},
+        {"(fmul (rsq x) (rsq x))", STAYS},
+        {"(fmul x (select p 1.0 0))", "(select p x 0)"},
+        {"(fmul (select p 1.0 0) (rcp x))", "(select p (rcp x) 0)"},
+        {"(fmul x (select p 2.0 0))", STAYS},
+        {"(fma x 0.0 y)", "y"},
+        {"(fma x -1.0 y)", "(fadd y (fneg x))"},
+        {"(fma x 2.0 y)", STAYS},
+        {"(fmin x x)", "x"},
+        {"(fmin (fmax x 0.5) 1.0)", "(fsat (fmax x 0.5))"},
+        {"(fmin (fmax x -0.5) 1.0)", STAYS},
+        {"(fmax (fmin x 2.0) 0.0)", STAYS},
+        {"(fmin (fadd x 0.5) 1.0)", STAYS},
+        {"(fmin (fabs x) 1.0)", "(fsat (fabs x))"},
+        {"(fmin (fabs x) 2.0)", STAYS},
+        {"(fmax (fabs x) 1.0)", STAYS},
+        {"(fmin (exp2 x) 1.0)", "(fsat (exp2 x))"},
+        {"(fmin (log2 x) 1.0)", STAYS},
+        {"(fmin (fmul x x) 1.0)", "(fsat (fmul x x))"},
+        {"(fmin (fadd x x) 1.0)", STAYS},
+        {"(fmin (fmul x y) 1.0)", STAYS},
+        {"(fmin (fmax (fract x) (rcp y)) 1.0)", "(fsat (fmax (fract x) (rcp y)))"},
+        {"(fmin (fadd (fract x) (exp2 y)) 1.0)", "(fsat (fadd (fract x) (exp2 y)))"},
+        {"(fmin (fadd (fract x) (rcp y)) 1.0)", STAYS},
+        {"(fmin (fadd (rcp x) (fract y)) 1.0)", STAYS},
+        {"(fmin (fmul (fadd (fmul (fabs x) 3.0) 2.0) 3.0) 1.0)", "(fsat (fmul (fadd (fmul (fabs x) 3.0) 2.0) 3.0))"},
+        {"(fmin (fmul (fadd (fmul (exp2 x) 3.0) 2.0) 3.0) 1.0)", STAYS}, /* too deep */
+        {"(fmax (fsat x) 0.0)", "(fsat x)"},
+        {"(fmax (fsat x) 0.5)", STAYS},
+        {"(fmin (fsat x) 0.0)", STAYS},
+        {"(fmax (rcp x) 0.0)", STAYS},
+        {"(floor (fract x))", STAYS},
+        {"(rcp (rsq x))", "(sqrt x)"},
+        {"(f2s (trunc x))", "(f2s x)"},
+        {"(f2u (floor x))", "(f2u x)"},
+        {"(f2s (floor x))", STAYS},
+        {"(f2u (ceil x))", STAYS},
+    };
+    CHECK_REWRITES(b, cases, false);
+}
+
+IR_TEST(folds, simplify_halves)
+{
+    static const Rewrite cases[] = {
+        {"(join x (shr x 16))", "x"},
+        {"(join (and x 0xFFFF) (sar x 16))", "x"},
+        {"(join (xor x 0x8000) (xor (shr x 16) 0x8000))", "(xor x 0x80008000)"},
+        {"(join x (shr (xor x 0x80001234) 16))", "(xor x 0x80000000)"},
+        {"(join x (shr (join y (shr x 16)) 16))", "x"},
+        {"(join (xor x 0x4000) (shr x 16))", STAYS},
+        {"(join (xor x y) (shr x 16))", STAYS},
+        {"(join (and x 0xFFFE) (shr x 16))", STAYS},
+        {"(join (or x 0xFFFF) (shr x 16))", STAYS},
+        {"(join x (shr x 15))", STAYS},
+        {"(join x (shl x 16))", STAYS},
+        {"(join x (shr y 16))", STAYS},
+        {"(join x x)", STAYS},
+        {"(join (shr x 16) (shr x 16))", STAYS},
+        {"(join x (shr (sar x 16) 16))", STAYS},
+        {"(to_half (half_to_float x))", "x"},
+        {"(to_half (fneg x))", STAYS},
+        {"(half_add x 0x80000000)", "x"},
+        {"(half_add x 0x3C000000)", STAYS},
+        {"(half_add.low x 0x3C000000)", "x"},
+        {"(half_add x 0x3C003C00)", STAYS},
+        {"(half_add x y)", STAYS},
+        {"(half_mul x 0)", "0"},
+        {"(half_mul x 0x3C003C00)", "x"},
+        {"(half_mul x 0x3C00)", STAYS},
+        {"(half_mul.low x 0x3C00)", "x"},
+        {"(half_mul.exact x 0)", STAYS},
     };
     CHECK_REWRITES(b, cases, false);
 }
@@ -191,8 +432,54 @@ IR_TEST(folds, leave_exact_floats_alone)
         {"(fmax.exact (fmin.exact x 1.0) 0.0)", STAYS},
         {"(rcp.exact (sqrt x))", STAYS},
         {"(rcp (rcp.exact x))", STAYS},
+        {"(fadd.steady x 0.0)", STAYS},
+        {"(fadd.exact (fadd x 1.0) 2.0)", STAYS},
+        {"(fadd (fadd.exact x 1.0) 2.0)", STAYS},
+        {"(fadd x (fneg (floor.exact x)))", STAYS},
+        {"(fmul (sqrt.exact x) (sqrt.exact x))", STAYS},
+        {"(fmin.exact (fabs x) 1.0)", STAYS},
     };
     CHECK_REWRITES(b, cases, true);
+}
+
+IR_TEST(folds, evaluate_no_floats_in_a_mode_of_the_shaders_own)
+{
+    static const char *const expressions[] = {"(fadd 1.0 3.0)", "(rcp (select p 1.0 3.0))",
+                                              "(to_half (half_to_float x))"};
+    static const IrOp ops[] = {IR_FADD, IR_RCP, IR_TO_HALF};
+    b->has_own_float_mode = true;
+    for (size_t i = 0; i < COUNT_OF(ops); i++) {
+        Value value = fixture_build(b, expressions[i]);
+        cr_expect(ir_is(b->shader, value, ops[i]), "%s", expressions[i]);
+    }
+}
+
+static bool becomes_vote(Builder *b, Value x, Value y, Relation relation)
+{
+    Value test = ir_compare(b, IR_UCMP, relation, x, y);
+    const Node *node = ir_node(b->shader, test), *ballot = ir_node(b->shader, node->args[0]);
+    if (!ir_is_constant(b->shader, node->args[1], 0))
+        return false;
+    cr_expect(node->imm == relation && ballot->op == IR_BALLOT && ballot->args[0] == fixture_build(b, "(not p)"));
+    return true;
+}
+
+IR_TEST(folds, turn_a_full_ballot_into_a_vote_while_the_same_lanes_are_active)
+{
+    Value some = fixture_build(b, "(ballot p)"), all = fixture_build(b, "(ballot true)");
+    cr_expect(becomes_vote(b, some, all, REL_EQ));
+    cr_expect(becomes_vote(b, all, fixture_build(b, "(ballot p)"), REL_NE));
+    cr_expect(!becomes_vote(b, some, fixture_build(b, "(ballot q)"), REL_EQ));
+    cr_expect(!becomes_vote(b, some, fixture_build(b, "(ballot.upper true)"), REL_EQ));
+    cr_expect(!becomes_vote(b, all, fixture_build(b, "(not x)"), REL_EQ));
+    cr_expect(!becomes_vote(b, fixture_build(b, "(not x)"), fixture_build(b, "(ballot true)"), REL_EQ));
+
+    ir_open_if(b, fixture_build(b, "q"));
+    cr_expect(!becomes_vote(b, some, fixture_build(b, "(ballot true)"), REL_EQ));
+    cr_expect(!becomes_vote(b, all, fixture_build(b, "(ballot p)"), REL_EQ));
+    all = fixture_build(b, "(ballot true)");
+    ir_build(b, (Node){.op = IR_DEMOTE, .args = {fixture_build(b, "q")}});
+    cr_expect(!becomes_vote(b, all, fixture_build(b, "(ballot p)"), REL_EQ));
 }
 
 IR_TEST(folds, choose_one_value_for_undef_and_never_expose_poison)

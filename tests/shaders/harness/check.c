@@ -29,6 +29,7 @@ typedef struct {
     Recording *recording;
     const Configuration *configuration;
     Bytes module;
+    bool asserts_facts;
     char where[640]; /* the module's file and the configuration, for messages */
 } Trial;
 
@@ -54,6 +55,7 @@ static Bytes compile(const Trial *trial, CodegenEmit emit)
                               .debug = trial->configuration->debug};
     request.state.buffers_are_pointers = shader->buffers_are_pointers;
     request.debug.validate = true;
+    request.debug.asserts_facts = trial->asserts_facts;
     CodegenResult result;
     cr_assert(codegen_compile(trial->codegen, &request, &result) == CODEGEN_OK, "%s: %s", trial->where, result.message);
     Bytes copy = {0};
@@ -202,6 +204,7 @@ void shader_check(const Shader *shader)
         Bytes optimised = tools_optimise(trial.module, environment);
         check_module(&trial, ".spv", true);
         trial.module = optimised;
+        trial.asserts_facts = shader->asserts_facts;
         check_module(&trial, ".opt.spv", false);
     }
     free(source.data);

@@ -56,6 +56,7 @@ typedef struct {
     bool debug_info;         /* have glslang add lines and non-semantic instructions */
     bool byte_swapped;
     bool buffers_are_pointers;
+    bool asserts_facts;    /* in the form that spirv-opt has been through */
     bool skips_validation; /* for assembly that we accept and spirv-val does not */
 } Shader;
 
