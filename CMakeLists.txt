@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(shaderd VERSION 0.1.0 LANGUAGES C)
 
 option(SHADERD_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(SHADERD_TUNE "With gcc, optimise the compiler as a whole and from a profile" ON)
 option(SHADERD_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -18,19 +19,6 @@ add_compile_definitions(_GNU_SOURCE SHADERD_VERSION="${PROJECT_VERSION}")
 if(SHADERD_SANITIZE)
     add_compile_options(-g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=address,undefined)
-endif()
-
-# The compiler is many small functions in many files, and runs a third faster when they are inlined across them.
-include(CheckIPOSupported)
-if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT SHADERD_SANITIZE AND NOT DEFINED CMAKE_INTERPROCEDURAL_OPTIMIZATION)
-    check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
-endif()
-
-# Its loops run over two or three operands, where vector code only adds set-up.
-if(CMAKE_INTERPROCEDURAL_OPTIMIZATION AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
-    set(tuning -fno-tree-vectorize -fno-tree-slp-vectorize --param=max-inline-insns-auto=80 --param=inline-unit-growth=150)
-    add_compile_options(${tuning})
-    add_link_options(${tuning})
 endif()
 
 find_package(PkgConfig REQUIRED)

@@ -1,9 +1,16 @@
 pkg_check_modules(MSGPACK REQUIRED IMPORTED_TARGET GLOBAL msgpack)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-add_library(codegen STATIC ${sources})
-target_include_directories(codegen PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(codegen PRIVATE PkgConfig::MSGPACK m)
+add_library(codegen-settings INTERFACE)
+target_include_directories(codegen-settings INTERFACE ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(codegen-settings INTERFACE PkgConfig::MSGPACK m)
+if(SHADERD_TUNE AND CMAKE_BUILD_TYPE STREQUAL "Release" AND CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT SHADERD_SANITIZE)
+    include(tune.cmake)
+else()
+    add_library(codegen STATIC ${sources})
+endif()
+target_include_directories(codegen INTERFACE ${PROJECT_SOURCE_DIR})
+target_link_libraries(codegen PRIVATE codegen-settings)
 
 # Error messages name what they refuse. The names come from the SPIR-V headers.
 find_file(SPIRV_HEADER spirv/unified1/spirv.h REQUIRED)
@@ -12,7 +19,6 @@ file(STRINGS ${SPIRV_HEADER} names REGEX ${name_pattern})
 list(TRANSFORM names REPLACE ${name_pattern} "NAME(\\1, \\2, \\3)")
 list(JOIN names "\n" names)
 file(CONFIGURE OUTPUT spirv_names.def CONTENT "${names}\n")
-target_include_directories(codegen PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 # So does the word in which each instruction has its result id.
 set(result_pattern "^    case (SpvOp[A-Za-z0-9_]+): .hasResult = true. .hasResultType = (true|false). break.$")

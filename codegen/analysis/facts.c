@@ -77,7 +77,10 @@ Facts facts_of(const Shader *shader, const Node *node)
     /* An absent operand is clean, and nothing else is known of it. */
     const Facts *x = ir_facts(shader, node->args[0]), *y = ir_facts(shader, node->args[1]),
                 *z = ir_facts(shader, node->args[2]);
-    Facts facts = context_wants(shader->context, OPT_KNOWN_BITS) ? bits_of(shader, node, x, y, z) : facts_unknown();
+    bool is_float = node->op >= IR_FADD && node->op <= IR_HALF_MAX && node->op != IR_U2F;
+    Facts facts = context_wants(shader->context, OPT_KNOWN_BITS) && !is_float && !ir_has(node->op, IR_COMPARES)
+                      ? bits_of(shader, node, x, y, z)
+                      : facts_unknown();
     bool spreads = node->op != IR_FREEZE;
     facts.may_undef = can_create_undef(node) | (spreads & (x->may_undef | y->may_undef | z->may_undef));
     facts.may_poison = can_create_poison(node) | (spreads & (x->may_poison | y->may_poison | z->may_poison));

@@ -30,7 +30,7 @@ void narrow_loads(const Shader *shader, Analysis *analysis)
         analysis->group_of[part.whole] = 0;
         analysis->narrowing[part.whole] = analysis->narrowing[user];
         analysis->narrowing[part.whole].uses = analysis->narrowing[user].uses == analysis->uses[user];
-        shader->facts.items[part.whole] = *ir_facts(shader, user);
+        shader->facts[part.whole] = *ir_facts(shader, user);
         *ir_node(shader, user) =
             (Node){.op = IR_COPY, .type = IR_B32, .args = {part.whole}, .block = ir_node(shader, user)->block};
     }

@@ -14,16 +14,45 @@ enum { FREE_PROBES = 8 };
 /* A build that folds or is shared adds no node, so only fuel bounds how many there are. Some floats need a series. */
 enum { BUILD_FUEL = 4, FLOAT_EVALUATION_FUEL = 8 };
 
+/* The three arrays grow together, so one test covers them and the limit. */
+static void make_room(Builder *b, uint32_t more)
+{
+    Shader *shader = b->shader;
+    Context *context = b->context;
+    if (shader->nodes.count > context->limits.nodes)
+        context_fail(context, CODEGEN_LIMIT,
+                     "after inlining and unrolling, the shader exceeds the limit of %u IR nodes",
+                     context->limits.nodes);
+    uint32_t count = shader->nodes.count, capacity = shader->nodes.capacity, also = capacity;
+    LIST_RESERVE(context, shader->nodes, more);
+    if (shader->nodes.capacity != capacity) {
+        shader->facts = context_grow(context, shader->facts, count, &capacity, count + more, sizeof(Facts));
+        b->near_users = context_grow(context, b->near_users, count, &also, count + more, sizeof(NearUsers));
+    }
+    b->room = min_u32(shader->nodes.capacity - 1, context->limits.nodes);
+}
+
+/* Records the node in `entry`, if there is one, before anything moves. */
+static Value append(Builder *b, const Node *node, Facts facts, Value *entry)
+{
+    Shader *shader = b->shader;
+    Value value = shader->nodes.count++;
+    shader->nodes.items[value] = *node;
+    shader->facts[value] = facts;
+    b->near_users[value] = (NearUsers){{NO_VALUE}};
+    if (entry)
+        *entry = value;
+    if (value >= b->room)
+        make_room(b, 2);
+    return value;
+}
+
 void ir_start(Builder *b, Shader *shader, uint32_t expected_nodes)
 {
     Context *context = shader->context;
     *b = (Builder){.shader = shader, .context = context, .reachable = true, .block = 1};
-    LIST_RESERVE(context, shader->nodes, 2 * expected_nodes);
-    LIST_RESERVE(context, shader->facts, 2 * expected_nodes);
-    LIST_PUSH(context, shader->nodes, (Node){.op = IR_NOP});
-    LIST_PUSH(context, shader->facts, facts_unknown());
-    LIST_RESERVE(context, b->near_users, 2 * expected_nodes);
-    LIST_PUSH(context, b->near_users, (NearUsers){{NO_VALUE}});
+    make_room(b, 2 * expected_nodes + 2);
+    append(b, &(Node){.op = IR_NOP}, facts_unknown(), NULL);
     LIST_PUSH(context, shader->regions, (Region){.kind = IR_NOP});
     for (uint32_t block = GLOBAL_BLOCK; block <= b->block; block++) {
         LIST_PUSH(context, shader->blocks, (Block){.dominator = GLOBAL_BLOCK, .depth = block});
@@ -33,23 +62,10 @@ void ir_start(Builder *b, Shader *shader, uint32_t expected_nodes)
     b->numbered = NEW_ZEROED(context, Value, b->numbered_mask + 1);
 }
 
-static Value append(Builder *b, const Node *node, Facts facts)
-{
-    Shader *shader = b->shader;
-    if (shader->nodes.count > b->context->limits.nodes)
-        context_fail(b->context, CODEGEN_LIMIT,
-                     "after inlining and unrolling, the shader exceeds the limit of %u IR nodes",
-                     b->context->limits.nodes);
-    LIST_PUSH(b->context, shader->nodes, *node);
-    LIST_PUSH(b->context, shader->facts, facts);
-    LIST_PUSH(b->context, b->near_users, (NearUsers){{NO_VALUE}});
-    return shader->nodes.count - 1;
-}
-
 Value ir_append(Builder *b, Node node)
 {
     node.block = b->block;
-    return append(b, &node, facts_of(b->shader, &node));
+    return append(b, &node, facts_of(b->shader, &node), NULL);
 }
 
 /* Field by field: a wider read of fields that were just written would stall. */
@@ -91,13 +107,12 @@ static void grow_table(Builder *b)
             *find_in_table(b, ir_node(b->shader, old[i])) = old[i];
 }
 
-/* The same among all nodes. The entry stays where it is while one node is appended. */
+/* The same among all nodes. */
 static Value *find_entry(Builder *b, const Node *node)
 {
-    LIST_RESERVE(b->context, b->near_users, 1);
     Value newest = max_u32(max_u32(node->args[0], node->args[1]), node->args[2]);
-    Value *near = b->near_users.items[newest].users;
-    for (size_t i = 0; newest && i < COUNT_OF(b->near_users.items->users); i++)
+    Value *near = b->near_users[newest].users;
+    for (size_t i = 0; newest && i < COUNT_OF(b->near_users->users); i++)
         if (!near[i] || are_equal(ir_node(b->shader, near[i]), node))
             return &near[i];
 
@@ -114,7 +129,7 @@ Value ir_global(Builder *b, Node node)
     if (*entry && ir_node(b->shader, *entry)->block == GLOBAL_BLOCK)
         return *entry;
     node.block = GLOBAL_BLOCK;
-    return *entry = append(b, &node, facts_of(b->shader, &node));
+    return append(b, &node, facts_of(b->shader, &node), entry);
 }
 
 static bool is_in_finished_loop(const Builder *b, Value value)
@@ -140,7 +155,7 @@ static Value share_or_append(Builder *b, Node *node)
     if ((facts.zeros | facts.ones) == UINT32_MAX)
         return ir_typed_constant(b, node->type, facts.ones);
     node->block = b->block;
-    return *entry = append(b, node, facts);
+    return append(b, node, facts, entry);
 }
 
 Value ir_share(Builder *b, Node node)
@@ -283,7 +298,7 @@ Value ir_listed(Builder *b, Node node, const Value *operands, uint32_t count)
 
 void ir_assume_max(Builder *b, Value value, uint32_t max)
 {
-    Facts *facts = &b->shader->facts.items[value];
+    Facts *facts = &b->shader->facts[value];
     if (max < facts->max && context_wants(b->context, OPT_KNOWN_BITS)) {
         facts->max = max;
         facts_tighten(facts);

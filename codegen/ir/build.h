@@ -54,7 +54,8 @@ typedef struct {
     WordList dominators;             /* of the current block, by depth */
     Value latest_loop_end;           /* no later value is in a finished loop */
     Value latest_write[SPACE_COUNT]; /* earlier loads are stale */
-    LIST(NearUsers) near_users;      /* of each node */
+    NearUsers *near_users;           /* of each node */
+    Value room;                      /* appending this node makes the arrays grow */
     Value *numbered;                 /* an open-addressed table of all other nodes */
     uint32_t numbered_count, numbered_mask;
     Value small_constants[33], undefs[IR_B256 + 1]; /* shortcuts past that table */

@@ -47,7 +47,7 @@ static Facts counter_facts(const Builder *b, uint32_t loop, Value phi, const Fac
 static bool refine_phi(const Builder *b, uint32_t loop, Value phi)
 {
     const Shader *shader = b->shader;
-    Facts *facts = &shader->facts.items[phi], found = facts_of(shader, ir_node(shader, phi));
+    Facts *facts = &shader->facts[phi], found = facts_of(shader, ir_node(shader, phi));
     bool is_news = facts_learn(facts, &found);
     if (!ir_is(shader, phi, IR_PHI))
         return is_news;
@@ -79,7 +79,7 @@ void induction_refine(Builder *b, uint32_t loop)
         const Node *node = ir_node(shader, value);
         if (node->type == IR_B32 && node->block != GLOBAL_BLOCK && !ir_has(node->op, IR_VECTOR_ONLY)) {
             Facts found = facts_of(shader, node);
-            facts_learn(&shader->facts.items[value], &found);
+            facts_learn(&shader->facts[value], &found);
         }
     }
 }

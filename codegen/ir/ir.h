@@ -203,7 +203,7 @@ typedef struct {
     Context *context;
     Interface *interface;
     LIST(Node) nodes;
-    LIST(Facts) facts;
+    Facts *facts; /* of each node */
     LIST(Region) regions;
     LIST(Block) blocks;
     LIST(ImageAccess) images;
@@ -224,7 +224,7 @@ static inline Region *ir_region(const Shader *shader, uint32_t region)
 
 static inline const Facts *ir_facts(const Shader *shader, Value value)
 {
-    return &shader->facts.items[value];
+    return &shader->facts[value];
 }
 
 static inline bool ir_has(IrOp op, unsigned traits)

@@ -7,10 +7,10 @@ typedef struct {
 } UnrollLimit;
 
 /* RADV's limits, and wider ones where unrolling is asked for or may keep an array in registers. */
-static const UnrollLimit usual_limit = {32, 32 * 26, 0}, favoured_limit = {128, 8192, 4},
+static const UnrollLimit usual_limit = {32, 32 * 26, 0}, favoured_limit = {128, 4096, 4},
                          requested_limit = {1024, 32768, 8};
 
-enum { MAX_TESTS = 4, MAX_PEEK_DEPTH = 6, NESTED_LOOP_FACTOR = 2, MAX_CALL_DEPTH = 4096, FUEL_PER_BLOCK = 6 };
+enum { MAX_TESTS = 4, MAX_PEEK_DEPTH = 6, NESTED_LOOP_FACTOR = 4, MAX_CALL_DEPTH = 4096, FUEL_PER_BLOCK = 6 };
 
 struct LoopScan {
     LIST(Write) writes; /* of variables and parameters that are declared outside the loop's callees */
@@ -291,8 +291,10 @@ uint32_t loop_unroll_count(Translator *t, Label *header)
         (t->hints->unroll == UNROLL_SINGLE_EXIT && scan->exit_count > 1))
         return 0;
 
-    UnrollLimit limit = indexes_registers(t, scan) ? favoured_limit : usual_limit;
-    if (control & SpvLoopControlUnrollMask)
+    /* Copies of whole loops seldom pay, whatever the hint, unless they keep an array in registers. */
+    bool is_favoured = indexes_registers(t, scan);
+    UnrollLimit limit = is_favoured ? favoured_limit : usual_limit;
+    if (control & SpvLoopControlUnrollMask && (is_favoured || !scan->has_inner_loop))
         limit = requested_limit;
     uint64_t weight = ((uint64_t)scan->weight + 1) * (scan->has_inner_loop ? NESTED_LOOP_FACTOR : 1);
     uint32_t most_trips = min_u32(limit.trips, (uint32_t)(limit.weight / weight));

@@ -80,6 +80,12 @@ static void store_to_slots(Translator *t, const Pointer *pointer, const Value *v
     const Variable *variable = pointer->handle.variable;
     uint32_t count = candidate_count(t, pointer);
     context_spend(t->context, (uint64_t)pointer->type->scalars * count);
+    if (!pointer->index && !variable->leaves) {
+        for (uint32_t i = 0; i < pointer->type->scalars; i++)
+            ir_write_slot(b, variable->base + pointer->offset / SCALAR_SIZE + i, values[i]);
+        return;
+    }
+
     for (uint32_t k = 0; k < count; k++) {
         Slot first = variable->base + (pointer->offset + k * pointer->scale) / SCALAR_SIZE;
         Value is_meant = pointer->index ? ir_test(b, IR_UCMP, REL_EQ, pointer->index, k) : NO_VALUE;
@@ -193,17 +199,14 @@ static void copy_memory(Translator *t)
     spirv_store(t, target, values);
 }
 
-bool spirv_memory_op(Translator *t)
+void spirv_memory_op(Translator *t)
 {
     if (t->op == SpvOpLoad) {
         load(t);
     } else if (t->op == SpvOpStore) {
         const Pointer *pointer = accessed_pointer(t, 1, 3);
         spirv_store(t, pointer, spirv_data_of(t, 2, pointer->type));
-    } else if (t->op == SpvOpCopyMemory) {
-        copy_memory(t);
     } else {
-        return false;
+        copy_memory(t);
     }
-    return true;
 }

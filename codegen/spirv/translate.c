@@ -76,22 +76,32 @@ static void run_extended_instruction(Translator *t)
     }
 }
 
-void spirv_run_instruction(Translator *t)
+static void run_other_instruction(Translator *t)
 {
-    if (spirv_alu(t) || spirv_memory_op(t) || spirv_pointer_op(t) || spirv_composite(t))
+    if (spirv_alu(t) || spirv_composite(t) || spirv_pointer_op(t))
         return;
     if (t->context->explains)
         spirv_note_line(t);
     if (t->op == SpvOpExtInst)
         run_extended_instruction(t);
-    else if (t->op == SpvOpVariable)
-        spirv_declare_variable(t);
-    else if (t->op == SpvOpFunctionCall)
-        spirv_call(t);
     else if (t->op != SpvOpLine && t->op != SpvOpNoLine && t->op != SpvOpNop && !spirv_is_non_semantic(t) &&
              !(spirv_matrix(t) || spirv_synchronise(t) || spirv_image(t) || spirv_subgroup(t) || spirv_fragment_op(t) ||
                spirv_address_op(t)))
         fail_instruction(t);
+}
+
+/* Most of a module only moves values about. */
+void spirv_run_instruction(Translator *t)
+{
+    switch (t->op) {
+    case SpvOpLoad:
+    case SpvOpStore:
+    case SpvOpCopyMemory: spirv_memory_op(t); break;
+    case SpvOpAccessChain: spirv_pointer_op(t); break;
+    case SpvOpVariable: spirv_declare_variable(t); break;
+    case SpvOpFunctionCall: spirv_call(t); break;
+    default: run_other_instruction(t);
+    }
 }
 
 static void read_declaration(Translator *t)

@@ -313,11 +313,12 @@ bool spirv_composite(Translator *t);
 bool spirv_matrix(Translator *t);
 bool spirv_pointer_op(Translator *t);
 bool spirv_address_op(Translator *t);
-bool spirv_memory_op(Translator *t);
+
 bool spirv_synchronise(Translator *t);
 bool spirv_image(Translator *t);
 bool spirv_subgroup(Translator *t);
 bool spirv_fragment_op(Translator *t);
+void spirv_memory_op(Translator *t);
 void spirv_glsl450(Translator *t);
 void spirv_note_line(Translator *t); /* if it says where the code that follows comes from */
 

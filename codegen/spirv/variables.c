@@ -185,6 +185,8 @@ static _Noreturn void fail_storage_class(const Translator *t, const Variable *va
 /* Memory is given out at the first use, since other entry points' variables need none. */
 void spirv_check_usable(Translator *t, Variable *variable)
 {
+    if (variable->home == HOME_SLOTS)
+        return;
     if (variable->is_left_out) {
         t->hints->of_id[variable->id] |= HINT_USED;
         t->must_retry = true;

@@ -53,7 +53,7 @@ IR_TEST(validators, reject_broken_ir)
     BREAKS_IR(NODE(last)->args[0] = s.in_loop, "values leave loops by escapes");
     BREAKS_IR(NODE(last)->args[0] = s.test, "operands have the operation's types");
     BREAKS_IR(NODE(test)->type = IR_B32, "results have the operation's type");
-    BREAKS_IR(b->shader->facts.items[s.in_arm].ones = SIGN_BIT, "facts do not contradict");
+    BREAKS_IR(b->shader->facts[s.in_arm].ones = SIGN_BIT, "facts do not contradict");
     BREAKS_IR(IF_REGION->phi_count = 0, "phis follow their marker");
     BREAKS_IR(NODE(phi)->args[1] = 1, "an operand for each edge");
     BREAKS_IR(PHI_OPERAND(1) = s.last, "come before its region ends");
