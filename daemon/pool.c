@@ -1,6 +1,9 @@
 /*
  * The pool. A worker's death shows as the end of its socket, so there is no handler for SIGCHLD. Nothing here waits for
  * a process while the daemon serves: one at idle priority can take seconds to die.
+ *
+ * A wake-up costs a good part of a small compile, so a background worker takes a batch of tasks and answers several at
+ * once. If it then ends, we cannot tell which task was at fault: none fails, and each runs again alone.
  */
 #include "daemon/pool.h"
 
@@ -19,6 +22,9 @@ enum {
     WITHDRAWN_MS = 20, /* most compiles end sooner than a new worker would be warm */
     RETIRE_MS = 30 * 1000,
     SPARE_ATTEMPTS = 3, /* beyond one for each worker, all of which may be dead */
+    MOST_BATCH_TASKS = 16,
+    MOST_BATCH_BYTES = 256 << 10, /* which the socket takes at once */
+    BATCHES_AHEAD = 2,            /* for each worker, so that batches shrink as the queue runs out */
 };
 
 /* Each state has its own use for the timer. */
@@ -40,8 +46,9 @@ struct Worker {
     pid_t pid;
     int spawn_error;
     uint64_t started_at;
-    Task *task;             /* NULL once it is withdrawn */
-    uint64_t cpu_before_ms; /* the task; kept only in the background */
+    Task *tasks[MOST_BATCH_TASKS]; /* in the order of their replies; NULL once answered or withdrawn */
+    size_t task_count, answered;
+    uint64_t cpu_before_ms; /* the next task; kept only in the background */
 };
 
 static const RpcError stopping = {RPC_BUSY, "the daemon is stopping"};
@@ -60,12 +67,35 @@ static void fail_queued(Pool *pool, const RpcError *error)
         pool->options.done(task, &(Outcome){.error = error});
 }
 
-static void finish(Worker *worker, const Outcome *outcome)
+static Task *take_task(Worker *worker, size_t index)
 {
-    Task *task = worker->task;
-    worker->task = NULL;
+    Task *task = worker->tasks[index];
+    worker->tasks[index] = NULL;
+    return task;
+}
+
+static bool has_tasks(const Worker *worker)
+{
+    for (size_t i = worker->answered; i < worker->task_count; i++)
+        if (worker->tasks[i])
+            return true;
+    return false;
+}
+
+static void finish_next(Worker *worker, const Outcome *outcome)
+{
+    Task *task = worker->answered < worker->task_count ? take_task(worker, worker->answered++) : NULL;
     if (task)
         worker->pool->options.done(task, outcome);
+}
+
+static void await_reply(Worker *worker)
+{
+    const PoolOptions *options = &worker->pool->options;
+    worker->state = WORKER_BUSY;
+    if (options->is_background)
+        worker->cpu_before_ms = process_cpu_ms(worker->pid);
+    set_timer(worker, has_tasks(worker) ? options->time_limit_ms : WITHDRAWN_MS);
 }
 
 static void become_idle(Worker *worker)
@@ -88,6 +118,7 @@ static int spawn(Worker *worker)
         process_end(worker->pid, true, &(int){0});
         return ENOMEM;
     }
+    setsockopt(peer.socket, SOL_SOCKET, SO_SNDBUF, &(int){MOST_BATCH_BYTES}, sizeof(int));
     channel_set_reading(&worker->channel, true);
     return 0;
 }
@@ -120,6 +151,17 @@ static void start(Worker *worker)
         fail_queued(worker->pool, &error);
 }
 
+static void return_batch(Worker *worker)
+{
+    while (worker->task_count > worker->answered) {
+        Task *task = take_task(worker, --worker->task_count);
+        if (task) {
+            task->goes_alone = true;
+            queue_push_first(&worker->pool->queue, task);
+        }
+    }
+}
+
 /* Reaping starts once the channel has closed. */
 static void end(Worker *worker, End cause)
 {
@@ -130,24 +172,41 @@ static void end(Worker *worker, End cause)
     uv_timer_stop(&worker->timer);
     channel_close(&worker->channel);
 
-    /* The task was still unread, so it was not the task's doing. worker.c sees to it that this is exact. */
+    /* A task that was still unread is not at fault. worker.c sees to it that this is exact. */
     bool unread = cause == END_DIED && worker->channel.error == ECONNRESET;
-    if (worker->task && unread && ++worker->task->attempts < pool->options.size + SPARE_ATTEMPTS) {
-        queue_push_first(&pool->queue, worker->task);
-        worker->task = NULL;
+    if (worker->task_count > 1)
+        return_batch(worker);
+    else if (has_tasks(worker) && unread && ++worker->tasks[0]->attempts < pool->options.size + SPARE_ATTEMPTS)
+        queue_push_first(&pool->queue, take_task(worker, 0));
+}
+
+static void fill_batch(Worker *worker)
+{
+    Pool *pool = worker->pool;
+    size_t share = pool->options.is_background ? pool->queue.count / (BATCHES_AHEAD * pool->options.size) : 1;
+    Task *first = queue_pop(&pool->queue);
+    size_t bytes = first->size;
+
+    worker->tasks[0] = first;
+    worker->task_count = 1;
+    worker->answered = 0;
+    while (worker->task_count < MIN(share, MOST_BATCH_TASKS) && !first->goes_alone) {
+        Task *task = queue_pop(&pool->queue);
+        bytes += task->size;
+        if (task->goes_alone || bytes > MOST_BATCH_BYTES) {
+            queue_push_first(&pool->queue, task);
+            break;
+        }
+        worker->tasks[worker->task_count++] = task;
     }
 }
 
 static void assign(Worker *worker)
 {
-    const PoolOptions *options = &worker->pool->options;
-    worker->state = WORKER_BUSY;
-    worker->task = queue_pop(&worker->pool->queue);
-    if (options->is_background)
-        worker->cpu_before_ms = process_cpu_ms(worker->pid);
-    set_timer(worker, options->time_limit_ms);
-
-    channel_send(&worker->channel, worker->task->message, worker->task->size);
+    fill_batch(worker);
+    await_reply(worker);
+    for (size_t i = 0; i < worker->task_count; i++)
+        channel_send(&worker->channel, worker->tasks[i]->message, worker->tasks[i]->size);
     if (worker->channel.error) {
         worker->channel.error = ECONNRESET;
         end(worker, END_DIED);
@@ -192,7 +251,7 @@ static void reap(Worker *worker)
         process_describe_end(status, &error);
     log_at(LOG_LEVEL_WARNING, "replacing worker %d: %s", worker->pid, error.message);
     pool->replaced++;
-    finish(worker, &(Outcome){.error = &error, .ended_worker = true});
+    finish_next(worker, &(Outcome){.error = &error, .ended_worker = true});
 }
 
 /* Returns false if the worker is of no more use. */
@@ -200,16 +259,19 @@ static bool receive(Worker *worker)
 {
     InboxMessage message;
     RpcError error;
-    InboxStatus status = inbox_next(&worker->channel.inbox, &message, &error);
-    if (status != INBOX_MESSAGE || worker->state != WORKER_BUSY)
-        return status == INBOX_WAITING;
+    InboxStatus status;
+    size_t answered_before = worker->answered;
 
-    msgpack_object value;
-    RpcResult result;
-    bool compiled = rpc_read_reply(&message.object, &value, &error) && rpc_read_result(&value, &result, &error);
-    finish(worker, compiled ? &(Outcome){.result = &result} : &(Outcome){.error = &error});
-    become_idle(worker);
-    return inbox_next(&worker->channel.inbox, &message, &error) == INBOX_WAITING;
+    while ((status = inbox_next(&worker->channel.inbox, &message, &error)) == INBOX_MESSAGE &&
+           worker->answered < worker->task_count) {
+        msgpack_object value;
+        RpcResult result;
+        bool compiled = rpc_read_reply(&message.object, &value, &error) && rpc_read_result(&value, &result, &error);
+        finish_next(worker, compiled ? &(Outcome){.result = &result} : &(Outcome){.error = &error});
+    }
+    if (worker->answered > answered_before)
+        (worker->answered < worker->task_count ? await_reply : become_idle)(worker);
+    return status == INBOX_WAITING;
 }
 
 static void on_event(Channel *channel)
@@ -242,11 +304,13 @@ static uint64_t time_left(const Worker *worker)
 
 static void on_time_limit(Worker *worker)
 {
-    uint64_t left = worker->task ? time_left(worker) : 0;
-    if (left > 0)
+    uint64_t left = has_tasks(worker) ? time_left(worker) : 0;
+    if (left > 0) {
         set_timer(worker, left);
-    else
-        end(worker, worker->task ? END_OVERRAN : END_DISMISSED);
+        return;
+    }
+    end(worker, has_tasks(worker) ? END_OVERRAN : END_DISMISSED);
+    dispatch(worker->pool);
 }
 
 static void on_timer(uv_timer_t *timer)
@@ -295,7 +359,7 @@ void pool_close(Pool *pool)
         if (worker->state == WORKER_DYING)
             process_end(worker->pid, true, &(int){0});
         worker->state = WORKER_ABSENT;
-        finish(worker, &(Outcome){.error = &stopping});
+        finish_next(worker, &(Outcome){.error = &stopping});
         uv_close((uv_handle_t *)&worker->timer, NULL);
     }
     fail_queued(pool, &stopping);
@@ -322,13 +386,14 @@ void pool_withdraw(Pool *pool, Task *task)
         queue_remove(&pool->queue, task);
         return;
     }
-    for (Worker *worker = pool->workers; worker < pool->workers + pool->options.size; worker++) {
-        if (worker->task != task)
-            continue;
-        worker->task = NULL;
-        if (worker->state == WORKER_BUSY)
-            set_timer(worker, WITHDRAWN_MS);
-    }
+    for (Worker *worker = pool->workers; worker < pool->workers + pool->options.size; worker++)
+        for (size_t i = worker->answered; i < worker->task_count; i++) {
+            if (worker->tasks[i] != task)
+                continue;
+            worker->tasks[i] = NULL;
+            if (worker->state == WORKER_BUSY && !has_tasks(worker))
+                set_timer(worker, WITHDRAWN_MS);
+        }
 }
 
 pid_t pool_pid(const Pool *pool, size_t index)

@@ -1,6 +1,6 @@
 /*
  * Worker processes of one CPU priority, and the queue in front of them. A worker that crashes or overruns its time
- * fails the one task that it had, and is replaced.
+ * fails one task at most, and is replaced.
  */
 #ifndef DAEMON_POOL_H
 #define DAEMON_POOL_H
@@ -23,7 +23,10 @@ typedef struct {
     size_t size;
     uint64_t time_limit_ms;
     PoolDone *done;
-    /* Such workers start when there is work and end when there is none. Waiting for a core is not held against them. */
+    /*
+     * Such workers start when there is work, take it in batches when there is much, and end when there is none. Waiting
+     * for a core is not held against them.
+     */
     bool is_background;
 } PoolOptions;
 
@@ -45,7 +48,7 @@ void pool_free(Pool *pool);
 
 void pool_submit(Pool *pool, Task *task);
 
-/* Takes a task back, which then has no outcome. A worker that has begun it is killed unless it is nearly done. */
+/* Takes a task back, which then has no outcome. A worker left with none is killed unless it is nearly done. */
 void pool_withdraw(Pool *pool, Task *task);
 
 /* 0 if that worker has no process at present. */

@@ -24,6 +24,7 @@ typedef struct Task {
     /* The queue's and the pool's own. */
     TAILQ_ENTRY(Task) in_line;
     bool queued;
+    bool goes_alone; /* it was in a batch that ended its worker */
     size_t attempts;
 } Task;
 

@@ -19,6 +19,8 @@ enum {
     MOST_WAITING_USES = 1024,      /* fewer than these wait for a write that is needed anyway */
     MOST_READS = 32,               /* in a batch, whose first waits for its last */
     GATHER_MS = 10,                /* a commit costs as much as a compile, so entries share one */
+    BACKGROUND_GATHER_MS = 50,     /* and the more of them, the fewer pages of the index each rewrites */
+    READ_GATHER_MS = 1,            /* in the background, where waking a thread costs more than a read */
     SURVEY_MS = 1000,
     QUIET_MS = 60 * 1000,
 };
@@ -100,8 +102,10 @@ static void write_if_due(Store *store)
     const StoreBatch *batch = writer->waiting;
     bool due = batch->bytes > 0 || change_count(batch) >= MOST_WAITING_USES || batch->changes.failed ||
                batch->needs_survey || !STAILQ_EMPTY(&batch->chores);
-    if (due && !writer->lane.busy && !uv_is_active((uv_handle_t *)&writer->gathering))
-        uv_timer_start(&writer->gathering, on_gathered, GATHER_MS, 0);
+    uint64_t ms = batch->has_foreground ? GATHER_MS : BACKGROUND_GATHER_MS;
+    if (due && !writer->lane.busy &&
+        (!uv_is_active((uv_handle_t *)&writer->gathering) || uv_timer_get_due_in(&writer->gathering) > ms))
+        uv_timer_start(&writer->gathering, on_gathered, ms, 0);
 }
 
 /* A full disk still takes a batch without entries, so only one with entries shows that all is well again. */
@@ -205,6 +209,7 @@ static void start_reads(StoreReader *reader)
     size_t count = 0;
     for (StoreRead *read; count < MOST_READS && (read = STAILQ_FIRST(&reader->waiting));) {
         STAILQ_REMOVE_HEAD(&reader->waiting, link);
+        reader->waiting_count--;
         if (read->owner) {
             STAILQ_INSERT_TAIL(&reader->running, read, link);
             count++;
@@ -214,6 +219,19 @@ static void start_reads(StoreReader *reader)
     }
     if (count > 0)
         lane_start(&reader->lane);
+}
+
+static void on_reads_gathered(uv_timer_t *timer)
+{
+    start_reads(CONTAINER_OF(timer, StoreReader, gathering));
+}
+
+static void read_if_due(StoreReader *reader)
+{
+    if (!is_background_reader(reader) || reader->waiting_count >= MOST_READS)
+        start_reads(reader);
+    else if (reader->waiting_count > 0 && !uv_is_active((uv_handle_t *)&reader->gathering))
+        uv_timer_start(&reader->gathering, on_reads_gathered, READ_GATHER_MS, 0);
 }
 
 static void finish_read(Store *store, StoreRead *read, bool is_background)
@@ -237,7 +255,7 @@ static void after_reads(Lane *lane)
 
     report_problem(reader->store, reader->problem);
     STAILQ_CONCAT(&finished, &reader->running);
-    start_reads(reader);
+    read_if_due(reader);
     for (StoreRead *read = STAILQ_FIRST(&finished), *next; read; read = next) {
         next = STAILQ_NEXT(read, link);
         finish_read(reader->store, read, is_background_reader(reader));
@@ -250,6 +268,7 @@ static bool init_reader(Store *store, StoreReader *reader)
     reader->store = store;
     STAILQ_INIT(&reader->waiting);
     STAILQ_INIT(&reader->running);
+    uv_timer_init(store->loop, &reader->gathering);
     reader->disk = cache_disk_create(store->settings->cache_dir, store->settings->cache_size);
     return reader->disk && lane_init(&reader->lane, store->loop, read_batch, after_reads);
 }
@@ -290,6 +309,7 @@ bool store_flush(Store *store)
 {
     if (!store->has_disk)
         return true;
+    start_reads(&store->readers[1]);
     StoreBatch *batch = store->writer.waiting;
     batch->has_foreground = true;
     if (batch->changes.size > 0 || !STAILQ_EMPTY(&batch->chores))
@@ -302,6 +322,7 @@ void store_close(Store *store)
     if (store->has_disk) {
         for (size_t i = 0; i < 2; i++) {
             lane_close(&store->readers[i].lane);
+            uv_close((uv_handle_t *)&store->readers[i].gathering, NULL);
             cache_disk_destroy(store->readers[i].disk);
             buffer_free(&store->writer.batches[i].changes);
         }
@@ -330,7 +351,8 @@ StoreRead *store_read(Store *store, const CacheKey *key, bool is_background, voi
         return NULL;
     *read = (StoreRead){.key = *key, .owner = owner};
     STAILQ_INSERT_TAIL(&reader->waiting, read, link);
-    start_reads(reader);
+    reader->waiting_count++;
+    read_if_due(reader);
     return read;
 }
 

@@ -34,6 +34,8 @@ typedef struct {
     CacheDisk *disk;
     char problem[CACHE_PROBLEM_SIZE];
     STAILQ_HEAD(StoreReads, StoreRead) waiting, running;
+    size_t waiting_count;
+    uv_timer_t gathering;
 } StoreReader;
 
 typedef struct {

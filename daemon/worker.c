@@ -1,5 +1,6 @@
 /*
  * The worker's loop. It keeps its compiler, its compressor and its buffers from one request to the next.
+ * Replies wait while more calls do, so that a batch wakes the daemon once.
  */
 #include "daemon/worker.h"
 
@@ -15,12 +16,15 @@
 #include <unistd.h>
 #include <zstd.h>
 
+enum { MOST_HELD_US = 5000 };
+
 typedef struct {
     CodegenLimits limits;
     Codegen *codegen;
     ZSTD_CCtx *compressor;
     Inbox inbox;
-    Buffer frame, reply;
+    Buffer frame, replies;
+    double held_us; /* of the compiles whose replies are unsent */
 } Compiler;
 
 static int64_t cpu_nanoseconds(void)
@@ -58,6 +62,22 @@ static bool compile(Compiler *compiler, const InboxMessage *message, RpcResult *
     return compiled && compress(compiler, &output, result, error);
 }
 
+static bool send_replies(Compiler *compiler)
+{
+    Buffer *replies = &compiler->replies;
+    if (replies->failed)
+        return false;
+    for (size_t sent = 0; sent < replies->size;) {
+        ssize_t count = write(STDIN_FILENO, replies->data + sent, replies->size - sent);
+        if (count < 0 && errno != EINTR)
+            return false;
+        sent += count > 0 ? (size_t)count : 0;
+    }
+    buffer_clear(replies);
+    compiler->held_us = 0;
+    return true;
+}
+
 /*
  * A blocked read can take its bytes even after SIGKILL was sent, and the daemon would then blame the task for the
  * death. So the wait is in poll, which takes nothing.
@@ -80,15 +100,10 @@ static bool receive(Inbox *inbox, InboxMessage *message)
     return status == INBOX_MESSAGE;
 }
 
-static bool send_reply(const Buffer *reply)
+/* Once a call has begun to arrive, the rest of it follows without our doing anything. */
+static bool may_hold_replies(const Compiler *compiler)
 {
-    for (size_t sent = 0; sent < reply->size && !reply->failed;) {
-        ssize_t count = write(STDIN_FILENO, reply->data + sent, reply->size - sent);
-        if (count < 0 && errno != EINTR)
-            return false;
-        sent += count > 0 ? (size_t)count : 0;
-    }
-    return !reply->failed;
+    return inbox_has_bytes(&compiler->inbox) && compiler->held_us < MOST_HELD_US;
 }
 
 static void serve(Compiler *compiler)
@@ -102,13 +117,13 @@ static void serve(Compiler *compiler)
             continue;
         RpcResult result = {.source = RPC_COMPILED};
         if (compile(compiler, &message, &result, &error))
-            rpc_write_result(&compiler->reply, id, &result);
+            rpc_write_result(&compiler->replies, id, &result);
         else
-            rpc_write_error(&compiler->reply, &id, &error);
-        if (!send_reply(&compiler->reply))
+            rpc_write_error(&compiler->replies, &id, &error);
+        compiler->held_us += result.compile_us;
+        if (!may_hold_replies(compiler) && !send_replies(compiler))
             break;
         buffer_clear(&compiler->frame);
-        buffer_clear(&compiler->reply);
     }
 }
 

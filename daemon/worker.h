@@ -1,5 +1,5 @@
 /*
- * A worker process: answers "compile" calls on the socket that is its standard input, one at a time, in the wire's own
+ * A worker process: answers "compile" calls on the socket that is its standard input, in order, in the wire's own
  * format. The daemon fills in the result's key itself.
  */
 #ifndef DAEMON_WORKER_H

@@ -13,12 +13,21 @@
     "answer) printf '\\224\\001\\000\\202\\244code\\251not_found\\247message\\242ok\\300' >&0;; " \
     "crash) kill -SEGV $$;; exit) exit 3;; babble) printf '\\301' >&0;; hang) exec sleep 1000;; esac; done"
 
+enum { CROWD = 40 }; /* of tasks, which is enough for a full batch */
+
 typedef struct {
+    Pool pool;
+    unsigned finished;
+} Trial;
+
+typedef struct Probe {
     Task task;
     RpcPriority priority;
     unsigned client;
-    unsigned *finished; /* counts for the whole test */
+    struct Probe *withdraws; /* when it finishes itself */
+    Trial *trial;
     unsigned place;
+    size_t queued; /* by then */
     RpcError outcome;
 } Probe;
 
@@ -27,7 +36,12 @@ static void on_done(Task *task, const Outcome *outcome)
     Probe *probe = CONTAINER_OF(task, Probe, task);
     cr_assert(!outcome->result && outcome->error);
     probe->outcome = *outcome->error;
-    probe->place = (*probe->finished)++;
+    probe->place = probe->trial->finished++;
+    probe->queued = probe->trial->pool.queue.count;
+    if (probe->withdraws) {
+        pool_withdraw(&probe->trial->pool, &probe->withdraws->task);
+        probe->trial->finished++;
+    }
 }
 
 static Probe probe_of(const char *line, RpcPriority priority)
@@ -35,13 +49,14 @@ static Probe probe_of(const char *line, RpcPriority priority)
     return (Probe){.task = {.message = (const uint8_t *)line, .size = strlen(line)}, .priority = priority};
 }
 
-/* Runs the probes through one worker. */
+/* Runs the probes through one worker, which is of the background if the last probe is. */
 static void run(const char *program, uint64_t time_limit_ms, Probe *probes, unsigned count)
 {
     char *const arguments[] = {"sh", "-c", WORKER, NULL};
-    unsigned finished = 0;
+    bool is_background = probes[count - 1].priority == RPC_BACKGROUND;
     uv_loop_t loop;
-    Pool pool;
+    Trial trial = {0};
+    Pool *pool = &trial.pool;
     Line lines[2][RPC_PRIORITY_COUNT];
     for (RpcPriority priority = 0; priority < RPC_PRIORITY_COUNT; priority++) {
         queue_init_line(&lines[0][priority], priority);
@@ -50,18 +65,18 @@ static void run(const char *program, uint64_t time_limit_ms, Probe *probes, unsi
 
     signal(SIGPIPE, SIG_IGN);
     cr_assert_eq(uv_loop_init(&loop), 0);
-    cr_assert(pool_init(&pool, &loop, &(PoolOptions){program, arguments, 1, time_limit_ms, on_done, false}));
+    cr_assert(pool_init(pool, &loop, &(PoolOptions){program, arguments, 1, time_limit_ms, on_done, is_background}));
     for (unsigned i = 0; i < count; i++) {
-        probes[i].finished = &finished;
+        probes[i].trial = &trial;
         probes[i].task.line = &lines[probes[i].client][probes[i].priority];
-        pool_submit(&pool, &probes[i].task);
+        pool_submit(pool, &probes[i].task);
     }
-    while (finished < count)
+    while (trial.finished < count)
         uv_run(&loop, UV_RUN_ONCE);
 
-    pool_close(&pool);
+    pool_close(pool);
     uv_run(&loop, UV_RUN_DEFAULT);
-    pool_free(&pool);
+    pool_free(pool);
     cr_assert_eq(uv_loop_close(&loop), 0);
 }
 
@@ -117,6 +132,62 @@ Test(pool, clients_take_turns_within_a_priority)
     run("/bin/sh", UINT32_MAX, probes, 7);
     for (size_t i = 0; i < 7; i++)
         cr_assert_eq(probes[i].place, places[i], "task %zu finished in place %u", i, probes[i].place);
+}
+
+/* The first finds the worker idle, and the next 16 are a batch. */
+static void fill_crowd(Probe probes[CROWD], RpcPriority priority)
+{
+    for (size_t i = 0; i < CROWD; i++)
+        probes[i] = probe_of("answer\n", priority);
+}
+
+Test(pool, only_the_background_takes_batches_and_they_shrink_toward_the_end)
+{
+    Probe probes[CROWD];
+    fill_crowd(probes, RPC_NORMAL);
+    run("/bin/sh", UINT32_MAX, probes, CROWD);
+    cr_assert_eq(probes[1].queued, CROWD - 2);
+
+    fill_crowd(probes, RPC_BACKGROUND);
+    run("/bin/sh", UINT32_MAX, probes, CROWD);
+    cr_assert_eq(probes[1].queued, CROWD - 17);
+    cr_assert_eq(probes[CROWD - 2].queued, 1);
+}
+
+Test(pool, a_batch_that_ends_its_worker_fails_only_the_task_at_fault)
+{
+    static const struct {
+        const char *task;
+        uint64_t time_limit_ms;
+        RpcCode code;
+    } faults[] = {
+        {"crash\n", UINT32_MAX, RPC_CRASHED}, {"babble\n", UINT32_MAX, RPC_CRASHED}, {"hang\n", 300, RPC_LIMIT}};
+
+    for (size_t fault = 0; fault < sizeof faults / sizeof *faults; fault++) {
+        Probe probes[CROWD];
+        fill_crowd(probes, RPC_BACKGROUND);
+        probes[5] = probe_of(faults[fault].task, RPC_BACKGROUND);
+        run("/bin/sh", faults[fault].time_limit_ms, probes, CROWD);
+        for (size_t i = 0; i < CROWD; i++) {
+            expect(&probes[i], i == 5 ? faults[fault].code : RPC_NOT_FOUND, "");
+            cr_assert_eq(probes[i].place, i);
+        }
+    }
+}
+
+Test(pool, a_task_that_is_withdrawn_from_a_batch_has_no_outcome_and_harms_no_other)
+{
+    static const char *const tasks[] = {"answer\n", "crash\n"};
+
+    for (size_t task = 0; task < sizeof tasks / sizeof *tasks; task++) {
+        Probe probes[CROWD];
+        fill_crowd(probes, RPC_BACKGROUND);
+        probes[5] = probe_of(tasks[task], RPC_BACKGROUND);
+        probes[1].withdraws = &probes[5];
+        run("/bin/sh", UINT32_MAX, probes, CROWD);
+        for (size_t i = 0; i < CROWD; i++)
+            cr_assert_str_eq(probes[i].outcome.message, i == 5 ? "" : "ok", "task %zu", i);
+    }
 }
 
 Test(pool, tasks_fail_when_no_worker_can_start_or_stay)

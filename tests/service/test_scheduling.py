@@ -120,6 +120,20 @@ class Priorities(ServiceTest):
         self.assertEqual([client.receive()[2] for _ in range(jobs[-1])], [None] * jobs[-1])
 
 
+class Batches(ServiceTest):
+    def test_each_reply_of_a_batch_goes_to_its_own_request(self) -> None:
+        client = self.start("--workers", "1")
+        client.compile(request(priority="background"))
+        paused = client.pause_workers(slice(1, None))
+        requests = [variant(i, cache=False) for i in range(50)]
+        submit(client, *({**params, "priority": "background"} for params in requests))
+        wait_until(lambda: client.call("stats")["queued"] == len(requests) - 1)
+        resume(paused)
+        replies = [client.receive() for _ in requests]
+        self.assertEqual([[reply[1], reply[3]["binary"]] for reply in replies],
+                         [[i, client.compile(params)["binary"]] for i, params in enumerate(requests)])
+
+
 class GivingUp(ServiceTest):
     def test_cancelling_answers_at_once_and_frees_the_worker(self) -> None:
         client = self.start("--workers", "1", "--max-compile-time", "1h")
