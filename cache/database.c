@@ -11,23 +11,47 @@
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 enum { BUSY_TIMEOUT_MS = 2000 };
 
 static const char *const names[FILE_COUNT] = {CACHE_DISK_FILE, (CACHE_DISK_FILE "-wal"), (CACHE_DISK_FILE "-shm"),
                                               (CACHE_DISK_FILE "-journal")};
 
-/* An empty database is not worth an fsync, which the first request would wait for. We checkpoint by ourselves. */
-static const char setup[] = "PRAGMA synchronous = OFF;"
-                            "PRAGMA mmap_size = 0;"
-                            "PRAGMA cell_size_check = ON;"
-                            "PRAGMA journal_mode = WAL;"
-                            "PRAGMA wal_autocheckpoint = 0;"
-                            "CREATE TABLE IF NOT EXISTS entries (key BLOB NOT NULL UNIQUE, used INTEGER NOT NULL,"
-                            "                                    checksum INTEGER NOT NULL, data BLOB NOT NULL);"
-                            "CREATE INDEX IF NOT EXISTS entries_by_use ON entries (used);"
-                            "PRAGMA synchronous = NORMAL;";
+/*
+ * An empty database is not worth an fsync, which the first request would wait for. We checkpoint by ourselves.
+ *
+ * The first release had only `entries`. It may share the file, so the triggers keep the rest in step with that table.
+ */
+static const char setup[] =
+    "PRAGMA synchronous = OFF;"
+    "PRAGMA mmap_size = 0;"
+    "PRAGMA cell_size_check = ON;"
+    "PRAGMA journal_mode = WAL;"
+    "PRAGMA wal_autocheckpoint = 0;"
+    "PRAGMA temp_store = MEMORY;"
+    "BEGIN;"
+    "CREATE TABLE IF NOT EXISTS entries (key BLOB NOT NULL UNIQUE, used INTEGER NOT NULL,"
+    "                                    checksum INTEGER NOT NULL, data BLOB NOT NULL);"
+    "CREATE INDEX IF NOT EXISTS entries_by_use ON entries (used);"
+    "CREATE TABLE IF NOT EXISTS modules (id INTEGER PRIMARY KEY, digest BLOB NOT NULL UNIQUE,"
+    "                                    checksum INTEGER NOT NULL, data BLOB NOT NULL);"
+    "CREATE TABLE IF NOT EXISTS recipes (entry INTEGER PRIMARY KEY, first INTEGER NOT NULL, second INTEGER NOT NULL,"
+    "                                    checksum INTEGER NOT NULL, data BLOB NOT NULL);"
+    "CREATE INDEX IF NOT EXISTS recipes_by_first ON recipes (first, second);"
+    "CREATE INDEX IF NOT EXISTS recipes_by_second ON recipes (second);"
+    "CREATE TRIGGER IF NOT EXISTS entry_is_replaced BEFORE INSERT ON entries BEGIN"
+    "    DELETE FROM recipes WHERE entry = (SELECT rowid FROM entries WHERE key = new.key); END;"
+    "CREATE TRIGGER IF NOT EXISTS entry_leaves AFTER DELETE ON entries BEGIN"
+    "    DELETE FROM recipes WHERE entry = old.rowid; END;"
+    "CREATE TRIGGER IF NOT EXISTS recipe_leaves AFTER DELETE ON recipes BEGIN"
+    "    DELETE FROM modules WHERE id IN (old.first, old.second)"
+    "        AND NOT EXISTS (SELECT 1 FROM recipes WHERE first = modules.id)"
+    "        AND NOT EXISTS (SELECT 1 FROM recipes WHERE second = modules.id); END;"
+    "COMMIT;"
+    "PRAGMA synchronous = NORMAL;";
 
+#define RECIPE_ROW "SELECT recipes.checksum, recipes.data, key, "
 #define NEXT_USE "(SELECT coalesce(max(used), 0) + 1 FROM entries)"
 
 static const char *const sql_texts[SQL_COUNT] = {
@@ -43,7 +67,81 @@ static const char *const sql_texts[SQL_COUNT] = {
     [SQL_CHECK_PAGES] = "SELECT integrity_check = 'ok' FROM pragma_integrity_check LIMIT 1",
     [SQL_LIST] = "SELECT checksum, data, key, rowid FROM entries",
     [SQL_DELETE] = "DELETE FROM entries WHERE rowid = ?1",
+
+    [SQL_PUT_RECIPE] = "REPLACE INTO recipes VALUES (?4, ?5, ?6, ?2, ?3)",
+    [SQL_RECIPES_BY_USE] = (RECIPE_ROW "used FROM entries CROSS JOIN recipes ON entry = entries.rowid"
+                                       " WHERE used > ?1 ORDER BY used"),
+    [SQL_RECIPES_OF_MODULES] = (RECIPE_ROW "entry FROM recipes CROSS JOIN entries ON entry = entries.rowid"
+                                           " WHERE first = ?1 AND second = ?2 ORDER BY entry DESC"),
+    [SQL_COUNT_RECIPES] = "SELECT count(*) FROM recipes",
+    [SQL_LIST_RECIPES] = (RECIPE_ROW "entry FROM recipes LEFT JOIN entries ON entry = entries.rowid"),
+    [SQL_DELETE_RECIPE] = "DELETE FROM recipes WHERE entry = ?1",
+
+    [SQL_PUT_MODULE] = "INSERT OR IGNORE INTO modules VALUES (NULL, ?1, ?2, ?3)",
+    [SQL_FIND_MODULE] = "SELECT id FROM modules WHERE digest = ?1",
+    [SQL_READ_MODULE] = "SELECT checksum, data FROM modules WHERE digest = ?1",
+    [SQL_COUNT_MODULES] = "SELECT count(*) FROM modules",
+    [SQL_LIST_MODULES] = "SELECT checksum, data, digest, id FROM modules",
+    [SQL_DELETE_MODULE] = "DELETE FROM recipes WHERE first = ?1 OR second = ?1", /* it leaves with the last */
 };
+
+/* The key is covered too, or a damaged index could pair one row's key with another's data. */
+static int64_t checksum_of(const CacheKey *key, const void *data, size_t size)
+{
+    return (int64_t)XXH3_64bits_withSeed(data, size, XXH3_64bits(key->bytes, sizeof key->bytes));
+}
+
+sqlite3_stmt *database_with_key(const Database *database, Sql sql, const CacheKey *key)
+{
+    sqlite3_bind_blob(database->statements[sql], 1, key->bytes, sizeof key->bytes, SQLITE_STATIC);
+    return database->statements[sql];
+}
+
+/* Resetting returns the step's error, if it had one. */
+int database_run(sqlite3_stmt *statement)
+{
+    sqlite3_step(statement);
+    return sqlite3_reset(statement);
+}
+
+int database_ask(sqlite3_stmt *statement, uint64_t *value)
+{
+    if (sqlite3_step(statement) == SQLITE_ROW)
+        *value = (uint64_t)sqlite3_column_int64(statement, 0);
+    return sqlite3_reset(statement);
+}
+
+int database_put(const Database *database, Sql sql, const CacheKey *key, const void *data, size_t size)
+{
+    sqlite3_stmt *put = database_with_key(database, sql, key);
+    sqlite3_bind_int64(put, 2, checksum_of(key, data, size));
+    int code = sqlite3_bind_blob64(put, 3, data, size, SQLITE_STATIC);
+    return code == SQLITE_OK ? database_run(put) : code;
+}
+
+static bool is_sound_for(sqlite3_stmt *row, const CacheKey *key)
+{
+    const void *data = sqlite3_column_blob(row, 1);
+    return sqlite3_column_int64(row, 0) == checksum_of(key, data, (size_t)sqlite3_column_bytes(row, 1));
+}
+
+bool database_row_is_sound(sqlite3_stmt *row)
+{
+    const CacheKey *key = sqlite3_column_blob(row, 2);
+    return sqlite3_column_bytes(row, 2) == sizeof *key && is_sound_for(row, key);
+}
+
+int database_read(Database *database, Sql sql, const CacheKey *key, CacheEntry **entry)
+{
+    sqlite3_stmt *row = database_with_key(database, sql, key);
+    if (sqlite3_step(row) == SQLITE_ROW) {
+        if (is_sound_for(row, key))
+            *entry = cache_entry_create(key, sqlite3_column_blob(row, 1), (size_t)sqlite3_column_bytes(row, 1));
+        else
+            snprintf(database->problem, CACHE_PROBLEM_SIZE, "ignored an entry with a wrong checksum");
+    }
+    return sqlite3_reset(row);
+}
 
 /* A relative path gets a prefix, lest SQLite read "file:" as the start of a URI. */
 static const char *path_of(const Database *database, DatabaseFile file, char path[PATH_MAX])
@@ -93,10 +191,10 @@ static bool has_lost_mapping(const Database *database)
     return database->connection && database->mapping_losses != cache_mapping_losses();
 }
 
-static int prepare_all(Database *database)
+static int prepare(Database *database, Sql count)
 {
     int code = SQLITE_OK;
-    for (Sql sql = 0; sql < SQL_COUNT && code == SQLITE_OK; sql++)
+    for (Sql sql = 0; sql < count && code == SQLITE_OK; sql++)
         code = sqlite3_prepare_v2(database->connection, sql_texts[sql], -1, &database->statements[sql], NULL);
     return code;
 }
@@ -116,7 +214,7 @@ static int connect_and_prepare(Database *database)
         code = sqlite3_exec(connection, "PRAGMA synchronous = OFF; PRAGMA auto_vacuum = FULL", NULL, NULL, NULL);
     if (code == SQLITE_OK)
         code = sqlite3_exec(connection, setup, NULL, NULL, NULL);
-    return code == SQLITE_OK ? prepare_all(database) : code;
+    return code == SQLITE_OK ? prepare(database, SQL_COUNT) : code;
 }
 
 int database_open(Database *database)
@@ -148,7 +246,7 @@ int database_open_frozen(Database *database)
     database_close(database);
     int code =
         sqlite3_open_v2(uri, &database->connection, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
-    return code == SQLITE_OK ? prepare_all(database) : code;
+    return code == SQLITE_OK ? prepare(database, SQL_FROZEN_COUNT) : code;
 }
 
 bool database_delete(Database *database)

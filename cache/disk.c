@@ -1,8 +1,8 @@
 /*
  * The disk tier. Functions here return SQLite's result codes, and database_recover alone decides what a failure means.
  */
-#include "cache/database.h"
 #include "cache/folder.h"
+#include "cache/kept.h"
 #include "cache/mapping.h"
 
 #include <errno.h>
@@ -10,7 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <xxhash.h>
 
 enum {
     LARGEST_LOG = 4 << 20,
@@ -21,6 +20,7 @@ enum {
 
 struct CacheDisk {
     Database database;
+    CachePacker packer;
     uint64_t capacity, other_bytes;
     uint64_t database_budget, log_budget; /* with the log's index and the other files, these make up the capacity */
     char folder[];
@@ -33,67 +33,42 @@ static void share_out(CacheDisk *disk)
     disk->database_budget = room - MIN(disk->log_budget + LOG_INDEX_SIZE, room / 2);
 }
 
-/* The key is covered too, or a damaged index could pair one entry's key with another's data. */
-static int64_t checksum_of(const CacheKey *key, const void *data, size_t size)
+static int run(CacheDisk *disk, Sql sql)
 {
-    return (int64_t)XXH3_64bits_withSeed(data, size, XXH3_64bits(key->bytes, sizeof key->bytes));
+    return database_run(disk->database.statements[sql]);
 }
 
-static sqlite3_stmt *with_key(const CacheDisk *disk, Sql sql, const CacheKey *key)
-{
-    sqlite3_bind_blob(disk->database.statements[sql], 1, key->bytes, sizeof key->bytes, SQLITE_STATIC);
-    return disk->database.statements[sql];
-}
-
-/* Resetting returns the step's error, if it had one. */
-static int run(sqlite3_stmt *statement)
-{
-    sqlite3_step(statement);
-    return sqlite3_reset(statement);
-}
-
-/* Leaves `value` as it is unless the statement gives a row. */
 static int ask(CacheDisk *disk, Sql sql, uint64_t *value)
 {
-    sqlite3_stmt *statement = disk->database.statements[sql];
-    if (sqlite3_step(statement) == SQLITE_ROW)
-        *value = (uint64_t)sqlite3_column_int64(statement, 0);
-    return sqlite3_reset(statement);
-}
-
-/* The row starts with a checksum and its data. */
-static bool is_sound(sqlite3_stmt *row, const CacheKey *key)
-{
-    const void *data = sqlite3_column_blob(row, 1);
-    return sqlite3_column_int64(row, 0) == checksum_of(key, data, (size_t)sqlite3_column_bytes(row, 1));
-}
-
-static int read_entry(CacheDisk *disk, const CacheKey *key, CacheEntry **entry)
-{
-    sqlite3_stmt *row = with_key(disk, SQL_READ, key);
-    if (sqlite3_step(row) == SQLITE_ROW) {
-        if (is_sound(row, key))
-            *entry = cache_entry_create(key, sqlite3_column_blob(row, 1), (size_t)sqlite3_column_bytes(row, 1));
-        else
-            snprintf(disk->database.problem, CACHE_PROBLEM_SIZE, "ignored an entry with a wrong checksum");
-    }
-    return sqlite3_reset(row);
+    return database_ask(disk->database.statements[sql], value);
 }
 
 static int apply(CacheDisk *disk, CacheChange *change)
 {
+    Database *database = &disk->database;
     const CacheEntry *entry = change->entry;
     if (!entry)
-        return run(with_key(disk, SQL_TOUCH, &change->key));
+        return database_run(database_with_key(database, SQL_TOUCH, &change->key));
     /* One entry must not push out all the others. */
-    change->is_too_large = entry->size > disk->database_budget / 2;
+    uint64_t room = disk->database_budget / 2;
+    change->is_too_large = entry->size > room;
     if (change->is_too_large)
         return SQLITE_OK;
 
-    sqlite3_stmt *put = with_key(disk, SQL_PUT, &change->key);
-    sqlite3_bind_int64(put, 2, checksum_of(&change->key, entry->data, entry->size));
-    int code = sqlite3_bind_blob64(put, 3, entry->data, entry->size, SQLITE_STATIC);
-    return code == SQLITE_OK ? run(put) : code;
+    int code = database_put(database, SQL_PUT, &change->key, entry->data, entry->size);
+    if (code != SQLITE_OK || !change->inputs)
+        return code;
+    return kept_put(database, &disk->packer, &change->key, change->inputs, (room - entry->size) / 2);
+}
+
+/* The most that it adds. */
+static uint64_t bytes_of(const CacheChange *change)
+{
+    const CacheInputs *inputs = change->inputs;
+    uint64_t bytes = (change->entry ? change->entry->size : 0) + (inputs ? inputs->recipe_size : 0);
+    for (size_t i = 0; inputs && i < inputs->module_count; i++)
+        bytes += inputs->modules[i].size;
+    return bytes;
 }
 
 static int evict(CacheDisk *disk)
@@ -103,7 +78,7 @@ static int evict(CacheDisk *disk)
         int code = ask(disk, SQL_USED_BYTES, &used);
         if (code != SQLITE_OK || used <= disk->database_budget)
             return code;
-        code = run(disk->database.statements[SQL_EVICT]);
+        code = run(disk, SQL_EVICT);
         if (code != SQLITE_OK)
             return code;
         /* Pages that no entry leads to would never be freed. */
@@ -114,13 +89,13 @@ static int evict(CacheDisk *disk)
 
 static int commit(CacheDisk *disk, CacheChange *changes, size_t count)
 {
-    int code = run(disk->database.statements[SQL_BEGIN]);
+    int code = run(disk, SQL_BEGIN);
     for (size_t i = 0; i < count && code == SQLITE_OK; i++)
         code = apply(disk, &changes[i]);
     if (code == SQLITE_OK)
         code = evict(disk);
     if (code == SQLITE_OK)
-        code = run(disk->database.statements[SQL_COMMIT]);
+        code = run(disk, SQL_COMMIT);
     if (code != SQLITE_OK || (database_file_bytes(&disk->database, FILE_LOG) <= disk->log_budget &&
                               database_file_bytes(&disk->database, FILE_DATABASE) <= disk->database_budget))
         return code;
@@ -139,24 +114,24 @@ static int write_changes(CacheDisk *disk, CacheChange *changes, size_t count)
 
     for (size_t first = 0, end = 0; end < count && code == SQLITE_OK; first = end) {
         for (uint64_t bytes = 0; end < count && bytes <= disk->log_budget / 2; end++)
-            bytes += changes[end].entry ? changes[end].entry->size : 0;
+            bytes += bytes_of(&changes[end]);
         code = commit(disk, changes + first, end - first);
     }
     return code;
 }
 
-static int drop_unsound_entries(CacheDisk *disk, CacheReport *report)
+/* A row of the list ends in what `delete` takes. */
+static int drop_unsound_rows(CacheDisk *disk, Sql list, Sql delete, uint64_t *count)
 {
-    sqlite3_stmt *row = disk->database.statements[SQL_LIST], *delete = disk->database.statements[SQL_DELETE];
+    sqlite3_stmt *row = disk->database.statements[list];
     int code = SQLITE_OK;
 
     while (code == SQLITE_OK && sqlite3_step(row) == SQLITE_ROW) {
-        const CacheKey *key = sqlite3_column_blob(row, 2);
-        if (sqlite3_column_bytes(row, 2) == sizeof *key && is_sound(row, key))
+        if (database_row_is_sound(row))
             continue;
-        report->damaged_entries++;
-        sqlite3_bind_int64(delete, 1, sqlite3_column_int64(row, 3));
-        code = run(delete);
+        ++*count;
+        sqlite3_bind_int64(disk->database.statements[delete], 1, sqlite3_column_int64(row, 3));
+        code = run(disk, delete);
     }
     int listing = sqlite3_reset(row);
     return code == SQLITE_OK ? listing : code;
@@ -171,9 +146,14 @@ static int verify(CacheDisk *disk, CacheReport *report)
     /* Or we would check SQLite's copies of the pages. */
     sqlite3_db_release_memory(disk->database.connection);
     code = ask(disk, SQL_CHECK_PAGES, &pages_are_sound);
-    if (code != SQLITE_OK)
-        return code;
-    return pages_are_sound ? drop_unsound_entries(disk, report) : SQLITE_CORRUPT;
+    if (code == SQLITE_OK)
+        code =
+            pages_are_sound ? drop_unsound_rows(disk, SQL_LIST, SQL_DELETE, &report->damaged_entries) : SQLITE_CORRUPT;
+    if (code == SQLITE_OK)
+        code = drop_unsound_rows(disk, SQL_LIST_RECIPES, SQL_DELETE_RECIPE, &report->damaged_inputs);
+    if (code == SQLITE_OK)
+        code = drop_unsound_rows(disk, SQL_LIST_MODULES, SQL_DELETE_MODULE, &report->damaged_inputs);
+    return code;
 }
 
 static void enter(CacheDisk *disk)
@@ -200,6 +180,7 @@ void cache_disk_destroy(CacheDisk *disk)
     enter(disk);
     database_close(&disk->database);
     cache_mapping_leave();
+    cache_packer_free(&disk->packer);
     free(disk);
 }
 
@@ -210,15 +191,47 @@ CacheEntry *cache_disk_read(CacheDisk *disk, const CacheKey *key)
 
     int code = database_open(&disk->database);
     if (code == SQLITE_OK)
-        code = read_entry(disk, key, &entry);
+        code = database_read(&disk->database, SQL_READ, key, &entry);
     if (code != SQLITE_OK && !database_recover(&disk->database, code) && !entry) {
         /* A writer may change the file under this read, but the checksum would show that. */
         if (database_open_frozen(&disk->database) == SQLITE_OK)
-            read_entry(disk, key, &entry);
+            database_read(&disk->database, SQL_READ, key, &entry);
         database_close(&disk->database);
     }
     cache_mapping_leave();
     return entry;
+}
+
+/* Returns whether all went well. */
+static bool leave(CacheDisk *disk, int code)
+{
+    if (code != SQLITE_OK)
+        database_recover(&disk->database, code);
+    cache_mapping_leave();
+    return code == SQLITE_OK;
+}
+
+bool cache_disk_list_recipes(CacheDisk *disk, uint64_t *cursor, CacheRecipeVisitor *visit, void *context)
+{
+    enter(disk);
+    int code = database_open(&disk->database);
+    return leave(disk, code == SQLITE_OK ? kept_list(&disk->database, cursor, visit, context) : code);
+}
+
+bool cache_disk_find_recipes(CacheDisk *disk, const CacheInputs *like, CacheRecipeVisitor *visit, void *context)
+{
+    enter(disk);
+    int code = database_open(&disk->database);
+    return leave(disk, code == SQLITE_OK ? kept_find(&disk->database, like, visit, context) : code);
+}
+
+CacheEntry *cache_disk_read_module(CacheDisk *disk, const CacheKey *digest)
+{
+    CacheEntry *packed = NULL;
+    enter(disk);
+    int code = database_open(&disk->database);
+    leave(disk, code == SQLITE_OK ? database_read(&disk->database, SQL_READ_MODULE, digest, &packed) : code);
+    return packed;
 }
 
 bool cache_disk_write(CacheDisk *disk, CacheChange *changes, size_t count)
@@ -238,15 +251,19 @@ void cache_disk_survey(CacheDisk *disk)
     share_out(disk);
 }
 
-static void count_entries(CacheDisk *disk, uint64_t *entries)
+static void count_rows(CacheDisk *disk, CacheReport *report)
 {
     int code = database_open(&disk->database);
     if (code == SQLITE_OK)
-        code = ask(disk, SQL_COUNT_ENTRIES, entries);
+        code = ask(disk, SQL_COUNT_ENTRIES, &report->entries);
+    if (code == SQLITE_OK)
+        code = ask(disk, SQL_COUNT_RECIPES, &report->recipes);
+    if (code == SQLITE_OK)
+        code = ask(disk, SQL_COUNT_MODULES, &report->modules);
     if (code == SQLITE_OK || database_recover(&disk->database, code))
         return;
     if (database_open_frozen(&disk->database) == SQLITE_OK)
-        ask(disk, SQL_COUNT_ENTRIES, entries);
+        ask(disk, SQL_COUNT_ENTRIES, &report->entries);
     database_close(&disk->database);
 }
 
@@ -272,7 +289,7 @@ bool cache_disk_maintain(CacheDisk *disk, CacheChore chore, CacheReport *report)
     if (code != SQLITE_OK)
         done = report->replaced_database = database_recover(&disk->database, code);
     if (done)
-        count_entries(disk, &report->entries);
+        count_rows(disk, report);
     cache_mapping_leave();
 
     cache_disk_survey(disk);

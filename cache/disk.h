@@ -1,5 +1,5 @@
 /*
- * The disk tier: checksummed entries in SQLite, within a size cap. Every call may block.
+ * The disk tier: checksummed entries and their inputs in SQLite, within a size cap. Every call may block.
  *
  * A CacheDisk serves one thread at a time; any number of them, in any processes, may share a folder. It opens the
  * database when it needs it, and replaces one that is damaged. Whatever else goes wrong costs only a miss or an
@@ -8,7 +8,7 @@
 #ifndef CACHE_DISK_H
 #define CACHE_DISK_H
 
-#include "cache/memory.h"
+#include "cache/inputs.h"
 
 /* The format's version is in the name, so that daemons of two formats can share a folder. */
 #define CACHE_DISK_FILE "cache-v1.sqlite"
@@ -19,8 +19,9 @@ typedef struct CacheDisk CacheDisk;
 
 typedef struct {
     CacheKey key;
-    CacheEntry *entry; /* to store under the key; NULL just notes a use of it */
-    bool is_too_large; /* set by the write, which then left the entry out */
+    CacheEntry *entry;         /* to store under the key; NULL just notes a use of it */
+    const CacheInputs *inputs; /* may be NULL; they stay as long as the entry, unless they are too large */
+    bool is_too_large;         /* set by the write, which then left the entry out */
 } CacheChange;
 
 typedef enum {
@@ -31,8 +32,8 @@ typedef enum {
 
 /* How things stand after a chore. */
 typedef struct {
-    uint64_t entries, bytes, other_bytes;
-    uint64_t damaged_entries;
+    uint64_t entries, recipes, modules, bytes, other_bytes;
+    uint64_t damaged_entries, damaged_inputs;
     bool replaced_database;
 } CacheReport;
 
@@ -42,6 +43,15 @@ void cache_disk_destroy(CacheDisk *disk);
 
 /* A new entry, or NULL. Reading does not count as a use, and so never waits for a writer. */
 CacheEntry *cache_disk_read(CacheDisk *disk, const CacheKey *key);
+
+/* The least recently used first. The cursor starts as 0, and a later call goes on after the last that was visited. */
+bool cache_disk_list_recipes(CacheDisk *disk, uint64_t *cursor, CacheRecipeVisitor *visit, void *context);
+
+/* Those with the same modules as `like`, the newest first. */
+bool cache_disk_find_recipes(CacheDisk *disk, const CacheInputs *like, CacheRecipeVisitor *visit, void *context);
+
+/* A new entry that holds the module packed, or NULL. */
+CacheEntry *cache_disk_read_module(CacheDisk *disk, const CacheKey *digest);
 
 /* Applies the changes in order, if there are any, and evicts down to the capacity. */
 bool cache_disk_write(CacheDisk *disk, CacheChange *changes, size_t count);

@@ -6,6 +6,7 @@
 #include "cache/key.h"
 
 #include <endian.h>
+#include <stdio.h>
 #include <string.h>
 
 void cache_key_begin(CacheKeyBuilder *builder)
@@ -38,6 +39,11 @@ void cache_key_add_digest(CacheKeyBuilder *builder, const uint8_t digest[CACHE_K
     SHA256_Update(&builder->hash, digest, CACHE_KEY_SIZE);
 }
 
+void cache_key_add_raw(CacheKeyBuilder *builder, const void *data, size_t size)
+{
+    SHA256_Update(&builder->hash, data, size);
+}
+
 CacheKey cache_key_finish(CacheKeyBuilder *builder)
 {
     CacheKey key;
@@ -51,4 +57,11 @@ CacheKey cache_key_digest(const void *data, size_t size)
     cache_key_begin(&builder);
     SHA256_Update(&builder.hash, data, size);
     return cache_key_finish(&builder);
+}
+
+const char *cache_key_format(const CacheKey *key, char text[CACHE_KEY_TEXT_SIZE])
+{
+    for (size_t i = 0; i < CACHE_KEY_SIZE; i++)
+        snprintf(text + 2 * i, 3, "%02x", key->bytes[i]);
+    return text;
 }

@@ -12,7 +12,7 @@ CacheEntry *cache_entry_create(const CacheKey *key, const void *data, size_t siz
     if (!entry)
         return NULL;
     *entry = (CacheEntry){.node.key = *key, .size = size};
-    if (size > 0)
+    if (data)
         memcpy(entry->data, data, size);
     return entry;
 }

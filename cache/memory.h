@@ -24,7 +24,7 @@ typedef struct {
     uint64_t bytes, capacity;        /* entries' headers included */
 } CacheMemory;
 
-/* Copies the data. Returns NULL when out of memory. Release with free(), unless a tier took it. */
+/* Copies the data, unless it is NULL. Returns NULL when out of memory. Release with free(), unless a tier took it. */
 CacheEntry *cache_entry_create(const CacheKey *key, const void *data, size_t size);
 
 bool cache_memory_init(CacheMemory *memory, uint64_t capacity);

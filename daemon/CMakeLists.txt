@@ -11,14 +11,16 @@ add_custom_command(OUTPUT source_hash.c VERBATIM
     DEPENDS ${codegen_sources} ${CMAKE_CURRENT_BINARY_DIR}/codegen_sources.txt source_hash.cmake)
 
 # What shaderd and shaderctl have in common.
-add_library(program STATIC arguments.c crash_file.c identity.c log.c paths.c process.c source_hash.c worker_command.c)
-target_link_libraries(program PUBLIC protocol PkgConfig::ZSTD m)
+add_library(program STATIC
+    arguments.c crash_file.c identity.c log.c paths.c process.c recipe.c request.c source_hash.c state.c
+    worker_command.c)
+target_link_libraries(program PUBLIC cache codegen protocol PkgConfig::ZSTD m)
 
 add_library(daemon STATIC
-    caller.c channel.c chores.c config.c connection.c crashes.c figures.c gates.c handshake.c jobs.c lane.c listener.c
-    machine.c modules.c pool.c priority.c queue.c request.c sandbox.c scrape.c server.c service.c settings.c state.c
-    store.c tally.c worker.c)
-target_link_libraries(daemon PUBLIC program cache codegen PkgConfig::DAEMON_LIBRARIES)
+    caller.c channel.c chores.c config.c connection.c crashes.c figures.c gates.c handshake.c inquiries.c jobs.c lane.c
+    listener.c machine.c modules.c mounts.c pool.c priority.c queue.c recompiler.c sandbox.c scrape.c server.c service.c
+    settings.c shelf.c store.c tally.c worker.c)
+target_link_libraries(daemon PUBLIC program PkgConfig::DAEMON_LIBRARIES)
 
 add_executable(shaderd main.c)
 target_link_libraries(shaderd PRIVATE daemon)

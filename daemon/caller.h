@@ -35,6 +35,7 @@ struct Caller {
     Tally *tally;
     void (*wake)(Caller *caller); /* after a request has left flight; must not call back */
     bool is_owner;                /* may stop the daemon and clear its cache */
+    bool is_own_user;             /* is known to have the daemon's rights to files, so gains none through it */
 
     TAILQ_HEAD(, Waiter) waiters;
     size_t in_flight, bytes_in_flight;

@@ -280,7 +280,7 @@ static void on_event(Channel *channel)
         pump(connection);
         return;
     }
-    jobs_forget(&connection->caller);
+    service_forget(connection->owner->service, &connection->caller);
     give_up_place(connection);
     wake(&connection->caller);
 }
@@ -294,15 +294,16 @@ void connections_init(Connections *connections, uv_loop_t *loop, Service *servic
 }
 
 /* Plain TCP is on loopback, and cannot tell one user from another. */
-static bool is_owner(Peer peer)
+static void grant_rights(Caller *caller, Peer peer)
 {
     Address local = {.size = sizeof local.local};
     struct ucred user;
     if (peer.tls || getsockname(peer.socket, &local.any, &local.size) != 0)
-        return false;
-    return local.any.sa_family != AF_UNIX ||
-           (getsockopt(peer.socket, SOL_SOCKET, SO_PEERCRED, &user, &(socklen_t){sizeof user}) == 0 &&
-            (user.uid == 0 || user.uid == geteuid()));
+        return;
+    caller->is_own_user = local.any.sa_family == AF_UNIX &&
+                          getsockopt(peer.socket, SOL_SOCKET, SO_PEERCRED, &user, &(socklen_t){sizeof user}) == 0 &&
+                          (user.uid == 0 || user.uid == geteuid());
+    caller->is_owner = caller->is_own_user || local.any.sa_family != AF_UNIX;
 }
 
 void connections_accept(Connections *connections, Peer peer)
@@ -320,8 +321,8 @@ void connections_accept(Connections *connections, Peer peer)
     }
 
     connection->owner = connections;
-    connection->caller =
-        (Caller){.replies = &channel->output, .tally = &service->tally, .wake = wake, .is_owner = is_owner(peer)};
+    connection->caller = (Caller){.replies = &channel->output, .tally = &service->tally, .wake = wake};
+    grant_rights(&connection->caller, peer);
     connection->since = uv_now(channel->poll.loop);
     connection->expiry = peer.tls ? tls_peer_expiry(peer.tls) : INT64_MAX;
     caller_init(&connection->caller);

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { FIGURE_COUNT = 21 };
+enum { FIGURE_COUNT = 23 };
 
 typedef struct {
     const char *key;    /* in "stats" */
@@ -37,12 +37,14 @@ static Figures gather(const Service *service)
     const Store *store = &jobs->store;
     const Pool *foreground = &jobs->pools[POOL_FOREGROUND], *background = &jobs->pools[POOL_BACKGROUND];
     uint64_t memory_hits = tally_results_from(tally, RPC_MEMORY), disk_hits = tally_results_from(tally, RPC_DISK);
+    uint64_t bundle_hits = tally_results_from(tally, RPC_BUNDLE);
 
     return (Figures){{
         {"compiles", "compiles_total", "Compiles that gave a binary.", tally->compiles.count},
-        {"hits", "hits_total", "Results that came from a cache.", memory_hits + disk_hits},
+        {"hits", "hits_total", "Results that came from a cache.", memory_hits + disk_hits + bundle_hits},
         {"memory_hits", NULL, NULL, memory_hits},
         {"disk_hits", NULL, NULL, disk_hits},
+        {"bundle_hits", NULL, NULL, bundle_hits},
         {"errors", NULL, NULL, tally_errors(tally)},
         {"promotions", "promotions_total", "Jobs that left the background.", tally->promotions},
         {"cache_bytes", "cache_bytes", "The size of the cache's folder.", store->disk_bytes},
@@ -53,6 +55,7 @@ static Figures gather(const Service *service)
         {"memory_entries", "memory_cache_entries", "Results in the memory cache.", store->memory.table.count},
         {"module_bytes", "module_cache_bytes", "Modules kept for requests by digest.",
          service->modules.foreground.bytes + service->modules.background.bytes},
+        {"bundles", "bundles", "Bundles that are mounted.", store->shelf.count},
         {"connections", "connections", "Clients now.", service->connections},
         {"dropped_clients", "dropped_clients_total", "Connections closed for being slow, idle or expired.",
          tally->dropped_clients},

@@ -116,7 +116,7 @@ static void on_compiled(Task *task, const Outcome *outcome)
     memcpy(result.key, job->node.key.bytes, sizeof result.key);
     histogram_add(&jobs->tally->compiles, (uint64_t)(result.compile_us * 1000));
     if (job->kind == JOB_SHARED)
-        store_put(&jobs->store, &job->node.key, result.binary, result.binary_size, job->is_background);
+        store_put(&jobs->store, &job->node.key, result.binary, result.binary_size, job->is_background, &job->call);
     finish(job, &result, NULL);
 }
 
@@ -144,12 +144,12 @@ static void after_miss(Job *job)
         submit(job);
 }
 
-static void on_read(void *owner, const CacheEntry *entry)
+static void on_read(void *owner, const CacheEntry *entry, RpcSource source)
 {
     Job *job = owner;
     job->read = NULL;
     if (entry) {
-        RpcResult result = result_of(entry, RPC_DISK);
+        RpcResult result = result_of(entry, source);
         finish(job, &result, NULL);
     } else {
         after_miss(job);

@@ -1,5 +1,6 @@
 /*
- * The way of a request to its result: memory, then an identical request in flight, then the disk, then a worker.
+ * The way of a request to its result: memory, then an identical request in flight, then the disk and the bundles, then
+ * a worker.
  */
 #ifndef DAEMON_JOBS_H
 #define DAEMON_JOBS_H

@@ -147,20 +147,24 @@ static bool succeeded(const CodegenResult *result, RpcError *error)
 }
 
 /* A digest that is known serves, unless the canonical module is a copy in another byte order. */
-static void add_module(CacheKeyBuilder *builder, const RpcCompile *given, const CodegenStage *stage)
+CacheKey request_module_digest(const Request *request, size_t index)
 {
+    const CodegenStage *stage = &request->input.stages[index];
+    const RpcCompile *given = &request->given;
     for (size_t i = 0; i < given->stage_count; i++)
         if (given->stages[i].digest && given->stages[i].spirv == stage->spirv) {
-            cache_key_add_digest(builder, given->stages[i].digest);
-            return;
+            CacheKey digest;
+            memcpy(digest.bytes, given->stages[i].digest, sizeof digest.bytes);
+            return digest;
         }
-    CacheKey digest = cache_key_digest(stage->spirv, stage->spirv_size);
-    cache_key_add_digest(builder, digest.bytes);
+    return cache_key_digest(stage->spirv, stage->spirv_size);
 }
 
-static void add_stage(CacheKeyBuilder *builder, const RpcCompile *given, const CodegenStage *stage)
+static void add_stage(CacheKeyBuilder *builder, const Request *request, size_t index)
 {
-    add_module(builder, given, stage);
+    const CodegenStage *stage = &request->input.stages[index];
+    CacheKey digest = request_module_digest(request, index);
+    cache_key_add_digest(builder, digest.bytes);
     cache_key_add_number(builder, stage->kind);
     cache_key_add_text(builder, stage->entry);
     cache_key_add_number(builder, stage->wave);
@@ -188,7 +192,7 @@ bool request_key(const Request *request, const char *identity, Codegen *codegen,
     cache_key_add_number(&builder, input->emit);
     cache_key_add_number(&builder, request->given.stage_count);
     for (size_t i = 0; i < input->stage_count; i++)
-        add_stage(&builder, &request->given, &input->stages[i]);
+        add_stage(&builder, request, i);
     cache_key_add_bytes(&builder, state.data, state.size);
     *key = cache_key_finish(&builder);
     return true;

@@ -22,6 +22,9 @@ bool request_make(const RpcCompile *compile, msgpack_zone *zone, uint64_t max_mo
 bool request_read(const msgpack_object *params, msgpack_zone *zone, uint64_t max_module_size, Request *request,
                   RpcError *error);
 
+/* The SHA-256 of the module of one of `input`'s stages. */
+CacheKey request_module_digest(const Request *request, size_t index);
+
 /* Fails if the compiler refuses the state. */
 bool request_key(const Request *request, const char *identity, Codegen *codegen, CacheKey *key, RpcError *error);
 

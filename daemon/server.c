@@ -99,6 +99,7 @@ static void stop_listening(Server *server)
 {
     set_last_moment(LAST_MOMENT_MS);
     gates_close(&server->gates);
+    service_stop(&server->service);
     scrapes_close(&server->scrapes);
     uv_timer_start(&server->timer, on_timer, GRACE_MS, 0);
     sd_notify(false, "STOPPING=1");

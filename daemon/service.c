@@ -5,6 +5,9 @@
 
 #include "daemon/chores.h"
 #include "daemon/figures.h"
+#include "daemon/inquiries.h"
+
+#include <string.h>
 
 typedef struct {
     Ticket ticket;
@@ -12,24 +15,39 @@ typedef struct {
     const InboxMessage *message;
 } Call;
 
-static bool call_compile(Service *service, const Call *call, RpcError *error)
+static bool read_request(Service *service, const Call *call, Request *request, CacheKey *key, RpcError *error)
 {
     const Settings *settings = service->settings;
     msgpack_zone *zone = call->message->zone;
     RpcCompile compile;
+    return rpc_read_compile(call->params, zone, &compile, error) &&
+           modules_resolve(&service->modules, &compile, settings->max_message.bytes, zone, error) &&
+           request_make(&compile, zone, settings->max_module_size, request, error) &&
+           request_key(request, service->identity, service->codegen, key, error);
+}
+
+static bool call_compile(Service *service, const Call *call, RpcError *error)
+{
     Request request;
     CacheKey key;
-    if (!rpc_read_compile(call->params, zone, &compile, error) ||
-        !modules_resolve(&service->modules, &compile, settings->max_message.bytes, zone, error) ||
-        !request_make(&compile, zone, settings->max_module_size, &request, error) ||
-        !request_key(&request, service->identity, service->codegen, &key, error))
+    if (!read_request(service, call, &request, &key, error))
         return false;
 
     Ticket ticket = call->ticket;
-    ticket.priority = compile.priority;
-    jobs_compile(&service->jobs, ticket, &key, &compile);
-    if (!compile.skip_cache)
-        modules_keep(&service->modules, &compile);
+    ticket.priority = request.given.priority;
+    jobs_compile(&service->jobs, ticket, &key, &request.given);
+    if (!request.given.skip_cache)
+        modules_keep(&service->modules, &request.given);
+    return true;
+}
+
+static bool call_probe(Service *service, const Call *call, RpcError *error)
+{
+    Request request;
+    CacheKey key;
+    if (!read_request(service, call, &request, &key, error))
+        return false;
+    inquiries_probe(&service->jobs.store, call->ticket, &request, &key);
     return true;
 }
 
@@ -80,8 +98,8 @@ static bool begin_map(const Call *call, size_t size, msgpack_packer *packer, Rpc
 
 static bool call_hello(Service *service, const Call *call, RpcError *error)
 {
-    static const char *const features[] = {"compute", "asm",    "explain",  "vertex", "fragment",
-                                           "state",   "digest", "deadline", "cancel", "promote"};
+    static const char *const features[] = {"compute",  "asm",    "explain", "vertex", "fragment", "state", "digest",
+                                           "deadline", "cancel", "promote", "mount",  "recipes",  "probe"};
     msgpack_packer packer;
     if (!begin_map(call, 7, &packer, error))
         return false;
@@ -150,6 +168,40 @@ static bool call_cache(Service *service, const Call *call, RpcError *error)
     return true;
 }
 
+static bool check_own_user(const Call *call, const char *deed, RpcError *error)
+{
+    return call->ticket.caller->is_own_user ||
+           RPC_FAIL(error, RPC_INVALID_REQUEST, "only root and the daemon's own user, on a Unix socket, may %s", deed);
+}
+
+static bool call_mount(Service *service, const Call *call, RpcError *error)
+{
+    RpcMount mount;
+    return rpc_read_mount(call->params, call->message->zone, &mount, error) &&
+           check_own_user(call, "mount a bundle", error) && mounts_call(&service->mounts, call->ticket, &mount, error);
+}
+
+static bool call_recipes(Service *service, const Call *call, RpcError *error)
+{
+    uint64_t cursor;
+    if (!rpc_read_recipes(call->params, &cursor, error) ||
+        !check_own_user(call, "read the inputs that it keeps", error))
+        return false;
+    inquiries_list_recipes(&service->jobs.store, call->ticket, cursor);
+    return true;
+}
+
+static bool call_module(Service *service, const Call *call, RpcError *error)
+{
+    const uint8_t *given;
+    CacheKey digest;
+    if (!rpc_read_module(call->params, &given, error) || !check_own_user(call, "read the inputs that it keeps", error))
+        return false;
+    memcpy(digest.bytes, given, sizeof digest.bytes);
+    inquiries_read_module(&service->jobs.store, call->ticket, &digest);
+    return true;
+}
+
 static bool call_stop(Service *service, const Call *call, RpcError *error)
 {
     msgpack_packer packer;
@@ -167,6 +219,8 @@ static bool dispatch(Service *service, Caller *caller, const InboxMessage *messa
         {"get", call_get, false},         {"compile", call_compile, false}, {"cancel", call_cancel, true},
         {"promote", call_promote, true},  {"hello", call_hello, false},     {"stats", call_stats, false},
         {"metrics", call_metrics, false}, {"cache", call_cache, false},     {"stop", call_stop, false},
+        {"mount", call_mount, false},     {"probe", call_probe, false},     {"recipes", call_recipes, false},
+        {"module", call_module, false},
     };
 
     RpcCall call;
@@ -191,12 +245,21 @@ bool service_init(Service *service, uv_loop_t *loop, const Settings *settings)
 {
     *service = (Service){.settings = settings, .codegen = codegen_create()};
     identity_format(service->identity);
-    return service->codegen && modules_init(&service->modules, settings->module_cache_size) &&
-           jobs_init(&service->jobs, loop, settings, &service->tally);
+    if (!service->codegen || !modules_init(&service->modules, settings->module_cache_size) ||
+        !jobs_init(&service->jobs, loop, settings, &service->tally))
+        return false;
+    mounts_init(&service->mounts, &service->jobs, service->codegen, service->identity);
+    return true;
+}
+
+void service_stop(Service *service)
+{
+    mounts_stop(&service->mounts);
 }
 
 void service_free(Service *service)
 {
+    mounts_free(&service->mounts);
     jobs_free(&service->jobs);
     modules_free(&service->modules);
     codegen_destroy(service->codegen);
@@ -205,4 +268,10 @@ void service_free(Service *service)
 bool service_call(Service *service, Caller *caller, const InboxMessage *message, RpcError *error)
 {
     return rpc_is_notification(&message->object) || dispatch(service, caller, message, error);
+}
+
+void service_forget(Service *service, Caller *caller)
+{
+    jobs_forget(caller);
+    mounts_forget(&service->mounts, caller);
 }

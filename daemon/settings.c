@@ -26,6 +26,7 @@ enum { MOST_DEFAULT_WORKERS = 32, OWN_DESCRIPTORS = 96 };
 typedef enum {
     KIND_NUMBER,
     KIND_PATH,
+    KIND_BUNDLE,
     KIND_LISTEN,
     KIND_METRICS,
     KIND_GROUP,
@@ -65,6 +66,7 @@ static const Row rows[] = {
     {{"metrics", "ADDRESS", "serve Prometheus metrics there, over HTTP", 0}, .kind = KIND_METRICS},
     {{"log-level", "LEVEL", "error, warning, info or debug", 0}, "info", .kind = KIND_LOG_LEVEL},
     {{"cache-dir", "DIR", "the disk cache's folder (default: ~/.cache/shaderd)", 0}, PATH(cache_dir)},
+    {{"bundle", "FILE", "serve results from this bundle too; may repeat", 0}, .kind = KIND_BUNDLE},
     {{"workers", "N", "compiler processes (default: one a core, as memory allows, up to 32)", 0},
      COUNT(workers, 1, 1024)},
     {{"background-workers", "N", "more of them, at idle priority (default: as --workers)", 0},
@@ -152,6 +154,10 @@ static bool set(Settings *settings, const Row *row, const char *text, RpcError *
     switch (row->kind) {
     case KIND_NUMBER: return arguments_read_quantity(&row->option, text, &row->range, member, error);
     case KIND_PATH: return set_path(member, row, text, error);
+    case KIND_BUNDLE:
+        if (settings->bundle_count == SETTINGS_MAX_BUNDLES)
+            return RPC_FAIL(error, RPC_INVALID_REQUEST, "--bundle can be given %d times", SETTINGS_MAX_BUNDLES);
+        return set_path(settings->bundles[settings->bundle_count++], row, text, error);
     case KIND_LISTEN:
         if (settings->listen_count == SETTINGS_MAX_LISTENERS)
             return RPC_FAIL(error, RPC_INVALID_REQUEST, "--listen can be given %d times", SETTINGS_MAX_LISTENERS);
@@ -194,7 +200,7 @@ bool settings_parse(Settings *settings, char *const *arguments, RpcError *error)
 static const char *anchor(const ConfigReader *reader, const Row *row, const char *value, char out[2 * PATH_MAX])
 {
     bool is_socket = (row->kind == KIND_LISTEN || row->kind == KIND_METRICS) && strncasecmp(value, "unix:", 5) == 0;
-    if (!is_socket && row->kind != KIND_PATH)
+    if (!is_socket && row->kind != KIND_PATH && row->kind != KIND_BUNDLE)
         return value;
     char *path = stpcpy(out, is_socket ? "unix:" : "");
     paths_anchor(reader->path, value + (path - out), path, PATH_MAX + 1);
@@ -211,7 +217,7 @@ static bool set_from_file(void *context, const char *key, const char *value, Rpc
         return RPC_FAIL(error, RPC_INVALID_REQUEST, "unknown key \"%s\"", key);
 
     uint64_t bit = UINT64_C(1) << (row - rows);
-    if (reader->keys_given & bit && row->kind != KIND_LISTEN)
+    if (reader->keys_given & bit && row->kind != KIND_LISTEN && row->kind != KIND_BUNDLE)
         return RPC_FAIL(error, RPC_INVALID_REQUEST, "%s is set a second time", key);
     if (!*value)
         return RPC_FAIL(error, RPC_INVALID_REQUEST, "%s needs a value: %s", key, row->option.value);

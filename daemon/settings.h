@@ -12,7 +12,7 @@
 
 #include <limits.h>
 
-enum { SETTINGS_MAX_LISTENERS = 16 };
+enum { SETTINGS_MAX_LISTENERS = 16, SETTINGS_MAX_BUNDLES = 16 };
 
 #define SETTINGS_NO_GROUP ((gid_t)-1)
 
@@ -32,7 +32,8 @@ typedef struct {
     gid_t socket_group;
     char tls_cert[PATH_MAX], tls_key[PATH_MAX], tls_ca[PATH_MAX];
 
-    char cache_dir[PATH_MAX];
+    char cache_dir[PATH_MAX], bundles[SETTINGS_MAX_BUNDLES][PATH_MAX];
+    size_t bundle_count;
     uint64_t cache_size, memory_cache_size, module_cache_size;
     uint64_t workers, background_workers;
     uint64_t idle_timeout, client_timeout, client_idle_timeout;

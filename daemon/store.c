@@ -10,17 +10,20 @@
 #include "daemon/container.h"
 #include "daemon/log.h"
 #include "daemon/priority.h"
+#include "daemon/recipe.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 enum {
-    MOST_WAITING_BYTES = 64 << 20, /* behind a disk slower than that, entries stay in memory only */
-    MOST_WAITING_USES = 1024,      /* fewer than these wait for a write that is needed anyway */
-    MOST_READS = 32,               /* in a batch, whose first waits for its last */
-    GATHER_MS = 10,                /* a commit costs as much as a compile, so entries share one */
-    BACKGROUND_GATHER_MS = 50,     /* and the more of them, the fewer pages of the index each rewrites */
-    READ_GATHER_MS = 1,            /* in the background, where waking a thread costs more than a read */
+    MOST_WAITING_BYTES =
+        64 << 20,              /* behind a disk slower than that, entries stay in memory only, or lose their inputs */
+    FULL_CALL_BYTES = 2 << 20, /* so many are written at once, and hold back the background meanwhile */
+    MOST_WAITING_USES = 1024,  /* fewer than these wait for a write that is needed anyway */
+    MOST_READS = 32,           /* in a batch, whose first waits for its last */
+    GATHER_MS = 10,            /* a commit costs as much as a compile, so entries share one */
+    BACKGROUND_GATHER_MS = 50, /* and the more of them, the fewer pages of the index each rewrites */
+    READ_GATHER_MS = 1,        /* in the background, where waking a thread costs more than a read */
     SURVEY_MS = 1000,
     QUIET_MS = 60 * 1000,
 };
@@ -29,8 +32,18 @@ struct StoreRead {
     CacheKey key;
     void *owner; /* NULL once it is forgotten */
     CacheEntry *entry;
+    RpcSource source;
     STAILQ_ENTRY(StoreRead) link;
 };
+
+/* The loop only copies a call. Finding its inputs is the writer's work. */
+typedef struct {
+    size_t change;
+    CacheEntry *call;
+    CacheInputs inputs;
+} StoreCall;
+
+static void read_if_due(StoreReader *reader);
 
 static size_t change_count(const StoreBatch *batch)
 {
@@ -39,8 +52,16 @@ static size_t change_count(const StoreBatch *batch)
 
 static void keep_problem(char problem[CACHE_PROBLEM_SIZE], const CacheDisk *disk)
 {
-    if (*cache_disk_problem(disk))
+    if (disk && *cache_disk_problem(disk))
         snprintf(problem, CACHE_PROBLEM_SIZE, "%s", cache_disk_problem(disk));
+}
+
+static bool is_time_to_warn(Store *store)
+{
+    bool is_time = uv_now(store->loop) >= store->quiet_until;
+    if (is_time)
+        store->quiet_until = uv_now(store->loop) + QUIET_MS;
+    return is_time;
 }
 
 static void report_problem(Store *store, char problem[CACHE_PROBLEM_SIZE])
@@ -48,11 +69,27 @@ static void report_problem(Store *store, char problem[CACHE_PROBLEM_SIZE])
     if (!*problem)
         return;
     store->disk_problems++;
-    if (uv_now(store->loop) >= store->quiet_until) {
-        store->quiet_until = uv_now(store->loop) + QUIET_MS;
+    if (is_time_to_warn(store))
         log_at(LOG_LEVEL_WARNING, "the disk cache in %s: %s", store->settings->cache_dir, problem);
-    }
     problem[0] = '\0';
+}
+
+static bool write_changes(StoreWriter *writer, StoreBatch *batch)
+{
+    CacheChange *changes = (CacheChange *)batch->changes.data;
+    StoreCall *calls = (StoreCall *)batch->calls.data;
+    size_t call_count = batch->calls.size / sizeof *calls;
+    msgpack_zone *zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
+
+    for (size_t i = 0; zone && i < call_count; i++)
+        if (recipe_of_call(calls[i].call, writer->identity, zone, &calls[i].inputs))
+            changes[calls[i].change].inputs = &calls[i].inputs;
+    bool was_written = cache_disk_write(writer->disk, changes, change_count(batch));
+
+    for (size_t i = 0; i < call_count; i++)
+        free(calls[i].call);
+    msgpack_zone_free(zone);
+    return was_written;
 }
 
 static void write_batch(Lane *lane)
@@ -62,16 +99,16 @@ static void write_batch(Lane *lane)
 
     priority_batch_cpu();
     priority_set_idle_io(!batch->has_foreground);
-    if (batch->needs_survey)
+    if (writer->disk && batch->needs_survey)
         cache_disk_survey(writer->disk);
-    batch->was_written = cache_disk_write(writer->disk, (CacheChange *)batch->changes.data, change_count(batch));
+    batch->was_written = writer->disk && write_changes(writer, batch);
     keep_problem(writer->problem, writer->disk);
 
     for (StoreChore *chore = STAILQ_FIRST(&batch->chores); chore; chore = STAILQ_NEXT(chore, link)) {
-        chore->succeeded = cache_disk_maintain(writer->disk, chore->kind, &chore->report);
+        chore->succeeded = chore->work(chore, writer->disk, &writer->shelf);
         keep_problem(chore->problem, writer->disk);
     }
-    batch->folder_bytes = cache_disk_bytes(writer->disk);
+    batch->folder_bytes = writer->disk ? cache_disk_bytes(writer->disk) : 0;
 }
 
 static void start_writes(Store *store)
@@ -88,7 +125,9 @@ static void start_writes(Store *store)
         writer->surveyed_at = uv_now(store->loop);
     store->epoch++;
     uv_timer_stop(&writer->gathering);
+    shelf_copy(&writer->shelf, &store->shelf);
     lane_start(&writer->lane);
+    read_if_due(&store->readers[1]);
 }
 
 static void on_gathered(uv_timer_t *timer)
@@ -102,7 +141,7 @@ static void write_if_due(Store *store)
     const StoreBatch *batch = writer->waiting;
     bool due = batch->bytes > 0 || change_count(batch) >= MOST_WAITING_USES || batch->changes.failed ||
                batch->needs_survey || !STAILQ_EMPTY(&batch->chores);
-    uint64_t ms = batch->has_foreground ? GATHER_MS : BACKGROUND_GATHER_MS;
+    uint64_t ms = batch->call_bytes >= FULL_CALL_BYTES ? 0 : batch->has_foreground ? GATHER_MS : BACKGROUND_GATHER_MS;
     if (due && !writer->lane.busy &&
         (!uv_is_active((uv_handle_t *)&writer->gathering) || uv_timer_get_due_in(&writer->gathering) > ms))
         uv_timer_start(&writer->gathering, on_gathered, ms, 0);
@@ -121,13 +160,6 @@ static void note_writability(Store *store, const StoreBatch *batch)
         log_line("the disk cache in %s can be written again", folder);
         store->is_writable = true;
     }
-}
-
-static void finish_chore(Store *store, StoreChore *chore)
-{
-    if (chore->kind == CACHE_CLEAR)
-        cache_memory_clear(&store->memory);
-    chore->done(chore);
 }
 
 static void after_writes(Lane *lane)
@@ -150,16 +182,30 @@ static void after_writes(Lane *lane)
 
     for (StoreChore *chore; (chore = STAILQ_FIRST(&batch->chores));) {
         STAILQ_REMOVE_HEAD(&batch->chores, link);
-        finish_chore(store, chore);
+        chore->done(chore);
     }
+    shelf_clear(&store->writer.shelf);
     buffer_clear(&batch->changes);
-    batch->bytes = 0;
+    buffer_clear(&batch->calls);
+    batch->bytes = batch->call_bytes = 0;
     batch->has_foreground = batch->needs_survey = false;
     write_if_due(store);
 }
 
-/* Gives the disk an entry to store, or without one tells it of a use. */
-static void note_change(Store *store, const CacheKey *key, CacheEntry *entry)
+/* For the batch's last change. */
+static void keep_call(StoreBatch *batch, const CacheKey *key, const Buffer *call)
+{
+    if (batch->call_bytes >= MOST_WAITING_BYTES || !buffer_reserve(&batch->calls, sizeof(StoreCall)))
+        return;
+    StoreCall kept = {.change = change_count(batch) - 1, .call = cache_entry_create(key, call->data, call->size)};
+    if (kept.call) {
+        buffer_append(&batch->calls, &kept, sizeof kept);
+        batch->call_bytes += call->size;
+    }
+}
+
+/* Gives the disk an entry and its call to store, or without them tells it of a use. */
+static void note_change(Store *store, const CacheKey *key, CacheEntry *entry, const Buffer *call)
 {
     StoreBatch *batch = store->writer.waiting;
     if (!store->has_disk || batch->bytes + batch->changes.size >= MOST_WAITING_BYTES)
@@ -171,6 +217,7 @@ static void note_change(Store *store, const CacheKey *key, CacheEntry *entry)
         entry->stamp = ++store->epoch;
         batch->bytes += sizeof *entry + entry->size;
         batch->has_foreground |= !entry->passing;
+        keep_call(batch, key, call);
     }
     write_if_due(store);
 }
@@ -179,13 +226,24 @@ static void note_change(Store *store, const CacheKey *key, CacheEntry *entry)
 static void note_use(Store *store, CacheEntry *entry)
 {
     if (entry->stamp != store->epoch)
-        note_change(store, &entry->node.key, NULL);
+        note_change(store, &entry->node.key, NULL, NULL);
     entry->stamp = store->epoch;
 }
 
 static bool is_background_reader(const StoreReader *reader)
 {
     return reader != reader->store->readers;
+}
+
+CacheEntry *store_look_up(CacheDisk *disk, const Shelf *shelf, const CacheKey *key, RpcSource *source,
+                          const Mount **damaged)
+{
+    CacheEntry *entry = disk ? cache_disk_read(disk, key) : NULL;
+    if (entry)
+        *source = RPC_DISK;
+    else if ((entry = shelf_read(shelf, key, damaged)))
+        *source = RPC_BUNDLE;
+    return entry;
 }
 
 static void read_batch(Lane *lane)
@@ -196,7 +254,7 @@ static void read_batch(Lane *lane)
         priority_set_idle_io(true);
     }
     for (StoreRead *read = STAILQ_FIRST(&reader->running); read; read = STAILQ_NEXT(read, link)) {
-        read->entry = cache_disk_read(reader->disk, &read->key);
+        read->entry = store_look_up(reader->disk, &reader->shelf, &read->key, &read->source, &reader->damaged);
         keep_problem(reader->problem, reader->disk);
     }
 }
@@ -217,8 +275,10 @@ static void start_reads(StoreReader *reader)
             free(read);
         }
     }
-    if (count > 0)
+    if (count > 0) {
+        shelf_copy(&reader->shelf, &reader->store->shelf);
         lane_start(&reader->lane);
+    }
 }
 
 static void on_reads_gathered(uv_timer_t *timer)
@@ -226,8 +286,11 @@ static void on_reads_gathered(uv_timer_t *timer)
     start_reads(CONTAINER_OF(timer, StoreReader, gathering));
 }
 
+/* Each job begins with a read, so holding reads back keeps a warm-up from outrunning the disk. */
 static void read_if_due(StoreReader *reader)
 {
+    if (is_background_reader(reader) && reader->store->writer.waiting->call_bytes >= FULL_CALL_BYTES)
+        return;
     if (!is_background_reader(reader) || reader->waiting_count >= MOST_READS)
         start_reads(reader);
     else if (reader->waiting_count > 0 && !uv_is_active((uv_handle_t *)&reader->gathering))
@@ -239,13 +302,20 @@ static void finish_read(Store *store, StoreRead *read, bool is_background)
     CacheEntry *entry = read->entry;
     if (entry && !is_background)
         entry = cache_memory_adopt(&store->memory, entry);
-    if (entry)
+    if (entry && read->source == RPC_DISK)
         note_use(store, entry);
     if (read->owner)
-        store->done(read->owner, entry);
+        store->done(read->owner, entry, read->source);
     if (is_background)
         free(entry);
     free(read);
+}
+
+static void report_damage(Store *store, const Mount *mount)
+{
+    store->disk_problems++;
+    if (is_time_to_warn(store))
+        log_at(LOG_LEVEL_WARNING, "ignored a damaged result in %s", mount->path);
 }
 
 static void after_reads(Lane *lane)
@@ -254,6 +324,10 @@ static void after_reads(Lane *lane)
     struct StoreReads finished = STAILQ_HEAD_INITIALIZER(finished);
 
     report_problem(reader->store, reader->problem);
+    if (reader->damaged)
+        report_damage(reader->store, reader->damaged);
+    reader->damaged = NULL;
+    shelf_clear(&reader->shelf);
     STAILQ_CONCAT(&finished, &reader->running);
     read_if_due(reader);
     for (StoreRead *read = STAILQ_FIRST(&finished), *next; read; read = next) {
@@ -263,14 +337,19 @@ static void after_reads(Lane *lane)
     cache_memory_trim(&reader->store->memory);
 }
 
+/* Without a disk tier the lanes still serve bundles and chores. */
+static bool init_disk(const Store *store, CacheDisk **disk)
+{
+    return !store->has_disk || (*disk = cache_disk_create(store->settings->cache_dir, store->settings->cache_size));
+}
+
 static bool init_reader(Store *store, StoreReader *reader)
 {
     reader->store = store;
     STAILQ_INIT(&reader->waiting);
     STAILQ_INIT(&reader->running);
     uv_timer_init(store->loop, &reader->gathering);
-    reader->disk = cache_disk_create(store->settings->cache_dir, store->settings->cache_size);
-    return reader->disk && lane_init(&reader->lane, store->loop, read_batch, after_reads);
+    return init_disk(store, &reader->disk) && lane_init(&reader->lane, store->loop, read_batch, after_reads);
 }
 
 static bool init_writer(Store *store, StoreWriter *writer)
@@ -280,8 +359,8 @@ static bool init_writer(Store *store, StoreWriter *writer)
     STAILQ_INIT(&writer->waiting->chores);
     STAILQ_INIT(&writer->running->chores);
     uv_timer_init(store->loop, &writer->gathering);
-    writer->disk = cache_disk_create(store->settings->cache_dir, store->settings->cache_size);
-    return writer->disk && lane_init(&writer->lane, store->loop, write_batch, after_writes);
+    identity_format(writer->identity);
+    return init_disk(store, &writer->disk) && lane_init(&writer->lane, store->loop, write_batch, after_writes);
 }
 
 bool store_init(Store *store, uv_loop_t *loop, const Settings *settings, StoreDone *done)
@@ -289,15 +368,13 @@ bool store_init(Store *store, uv_loop_t *loop, const Settings *settings, StoreDo
     bool has_disk = settings->cache_size > 0;
     *store = (Store){
         .loop = loop, .settings = settings, .done = done, .has_disk = has_disk, .is_writable = has_disk, .epoch = 1};
-    if (!cache_memory_init(&store->memory, settings->memory_cache_size))
+    if (!cache_memory_init(&store->memory, settings->memory_cache_size) || !init_reader(store, &store->readers[0]) ||
+        !init_reader(store, &store->readers[1]) || !init_writer(store, &store->writer))
         return false;
     if (!has_disk)
         return true;
 
     cache_mapping_guard();
-    if (!init_reader(store, &store->readers[0]) || !init_reader(store, &store->readers[1]) ||
-        !init_writer(store, &store->writer))
-        return false;
     /* Writing nothing opens the database, shrinks it if the cap has fallen, and shows a problem early. */
     store->disk_bytes = cache_disk_bytes(store->writer.disk);
     store->writer.waiting->needs_survey = store->writer.waiting->has_foreground = true;
@@ -307,8 +384,6 @@ bool store_init(Store *store, uv_loop_t *loop, const Settings *settings, StoreDo
 
 bool store_flush(Store *store)
 {
-    if (!store->has_disk)
-        return true;
     start_reads(&store->readers[1]);
     StoreBatch *batch = store->writer.waiting;
     batch->has_foreground = true;
@@ -319,17 +394,16 @@ bool store_flush(Store *store)
 
 void store_close(Store *store)
 {
-    if (store->has_disk) {
-        for (size_t i = 0; i < 2; i++) {
-            lane_close(&store->readers[i].lane);
-            uv_close((uv_handle_t *)&store->readers[i].gathering, NULL);
-            cache_disk_destroy(store->readers[i].disk);
-            buffer_free(&store->writer.batches[i].changes);
-        }
-        lane_close(&store->writer.lane);
-        cache_disk_destroy(store->writer.disk);
-        uv_close((uv_handle_t *)&store->writer.gathering, NULL);
+    for (size_t i = 0; i < 2; i++) {
+        lane_close(&store->readers[i].lane);
+        uv_close((uv_handle_t *)&store->readers[i].gathering, NULL);
+        cache_disk_destroy(store->readers[i].disk);
+        buffer_free(&store->writer.batches[i].changes);
+        buffer_free(&store->writer.batches[i].calls);
     }
+    lane_close(&store->writer.lane);
+    cache_disk_destroy(store->writer.disk);
+    uv_close((uv_handle_t *)&store->writer.gathering, NULL);
     cache_memory_free(&store->memory);
 }
 
@@ -346,7 +420,7 @@ const CacheEntry *store_find(Store *store, const CacheKey *key, bool is_backgrou
 StoreRead *store_read(Store *store, const CacheKey *key, bool is_background, void *owner)
 {
     StoreReader *reader = &store->readers[is_background];
-    StoreRead *read = store->has_disk ? malloc(sizeof *read) : NULL;
+    StoreRead *read = store->has_disk || store->shelf.count > 0 ? malloc(sizeof *read) : NULL;
     if (!read)
         return NULL;
     *read = (StoreRead){.key = *key, .owner = owner};
@@ -361,7 +435,7 @@ void store_forget(StoreRead *read)
     read->owner = NULL;
 }
 
-void store_put(Store *store, const CacheKey *key, const void *data, size_t size, bool is_background)
+void store_put(Store *store, const CacheKey *key, const void *data, size_t size, bool is_background, const Buffer *call)
 {
     CacheEntry *entry = cache_entry_create(key, data, size);
     if (!entry)
@@ -369,7 +443,7 @@ void store_put(Store *store, const CacheKey *key, const void *data, size_t size,
     entry->passing = is_background;
     entry = cache_memory_adopt(&store->memory, entry);
     if (!entry->pinned)
-        note_change(store, key, entry);
+        note_change(store, key, entry, call);
     cache_memory_trim(&store->memory);
 }
 
@@ -388,12 +462,12 @@ void store_survey(Store *store)
 
 void store_maintain(Store *store, StoreChore *chore)
 {
-    if (!store->has_disk) {
-        chore->succeeded = true;
-        finish_chore(store, chore);
-        return;
-    }
     STAILQ_INSERT_TAIL(&store->writer.waiting->chores, chore, link);
     store->writer.waiting->has_foreground = true;
     start_writes(store);
+}
+
+void store_blame(const Store *store, const StoreChore *chore, RpcError *error)
+{
+    rpc_set_error(error, RPC_INTERNAL, "the disk cache in %s: %s", store->settings->cache_dir, chore->problem);
 }

@@ -1,37 +1,43 @@
 /*
- * Both cache tiers, as the event loop sees them. Memory answers at once. The disk has a thread for writing, and one for
- * reading at each of two priorities, so that an urgent read waits neither for a commit nor for a warm-up's reads.
+ * The cache's tiers, as the event loop sees them. Memory answers at once. The disk has a thread for writing. It and the
+ * bundles have one for reading at each of two priorities, so that an urgent read waits neither for a commit nor for a
+ * warm-up's reads.
  */
 #ifndef DAEMON_STORE_H
 #define DAEMON_STORE_H
 
 #include "cache/disk.h"
+#include "daemon/identity.h"
 #include "daemon/lane.h"
 #include "daemon/settings.h"
+#include "daemon/shelf.h"
+#include "protocol/message.h"
 
 typedef struct Store Store;
 typedef struct StoreRead StoreRead;
 
 /* `entry` is NULL for a miss, and is valid only during the call. */
-typedef void StoreDone(void *owner, const CacheEntry *entry);
+typedef void StoreDone(void *owner, const CacheEntry *entry, RpcSource source);
 
 typedef struct StoreChore {
-    CacheChore kind;
-    void (*done)(struct StoreChore *chore); /* may be called from within store_maintain */
+    bool (*work)(struct StoreChore *chore, CacheDisk *disk, const Shelf *shelf); /* on a thread; `disk` may be NULL */
+    void (*done)(struct StoreChore *chore);
 
     /* The outcome. */
     bool succeeded;
-    CacheReport report;
     char problem[CACHE_PROBLEM_SIZE];
 
     STAILQ_ENTRY(StoreChore) link;
 } StoreChore;
 
-/* In both of these, the lane's thread owns the disk, the problem and whatever is "running" while it is busy. */
+/* In both of these, the lane's thread owns the disk, the shelf, the problem and whatever is "running" while it is busy.
+ */
 typedef struct {
     Lane lane;
     Store *store;
     CacheDisk *disk;
+    Shelf shelf;
+    const Mount *damaged; /* a bundle of that shelf in which a result was */
     char problem[CACHE_PROBLEM_SIZE];
     STAILQ_HEAD(StoreReads, StoreRead) waiting, running;
     size_t waiting_count;
@@ -41,6 +47,8 @@ typedef struct {
 typedef struct {
     Buffer changes; /* of CacheChange */
     uint64_t bytes; /* of their entries */
+    Buffer calls;   /* of StoreCall */
+    uint64_t call_bytes;
     bool has_foreground, needs_survey;
     STAILQ_HEAD(, StoreChore) chores;
 
@@ -51,6 +59,8 @@ typedef struct {
 typedef struct {
     Lane lane;
     CacheDisk *disk;
+    Shelf shelf;
+    char identity[IDENTITY_SIZE];
     char problem[CACHE_PROBLEM_SIZE];
     StoreBatch batches[2], *waiting, *running;
     uv_timer_t gathering;
@@ -62,6 +72,7 @@ struct Store {
     const Settings *settings;
     StoreDone *done;
     CacheMemory memory;
+    Shelf shelf; /* whoever fills it empties it, which may be after store_close */
 
     bool has_disk;
     StoreReader readers[2]; /* the second is the background's */
@@ -88,13 +99,15 @@ void store_close(Store *store);
 /* From memory. The entry is valid until the next call on the store. */
 const CacheEntry *store_find(Store *store, const CacheKey *key, bool is_background);
 
-/* From disk. Returns NULL, and has no outcome, if there is none to read. */
+/* From the disk or a bundle. Returns NULL, and has no outcome, if there is none to read. */
 StoreRead *store_read(Store *store, const CacheKey *key, bool is_background, void *owner);
 
 /* The read then has no outcome. */
 void store_forget(StoreRead *read);
 
-void store_put(Store *store, const CacheKey *key, const void *data, size_t size, bool is_background);
+/* `call` is the "compile" call with its modules, whose inputs the disk keeps beside the result. */
+void store_put(Store *store, const CacheKey *key, const void *data, size_t size, bool is_background,
+               const Buffer *call);
 
 /* Whether so much waits to be written that work which can wait should. */
 bool store_is_behind(const Store *store);
@@ -102,7 +115,14 @@ bool store_is_behind(const Store *store);
 /* Makes room for a file that has been put in the cache's folder. */
 void store_survey(Store *store);
 
-/* Runs after all that is unwritten has been written. Clearing empties memory too. */
+/* Runs after all that is unwritten has been written. */
 void store_maintain(Store *store, StoreChore *chore);
+
+/* The error of a chore that failed. */
+void store_blame(const Store *store, const StoreChore *chore, RpcError *error);
+
+/* For a thread that owns the two: what a read gives, as a new entry. It sets `source` for a hit, and see shelf_read. */
+CacheEntry *store_look_up(CacheDisk *disk, const Shelf *shelf, const CacheKey *key, RpcSource *source,
+                          const Mount **damaged);
 
 #endif

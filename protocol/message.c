@@ -7,8 +7,11 @@
 
 enum { TYPE_CALL, TYPE_REPLY, TYPE_NOTIFICATION };
 
-const char *const rpc_source_names[RPC_SOURCE_COUNT] = {
-    [RPC_COMPILED] = "compiled", [RPC_MEMORY] = "memory", [RPC_DISK] = "disk"};
+const char *const rpc_source_names[RPC_SOURCE_COUNT] = {[RPC_COMPILED] = "compiled",
+                                                        [RPC_MEMORY] = "memory",
+                                                        [RPC_DISK] = "disk",
+                                                        [RPC_BUNDLE] = "bundle",
+                                                        [RPC_FARM] = "farm"};
 
 static msgpack_packer begin_message(Buffer *out, unsigned type, const uint64_t *id)
 {

@@ -16,7 +16,7 @@ typedef struct {
     msgpack_object params; /* a map */
 } RpcCall;
 
-typedef enum { RPC_COMPILED, RPC_MEMORY, RPC_DISK, RPC_SOURCE_COUNT } RpcSource;
+typedef enum { RPC_COMPILED, RPC_MEMORY, RPC_DISK, RPC_BUNDLE, RPC_FARM, RPC_SOURCE_COUNT } RpcSource;
 
 extern const char *const rpc_source_names[RPC_SOURCE_COUNT];
 
@@ -27,6 +27,12 @@ typedef struct {
     RpcSource source;
     double compile_us;
 } RpcResult;
+
+/* Whether it was compiled for this request, here or on a farm's node. */
+static inline bool rpc_was_compiled(const RpcResult *result)
+{
+    return result->source == RPC_COMPILED || (result->source == RPC_FARM && result->compile_us > 0);
+}
 
 /* Each writes all but the last object of a message: a call's map of parameters, or a reply's result. */
 msgpack_packer rpc_begin_call(Buffer *out, uint64_t id, const char *method);

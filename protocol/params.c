@@ -198,6 +198,32 @@ bool rpc_read_cache(const msgpack_object *params, RpcCacheAction *action, RpcErr
     return FIELDS_READ(&root, fields, action);
 }
 
+bool rpc_read_mount(const msgpack_object *params, msgpack_zone *zone, RpcMount *mount, RpcError *error)
+{
+    static const Field fields[] = {
+        {"path", fields_text, FIELD_AT(RpcMount, path), .required = true},
+        {"target", fields_text, FIELD_AT(RpcMount, target)},
+    };
+    Input root = params_input(params, zone, error);
+    *mount = (RpcMount){0};
+    return FIELDS_READ(&root, fields, mount);
+}
+
+bool rpc_read_recipes(const msgpack_object *params, uint64_t *cursor, RpcError *error)
+{
+    static const Field fields[] = {{"cursor", fields_unsigned, .size = sizeof *cursor}};
+    Input root = params_input(params, NULL, error);
+    *cursor = 0;
+    return FIELDS_READ(&root, fields, cursor);
+}
+
+bool rpc_read_module(const msgpack_object *params, const uint8_t **digest, RpcError *error)
+{
+    static const Field fields[] = {{"digest", read_digest, .required = true}};
+    Input root = params_input(params, NULL, error);
+    return FIELDS_READ(&root, fields, digest);
+}
+
 bool rpc_read_nothing(const msgpack_object *params, RpcError *error)
 {
     Input root = params_input(params, NULL, error);
@@ -228,27 +254,41 @@ static void write_stage(msgpack_packer *packer, const RpcStage *stage)
     }
 }
 
+void rpc_pack_compile(msgpack_packer *packer, const RpcCompile *compile)
+{
+    msgpack_pack_map(packer, 6U + (compile->state != NULL) + compile->has_deadline);
+    pack_text_field(packer, "target", compile->target);
+    pack_text_field(packer, "buffers", rpc_buffers_names[compile->buffers]);
+    pack_text_field(packer, "emit", rpc_emit_names[compile->emit]);
+    pack_text_field(packer, "priority", rpc_priority_names[compile->priority]);
+    pack_text(packer, "cache");
+    (compile->skip_cache ? msgpack_pack_false : msgpack_pack_true)(packer);
+    if (compile->has_deadline)
+        pack_uint_field(packer, "deadline_ms", compile->deadline_ms);
+    if (compile->state) {
+        pack_text(packer, "state");
+        msgpack_pack_object(packer, *compile->state);
+    }
+
+    pack_text(packer, "stages");
+    msgpack_pack_array(packer, compile->stage_count);
+    for (size_t i = 0; i < compile->stage_count; i++)
+        write_stage(packer, &compile->stages[i]);
+}
+
 void rpc_write_compile(Buffer *out, uint64_t id, const RpcCompile *compile)
 {
     msgpack_packer packer = rpc_begin_call(out, id, "compile");
-    msgpack_pack_map(&packer, 6U + (compile->state != NULL) + compile->has_deadline);
-    pack_text_field(&packer, "target", compile->target);
-    pack_text_field(&packer, "buffers", rpc_buffers_names[compile->buffers]);
-    pack_text_field(&packer, "emit", rpc_emit_names[compile->emit]);
-    pack_text_field(&packer, "priority", rpc_priority_names[compile->priority]);
-    pack_text(&packer, "cache");
-    (compile->skip_cache ? msgpack_pack_false : msgpack_pack_true)(&packer);
-    if (compile->has_deadline)
-        pack_uint_field(&packer, "deadline_ms", compile->deadline_ms);
-    if (compile->state) {
-        pack_text(&packer, "state");
-        msgpack_pack_object(&packer, *compile->state);
-    }
+    rpc_pack_compile(&packer, compile);
+}
 
-    pack_text(&packer, "stages");
-    msgpack_pack_array(&packer, compile->stage_count);
-    for (size_t i = 0; i < compile->stage_count; i++)
-        write_stage(&packer, &compile->stages[i]);
+void rpc_write_mount(Buffer *out, uint64_t id, const RpcMount *mount)
+{
+    msgpack_packer packer = rpc_begin_call(out, id, "mount");
+    msgpack_pack_map(&packer, 1U + (mount->target != NULL));
+    pack_text_field(&packer, "path", mount->path);
+    if (mount->target)
+        pack_text_field(&packer, "target", mount->target);
 }
 
 void rpc_write_about(Buffer *out, uint64_t id, const char *method, uint64_t subject)

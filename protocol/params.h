@@ -51,7 +51,16 @@ typedef struct {
     uint64_t deadline_ms;
 } RpcCompile;
 
+typedef struct {
+    const char *path;
+    const char *target; /* NULL if left out */
+} RpcMount;
+
+/* The first writes only the map of parameters, and the second the whole call. */
+void rpc_pack_compile(msgpack_packer *packer, const RpcCompile *compile);
 void rpc_write_compile(Buffer *out, uint64_t id, const RpcCompile *compile);
+
+void rpc_write_mount(Buffer *out, uint64_t id, const RpcMount *mount);
 
 /* "cancel" or "promote", for the request `subject`. */
 void rpc_write_about(Buffer *out, uint64_t id, const char *method, uint64_t subject);
@@ -61,6 +70,9 @@ bool rpc_read_compile(const msgpack_object *params, msgpack_zone *zone, RpcCompi
 bool rpc_read_get(const msgpack_object *params, uint8_t key[RPC_KEY_SIZE], RpcError *error);
 bool rpc_read_about(const msgpack_object *params, uint64_t *subject, RpcError *error);
 bool rpc_read_cache(const msgpack_object *params, RpcCacheAction *action, RpcError *error);
+bool rpc_read_mount(const msgpack_object *params, msgpack_zone *zone, RpcMount *mount, RpcError *error);
+bool rpc_read_recipes(const msgpack_object *params, uint64_t *cursor, RpcError *error);
+bool rpc_read_module(const msgpack_object *params, const uint8_t **digest, RpcError *error);
 bool rpc_read_nothing(const msgpack_object *params, RpcError *error);
 
 #endif

@@ -41,7 +41,10 @@ typedef enum {
     FLAG_COUNT,
 } Flag;
 
-#define FLAGS(first, last) ((2U << (last)) - (1U << (first)))
+typedef uint64_t Flags;
+
+#define FLAG(flag) (UINT64_C(1) << (flag))
+#define FLAGS(first, last) (2 * FLAG(last) - FLAG(first))
 
 static const Option options[FLAG_COUNT] = {
     [SERVER] = {"server", "ADDRESS", "unix:PATH, tcp:HOST:PORT or tls:HOST:PORT (default: your own, started on demand)",
@@ -75,13 +78,13 @@ static const Option options[FLAG_COUNT] = {
 static const char *const defaults[FLAG_COUNT] = {[TIMEOUT] = "2m",  [TARGET] = "gfx1030",  [BUFFERS] = "descriptor",
                                                  [EMIT] = "object", [PRIORITY] = "normal", [INTERVAL] = "1s"};
 
-static const unsigned common_flags = FLAGS(SERVER, VERSION);
+static const Flags common_flags = FLAGS(SERVER, VERSION);
 
 typedef struct {
     const char *name, *synopsis, *help;
     bool (*run)(CommandLine *line, RpcError *error);
     size_t least_files, most_files;
-    unsigned flags; /* beyond the common ones */
+    Flags flags; /* beyond the common ones */
 } Command;
 
 static const Command commands[] = {
@@ -89,17 +92,17 @@ static const Command commands[] = {
      "Compile a SPIR-V shader, or link a vertex and a fragment shader, to an AMD code object.", command_compile, 1,
      RPC_MAX_STAGES, FLAGS(OUTPUT, NO_CACHE)},
     {"explain", " SHADER.spv [FRAGMENT.spv]", "Print the code, with the reasons for each instruction.", command_explain,
-     1, RPC_MAX_STAGES, FLAGS(OUTPUT, NO_CACHE) & ~(1U << EMIT)},
+     1, RPC_MAX_STAGES, FLAGS(OUTPUT, NO_CACHE) & ~FLAG(EMIT)},
     {"warm", " PATH...", "Fill the cache from SPIR-V files, folders, manifests and Fossilize archives.", command_warm,
      1, SIZE_MAX, FLAGS(TARGET, BUFFERS) | FLAGS(NO_CACHE, JSON)},
-    {"inspect", " OUT", "Describe a code object, compressed or not.", command_inspect, 1, 1, 1U << JSON},
+    {"inspect", " OUT", "Describe a code object, compressed or not.", command_inspect, 1, 1, FLAG(JSON)},
     {"verify", " FILE...", "Check code objects against the hardware's rules.", command_verify, 1, SIZE_MAX, 0},
-    {"targets", "", "List the GPUs, with their aliases and products.", command_targets, 0, 0, 1U << JSON},
+    {"targets", "", "List the GPUs, with their aliases and products.", command_targets, 0, 0, FLAG(JSON)},
     {"stats", "", "Print the daemon's counters.", command_stats, 0, 0, FLAGS(JSON, INTERVAL)},
     {"cache", " stats|verify|clear", "Measure the daemon's cache, check and repair it, or empty it.", command_cache, 0,
-     1, 1U << JSON},
+     1, FLAG(JSON)},
     {"replay", " FILE.crash", "Compile again what crashed a worker or overran, with the limits that it had.",
-     command_replay, 1, 1, 1U << OUTPUT},
+     command_replay, 1, 1, FLAG(OUTPUT)},
     {"stop", "", "Stop the daemon, and wait until its cache is on disk.", command_stop, 0, 0, 0},
 };
 enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
@@ -107,10 +110,10 @@ enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
 typedef struct {
     CommandLine line;
     const Command *command;
-    unsigned given; /* flags */
+    Flags given;
 } Invocation;
 
-static void print_flags(unsigned flags)
+static void print_flags(Flags flags)
 {
     for (Flag flag = 0; flag < FLAG_COUNT; flag++)
         if (flags >> flag & 1)
@@ -235,10 +238,10 @@ static bool check_command(Invocation *invocation, RpcError *error)
 
     if (!command)
         return RPC_FAIL(error, RPC_INVALID_REQUEST, "a command is missing");
-    unsigned foreign = invocation->given & ~(command->flags | common_flags);
+    Flags foreign = invocation->given & ~(command->flags | common_flags);
     if (foreign)
         return RPC_FAIL(error, RPC_INVALID_REQUEST, "%s has no option --%s", command->name,
-                        options[__builtin_ctz(foreign)].name);
+                        options[__builtin_ctzll(foreign)].name);
     if (line->file_count < command->least_files)
         return RPC_FAIL(error, RPC_INVALID_REQUEST, "%s needs a file", command->name);
     if (line->fragment_entry && line->file_count < 2)
@@ -271,7 +274,7 @@ static bool parse(Invocation *invocation, char *const *words, RpcError *error)
         if (flag == ARGUMENTS_WRONG)
             return false;
         if (flag != ARGUMENTS_OPERAND)
-            invocation->given |= 1U << flag;
+            invocation->given |= FLAG(flag);
         if (flag == TARGET)
             invocation->line.targets[invocation->line.target_count++] = text;
         if (!(flag == ARGUMENTS_OPERAND ? add_operand(invocation, text, error)

@@ -12,9 +12,9 @@
 #include <string.h>
 
 enum {
-    HELLO_ID = SENDER_WINDOW,
-    MOST_WEIGHT = 8 << 20,  /* of the pipelines in flight, beyond the last one */
-    BATCH_SIZE = 128 << 10, /* of the requests that are written at once, beyond the last one */
+    HELLO_ID = SENDER_FARM_WINDOW,
+    WEIGHT_A_SLOT = 64 << 10, /* of the pipelines in flight, on average and beyond the last one */
+    BATCH_SIZE = 128 << 10,   /* of the requests that are written at once, beyond the last one */
     RETRY_MS = 50,
     RESTART_MS = 10 * 1000, /* how long a daemon that has answered before may be away */
     LONGEST_NAP_MS = 20,
@@ -71,8 +71,9 @@ bool sender_open(Sender *sender, const SenderOptions *options, RpcError *error)
 
     buffer_clear(&sender->outbox);
     sender->takes_digests = lists(&hello, "features", "digest") && !options->skip_cache;
+    sender->window = lists(&hello, "features", "farm") ? SENDER_FARM_WINDOW : SENDER_WINDOW;
     uint64_t in_flight = limit_of(&hello, "in_flight");
-    sender->most_sent = in_flight == 0 || in_flight > SENDER_WINDOW ? SENDER_WINDOW : in_flight - (in_flight > 1);
+    sender->most_sent = in_flight == 0 || in_flight > sender->window ? sender->window : in_flight - (in_flight > 1);
     sender->allowance = sender->most_sent;
     sender->cache_bytes = limit_of(&hello, "disk_cache_bytes");
     if (sender->cache_bytes == 0)
@@ -90,7 +91,7 @@ static void free_slot(Sender *sender, Slot *slot)
 
 void sender_close(Sender *sender)
 {
-    for (Slot *slot = sender->slots; slot < sender->slots + SENDER_WINDOW; slot++)
+    for (Slot *slot = sender->slots; slot < sender->slots + sender->window; slot++)
         if (slot->pipeline)
             free_slot(sender, slot);
     buffer_free(&sender->outbox);
@@ -100,7 +101,8 @@ void sender_close(Sender *sender)
 
 bool sender_has_room(const Sender *sender)
 {
-    return sender->count + sender->options.targets.count <= SENDER_WINDOW && sender->weight < MOST_WEIGHT;
+    return sender->count + sender->options.targets.count <= sender->window &&
+           sender->weight < sender->window * WEIGHT_A_SLOT;
 }
 
 static void write_request(Sender *sender, Slot *slot)
@@ -206,7 +208,7 @@ static void refill_outbox(Sender *sender)
 {
     buffer_clear(&sender->outbox);
     sender->written = 0;
-    for (Slot *slot = sender->slots; slot < sender->slots + SENDER_WINDOW; slot++)
+    for (Slot *slot = sender->slots; slot < sender->slots + sender->window; slot++)
         if (slot->pipeline && !slot->is_sent && sender->sent < sender->allowance && sender->outbox.size < BATCH_SIZE)
             write_request(sender, slot);
 }
@@ -236,14 +238,14 @@ static bool exchange(Sender *sender, int timeout_ms, RpcError *error)
                                {.fd = client->interrupt, .events = POLLIN}};
     /* Waking for each reply would cost a good part of a small compile. */
     size_t sent = sender->sent;
-    bool naps = sent > SENDER_WINDOW / 2 && !has_more && poll(watched, 1, 0) == 0;
+    bool naps = sent > sender->window / 2 && !has_more && poll(watched, 1, 0) == 0;
     if (naps)
         poll(NULL, 0, sender->nap_ms);
     poll(watched, 2, timeout_ms);
     if (!take_replies(sender, stopwatch_read(&sender->watch), error))
         return false;
 
-    if (naps && sent - sender->sent >= SENDER_WINDOW / 4)
+    if (naps && sent - sender->sent >= sender->window / 4)
         sender->nap_ms /= 2;
     else if (naps && sender->nap_ms < LONGEST_NAP_MS)
         sender->nap_ms++;
@@ -257,7 +259,7 @@ static bool start_over(Sender *sender, const RpcError *error)
     client_close(&sender->options.link->client);
     buffer_clear(&sender->outbox);
     sender->written = sender->sent = 0;
-    for (Slot *slot = sender->slots; slot < sender->slots + SENDER_WINDOW; slot++)
+    for (Slot *slot = sender->slots; slot < sender->slots + sender->window; slot++)
         slot->is_sent = false;
 
     if (!sender->is_failing)

@@ -9,7 +9,7 @@
 #include "daemon/shaderctl/warm/pipeline.h"
 #include "daemon/shaderctl/warm/stopwatch.h"
 
-enum { SENDER_WINDOW = 128, MOST_TARGETS = 32 };
+enum { SENDER_WINDOW = 128, SENDER_FARM_WINDOW = 1000, MOST_TARGETS = 32 };
 
 typedef struct {
     const char *names[MOST_TARGETS];
@@ -46,7 +46,8 @@ typedef struct {
     size_t most_sent;     /* below the number at which it stops reading, so that it still hears a "hello" */
     bool takes_digests;
 
-    Slot slots[SENDER_WINDOW]; /* a request's id is its slot */
+    Slot slots[SENDER_FARM_WINDOW]; /* a request's id is its slot */
+    size_t window;                  /* the slots in use: a farm's nodes need more in flight than one machine does */
     size_t count, weight;
     size_t sent, allowance; /* the latter shrinks to what a busy daemon takes, and grows back */
     Buffer outbox;

@@ -72,7 +72,7 @@ void tally_add(Tally *tally, const Outcome *outcome)
 {
     Verdict verdict;
     if (outcome->result) {
-        verdict = outcome->result->source == RPC_COMPILED ? VERDICT_COMPILED : VERDICT_CACHED;
+        verdict = rpc_was_compiled(outcome->result) ? VERDICT_COMPILED : VERDICT_CACHED;
         tally->compiled_bytes += verdict == VERDICT_COMPILED ? outcome->result->binary_size : 0;
     } else {
         verdict = outcome->error->code == RPC_UNSUPPORTED && !tally->is_strict ? VERDICT_SKIPPED : VERDICT_FAILED;

@@ -96,7 +96,7 @@ void report_add(Report *report, const Outcome *outcome)
     fputs("[\"pipeline\"", out);
     put_text(out, outcome->pipeline->name);
     put_text(out, report->targets->names[outcome->target]);
-    if (result->source == RPC_COMPILED && isfinite(result->compile_us))
+    if (rpc_was_compiled(result) && isfinite(result->compile_us))
         fprintf(out, ",%.0f", result->compile_us);
     else
         fputs(",null", out);
