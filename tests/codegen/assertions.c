@@ -5,7 +5,7 @@ static Facts claim;
 
 static void claim_facts(Builder *b, Value result)
 {
-    b->shader->facts.items[result] = claim;
+    b->shader->facts[result] = claim;
 }
 
 /* The simulator has no trap handler, so it stops at s_trap, by name or by its opcode in either generation. */

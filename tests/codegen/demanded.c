@@ -100,6 +100,7 @@ IR_TEST(demanded, bits_let_a_user_read_past_what_changes_none_of_them)
         {"(and (sbfe x 0 8) 256)", NULL, 0},
         {"(sbfe x 0 7)", NULL, 1},
         {"(sbfe x 0 y)", NULL, 1},
+        {"(and (sbfe x 0 z) 3)", NULL, 0},
         {"(sbfe x 1 8)", "(shr x 1)", 1},
         {"(ubfe x 4 8)", "(shr x 4)", 1},
         {"(ubfe x 4 7)", NULL, 1},
@@ -135,6 +136,35 @@ IR_TEST(demanded, bits_let_a_user_read_past_what_changes_none_of_them)
         cr_expect(is_same_tree(b->shader, ir_node(b->shader, store)->args[1], want),
                   "%s in %u bytes is not %%%u of\n%s", cases[i].before, cases[i].stored_bytes, want, fixture_ir(b));
     }
+}
+
+static uint32_t uses_after_storing_a_byte(Builder *b, const char *stored, const char *counted)
+{
+    Value store = fixture_store(b, SPACE_BUFFER, NO_VALUE, fixture_build(b, stored));
+    Value value = fixture_build(b, counted);
+    ir_node(b->shader, store)->aux = 1;
+    cr_expect_eq(demanded_of_operand(b->shader, ir_node(b->shader, store), 0, 0), UINT32_MAX);
+    Analysis analysis = {0};
+    analyse_demand(b->shader, &analysis);
+    analyse_demanded_bits(b->shader, &analysis);
+    cr_expect_eq(analysis.uses[NO_VALUE], 0);
+    uint32_t uses = analysis.uses[value];
+    fixture_restart(b);
+    return uses;
+}
+
+/* Later passes have listed the other nodes already, and count on them. The depth bounds the recursion. */
+IR_TEST(demanded, bits_take_the_last_use_only_from_nearby_arithmetic)
+{
+#define FOUR(x) "(reverse (reverse (reverse (reverse " x "))))"
+    cr_expect_eq(uses_after_storing_a_byte(b, "(or x (shl (mul y z) 8))", "(mul y z)"), 0);
+    cr_expect_eq(uses_after_storing_a_byte(b, "(or x (shl (mul y z) 8))", "y"), 1);
+    cr_expect_eq(uses_after_storing_a_byte(b, "(or x (shl x 8))", "x"), 1);
+    cr_expect_eq(uses_after_storing_a_byte(b, "(or x (shl " FOUR(FOUR("(not y)")) " 8))", "(not y)"), 1);
+    cr_expect_eq(uses_after_storing_a_byte(b, "(sar x 24)", "x"), 1);
+    cr_expect_eq(uses_after_storing_a_byte(b, "(and x 255)", "(and x 255)"), 0);
+    fixture_switch(b, OPT_DEMANDED_BITS, false);
+    cr_expect_eq(uses_after_storing_a_byte(b, "(and x 255)", "(and x 255)"), 1);
 }
 
 IR_TEST(demanded, parts_of_a_load_are_all_that_it_fetches)

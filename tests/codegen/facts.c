@@ -269,6 +269,7 @@ IR_TEST(facts, are_strong_enough_for_narrow_multiplies_and_aligned_addresses)
         {"(sar (umin x 1000) y)", 1000, 22, 0},
         {"(sbfe x 3 (and y 7))", UINT32_MAX, 26, 0},
         {"(sbfe (shl x 2) 0 8)", UINT32_MAX, 25, 2},
+        {"(sbfe (umin x 1000) y 16)", 1000, 22, 0},
         {"(smax x lane)", INT32_MAX, 1, 0},
         {"(smax lane (not x))", INT32_MAX, 1, 0},
         {"(smin (shr x 1) (umin y 47))", 47, 26, 0},
@@ -296,6 +297,7 @@ IR_TEST(facts, are_strong_enough_for_narrow_multiplies_and_aligned_addresses)
 IR_TEST(facts, start_at_loads_lanes_and_the_targets_own_operations)
 {
     Value lane = fixture_build(b, "lane"), x = fixture_build(b, "x");
+    b->shader->interface->kernarg_size = ABI_PUSH_OFFSET;
     Value address = ir_build(b, (Node){.op = IR_ADDRESS, .aux = SPACE_BUFFER, .args = {NO_VALUE, x}});
     const struct {
         Node node;
@@ -325,6 +327,32 @@ IR_TEST(facts, start_at_loads_lanes_and_the_targets_own_operations)
         fixture_switch(b, OPT_KNOWN_BITS, i % 2);
         cr_expect_eq(facts_of(b->shader, &node).max, i % 2 ? cases[i / 2].max : UINT32_MAX, "case %zu", i / 2);
     }
+}
+
+Test(facts, order_values_by_their_bounds_and_sign_bits_too)
+{
+    const Facts byte = {.max = UINT32_MAX, .sign_bits = 25}, one_bit = {0x7FFFFF7F, 0, 0x80000080, .sign_bits = 25};
+    const Facts below_48 = {.zeros = ~63U, .max = 47, .sign_bits = 26};
+    const struct {
+        Facts x, y;
+        unsigned relations;
+    } cases[] = {
+        {byte, facts_constant(-128), REL_GE},   {byte, facts_constant(127), REL_LE},
+        {one_bit, facts_constant(128), REL_LT}, {below_48, facts_constant(48), REL_LT},
+        {facts_constant(48), below_48, REL_GT},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        cr_expect_eq(known_relations(&cases[i].x, &cases[i].y, true), cases[i].relations, "case %zu", i);
+}
+
+/* The first word of the other two is an index, and no value. */
+IR_TEST(facts, of_poison_stop_at_loads_lists_and_markers)
+{
+    Value poison = fixture_build(b, "(add.nowrap x y)");
+    const Node nodes[] = {
+        {IR_LOAD, IR_B32, .args = {poison}}, {IR_IMAGE_READ, IR_B128, .args = {poison}}, {IR_BREAK, .args = {poison}}};
+    for (size_t i = 0; i < COUNT_OF(nodes); i++)
+        cr_expect(!facts_of(b->shader, &nodes[i]).may_poison, "%s", ir_ops[nodes[i].op].name);
 }
 
 Test(facts, learn_and_say_whether_that_was_news)

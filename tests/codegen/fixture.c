@@ -120,6 +120,32 @@ static Node read_operation(const char *text)
     return node;
 }
 
+static Value build_next(Builder *b, const char **text, const Atom *atoms);
+
+static Value build_if(Builder *b, const char **text, const Atom *atoms)
+{
+    Value condition = build_next(b, text, atoms);
+    if (context_wants(b->context, OPT_FLATTEN)) {
+        Value yes = build_next(b, text, atoms);
+        return ir_select(b, condition, yes, build_next(b, text, atoms));
+    }
+    Slot slot = ir_new_slot(b, ir_constant(b, 0));
+    ir_open_if(b, condition);
+    ir_write_slot(b, slot, build_next(b, text, atoms));
+    ir_else(b);
+    ir_write_slot(b, slot, build_next(b, text, atoms));
+    ir_close_if(b);
+    Value result = ir_read_slot(b, slot);
+    ir_drop_slots(b, slot);
+    return result;
+}
+
+static Value build_decoy(Builder *b, const char **text, const Atom *atoms)
+{
+    Value bits = build_next(b, text, atoms), value = build_next(b, text, atoms);
+    return ir_share(b, (Node){.op = IR_FREEZE, .type = IR_B32, .imm = ir_node(b->shader, bits)->imm, .args = {value}});
+}
+
 static Value build_next(Builder *b, const char **text, const Atom *atoms)
 {
     const char *word = *text + strspn(*text, " ");
@@ -129,6 +155,12 @@ static Value build_next(Builder *b, const char **text, const Atom *atoms)
             return atom->value;
     if (*word != '(')
         return build_atom(b, word);
+
+    if (is_word(word + 1, "if") || is_word(word + 1, "decoy")) {
+        Value value = (word[1] == 'i' ? build_if : build_decoy)(b, text, atoms);
+        cr_assert(*(*text)++ == ')', "too many operands at: %s", word);
+        return value;
+    }
 
     Node node = read_operation(word + 1);
     for (unsigned i = 0; i < ir_ops[node.op].operand_count; i++) {

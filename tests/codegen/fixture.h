@@ -31,6 +31,9 @@ void fixture_retarget(Program *p, const char *target);
  * x, y and z are uniform words and p and q uniform booleans, of which nothing is known. `lane` is a local id below 64.
  * The other atoms are numbers, true, false and undef. An operation may end in a relation, or in one of fixture.c's
  * other suffixes, such as .exact and .nowrap.
+ *
+ * (if p x y) is a branch if flattening is off, and else a select. (decoy 4 x) is x, as a node with 4 where a constant
+ * has its bits: a rule that forgets to ask whether it is one takes it for 4.
  */
 Value fixture_build(Builder *b, const char *expression);
 

@@ -59,6 +59,7 @@ IR_TEST(folds, simplify_arithmetic)
         {"(smax lane 0)", "lane"},
         {"(smax x 0)", STAYS},
         {"(smin (smin x 5) -5)", "(smin x -5)"},
+        {"(umin (or x 64) 5)", "5"},
         {"(smin x x)", "x"},
         {"(umin lane (or x 64))", "lane"},
         {"(smin (or x 0x80000000) lane)", "(or x 0x80000000)"},
@@ -139,6 +140,9 @@ IR_TEST(folds, simplify_masks_shifts_and_fields)
         {"(ubfe (shr x 20) 4 8)", "(shr x 24)"},
         {"(ubfe x y 8)", STAYS},
         {"(ubfe x 8 y)", STAYS},
+        {"(and (shr x 4) (decoy 255 y))", STAYS},
+        {"(shl x (and y (decoy 31 z)))", STAYS},
+        {"(and (decoy 0 x) (decoy 7 x))", STAYS},
         {"(and x x)", "x"},
         {"(or x x)", "x"},
         {"(and lane (or x 63))", "lane"},
@@ -296,6 +300,8 @@ IR_TEST(folds, simplify_comparisons_and_selects)
         {"(select p (add x 1) y)", STAYS},
         {"(select p (xor x 1) x)", STAYS},
         {"(select p z (select p x y))", "(select p z y)"},
+        {"(select p (xor p q) q)", STAYS},
+        {"(select (xor p q) (not (xor p q)) q)", STAYS},
         {"(select p q p)", "(and p q)"},
         {"(select p q true)", "(or (not p) q)"},
         {"(select (ucmp.ge x y) (ucmp.lt x y) q)", "(and (ucmp.lt x y) q)"},
@@ -454,6 +460,23 @@ IR_TEST(folds, evaluate_no_floats_in_a_mode_of_the_shaders_own)
     }
 }
 
+IR_TEST(folds, need_no_known_bits_for_a_product_with_zero)
+{
+    fixture_switch(b, OPT_KNOWN_BITS, false);
+    Value product = fixture_build(b, "(mul x 0)");
+    cr_expect_eq(product, ir_constant(b, 0));
+}
+
+/* Some take a series, and a hostile module could ask for millions. */
+IR_TEST(folds, charge_more_fuel_for_evaluating_floats)
+{
+    int64_t start = b->context->fuel;
+    fixture_build(b, "(not 1)");
+    int64_t middle = b->context->fuel;
+    fixture_build(b, "(sin 1)");
+    cr_expect_gt(middle - b->context->fuel, start - middle);
+}
+
 static bool becomes_vote(Builder *b, Value x, Value y, Relation relation)
 {
     Value test = ir_compare(b, IR_UCMP, relation, x, y);
@@ -487,6 +510,8 @@ IR_TEST(folds, choose_one_value_for_undef_and_never_expose_poison)
     static const Rewrite cases[] = {
         {"(and undef 255)", "0"},
         {"(or undef x)", "x"},
+        {"(or x undef)", "x"},
+        {"(read_first 7)", "7"},
         {"(freeze undef)", "0"},
         {"(freeze (add x y))", "(add x y)"},
         {"(freeze (freeze (add.nowrap x y)))", "(freeze (add.nowrap x y))"},

@@ -68,6 +68,8 @@ IR_TEST(induction, finds_bounds_and_steady_bits)
         {{"1", "(ucmp.ge i lane)", "(add i 2)", AT_TOP}, 64, 0, 1},
         {{"0", "(ucmp.le (and x 255) i)", "(add i lane)", AT_TOP}, 254 + 63, 0, 0},
         {{"0", "(ucmp.ge i 100)", "(add (and x 7) i)", AT_TOP}, 106, 0, 0},
+        {{"lane", "(ucmp.le lane i)", "(add i 2)", AT_TOP}, 64, 0, 0},
+        {{"lane", "(ucmp.ge i 100)", "(add lane i)", AT_TOP}, 99 + 63, 0, 0},
         {{"500", "(ucmp.ge i 100)", "(add i 1)", AT_TOP}, 500, 0, 0},
         {{"0", "(scmp.ge i x)", "(add i 1)", AT_TOP}, INT32_MAX, 0, 0},
         {{"0", "(scmp.ge i 0)", "(add i 1)", AT_TOP}, 1, 0, 0},
@@ -88,6 +90,7 @@ IR_TEST(induction, finds_bounds_and_steady_bits)
         {{"-4", "(scmp.ge i 100)", "(add i 1)", AT_TOP}, any, 0, 0},
         {{"0", "(scmp.ge i 100)", "(add i -1)", AT_TOP}, any, 0, 0},
         {{"0", "(ucmp.ge i 100)", "(mul i 3)", AT_TOP}, any, 0, 0},
+        {{"0", "(ucmp.ge i 100)", "(add (shl x 2) 1)", AT_TOP}, any - 2, 0, 0},
         {{"0", "(ucmp.ge i 100)", "(add x 1)", AT_TOP}, any, 0, 0},
         {{"0", "(ucmp.ge i 100)", "(add i 1)", IN_A_BRANCH}, any, 0, 0},
         {{"0", "(ucmp.ge i 100)", "(add i 1)", WITHOUT_A_BREAK}, any, 0, 0},
@@ -108,6 +111,8 @@ IR_TEST(induction, tells_the_body_unless_known_bits_are_off)
     cr_expect_eq(ir_facts(b->shader, built.derived)->max, 400);
     built = build_loop(b, &(Loop){"0", "(ucmp.ge i x)", "(add i 2)", AT_TOP});
     cr_expect_eq(ir_facts(b->shader, built.derived)->zeros, 7);
+    built = build_loop(b, &(Loop){"8", "(ucmp.ge i x)", "i", AT_TOP});
+    cr_expect_eq(ir_facts(b->shader, built.derived)->max, 32);
 
     fixture_switch(b, OPT_KNOWN_BITS, false);
     Slot slot = ir_new_slot(b, ir_constant(b, 0));

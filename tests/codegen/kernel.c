@@ -1,6 +1,7 @@
 #include "tests/codegen/kernel.h"
 
 #include <math.h>
+#include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -186,6 +187,7 @@ static CodegenResult compile(const KernelCase *c, CodegenEmit emit)
     CodegenRequest request = {c->target ? c->target : "gfx1030", &stage, 1, .emit = emit,
                               .debug = kernel.options.debug};
     request.debug.validate = true;
+    request.debug.disabled |= 1U << OPT_FLATTEN;
     CodegenResult result;
     kernel.c = c;
     codegen_compile(codegen, &request, &result);
@@ -216,12 +218,13 @@ static bool has_item(const char *text, const char *item)
     bool is_row = false;
     for (size_t i = 0; i < PATTERN_TABLE_COUNT; i++)
         is_row |= strncmp(item, pattern_tables[i].name, strlen(pattern_tables[i].name)) == 0;
-    for (const char *at = text; (at = strstr(at, item)); at++) {
-        const char *end = at + strlen(item);
-        if (!is_row || *end == '\n' || *end == ',' || end[1] == '|' || end[1] == ':')
-            return true;
-    }
-    return false;
+    char pattern[128];
+    snprintf(pattern, sizeof pattern, is_row ? "%s(\n|,| [|:])" : "%s", item);
+    regex_t regex;
+    cr_assert_eq(regcomp(&regex, pattern, REG_EXTENDED | REG_NOSUB), 0, "%s", pattern);
+    bool is_found = regexec(&regex, text, 0, NULL, 0) == 0;
+    regfree(&regex);
+    return is_found;
 }
 
 static void check_code(const KernelCase *c)

@@ -20,8 +20,8 @@ typedef struct {
     const char *expression;
 
     /*
-     * What the explanation of its instructions must hold, between semicolons. An item that starts with the name of a
-     * pattern table must be a whole row's name, and one that starts with ! must be absent.
+     * What the explanation of its instructions must hold, between semicolons. An item is a whole row's name if it
+     * starts with that of a pattern table, and else an extended regular expression. One after a ! must be absent.
      */
     const char *code;
 

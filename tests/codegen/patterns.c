@@ -9,6 +9,7 @@
 #define BYTE_PRODUCT(field, at) "(mul (" field " x " at " 8) (" field " y " at " 8))"
 #define DOT(f) "(add (add " BYTE_PRODUCT(f, "0") " " BYTE_PRODUCT(f, "8") ") (add " BYTE_PRODUCT(f, "16") " " BYTE_PRODUCT(f, "24") "))"
 #define FLAG(test) "(select " test " 1 0)"
+#define BEFORE_BRANCH(early, late) "(if (ucmp.lt (and " early " 0) z) " late " x)"
 #define CLAMP_16(x) "(smin (smax " x " -32768) 32767)"
 
 static const KernelCase sums[] = {
@@ -40,6 +41,7 @@ static const KernelCase sums[] = {
     ROW("(mul (sar x 7) (sar y 8))", "vector mul"),
     ROW("(mul (sar x 8) (sar y 7))", "vector mul"),
     ROW("(mul x 17)", "vector mul if is_power_of_two_plus_one"),
+    ROW("(mul x (decoy 17 y))", "vector mul"),
     ROW("(mul x 19)", "vector mul"),
     ROW("(mul (and (shr x 15) 0x10001) 0xFFFF)", "vector mul of and if match_spreads_signs"),
     ROW("(mul (and (shr x 14) 0x10001) 0xFFFF)", "!v_pk_"),
@@ -55,6 +57,8 @@ static const KernelCase sums[] = {
     ROW("(ucmp.lt (add x y) z)", "vector ucmp"),
     ROW("(ucmp.lt (add (shl x 3) y) y)", "vector ucmp"),
     ROW("(ucmp.lt (add (shr x 16) y) y)", "vector ucmp"),
+    ROW("(ucmp.lt (decoy 0 (add x y)) (add x y))", "vector ucmp"),
+    ROW(BEFORE_BRANCH("(add x y)", "(select (ucmp.lt (add x y) x) y z)"), "!v_add_co"),
     ROW("(ucmp.lt (or x y) x)", "vector ucmp"),
     {"(lanes_below_lo x y)", "vector lanes_below_lo", .meaning = "(add (popcount (ubfe x 0 lane)) y)"},
     {"(lanes_below_hi x y)", "vector lanes_below_hi", .meaning = "y"},
@@ -67,7 +71,7 @@ static const KernelCase logic[] = {
     ROW("(or (shr x 5) (shl y 27))", "vector or of shr if shifts_meet"),
     ROW("(or (shr x 5) (shl y 26))", "vector or of shl"),
     ROW("(or (shr x 5) (sar y 27))", "vector or"),
-    ROW("(or (shr x z) (shl y 24))", "vector or of shl"),
+    ROW("(or (shr x (decoy 8 z)) (shl y 24))", "vector or of shl"),
     ROW("(or (and x 0xFF0) (and y 0xFFFFF00F))", "vector or of and if masks_complement"),
     ROW("(or (and x 0xFF0) (and y 0xFFFFF00E))", "vector or of and"),
     ROW("(or (and x 0xFF0) (xor y 0xFFFFF00F))", "vector or of and"),
@@ -156,6 +160,9 @@ static const KernelCase absorption[] = {
     ROW("(add z (xor x y))", "vector add of xor"),
     ROW("(add (xor x y) (not z))", "vector add of xor"),
     ROW("(sub (add (xor x y) z) (xor x y))", "!vector add of xor"),
+    ROW("(add (xor x y) (xor z 5))", "v_xad[^\n]* 5, "),
+    ROW("(add (fneg (xor x y)) z)", "vector fneg; vector add"),
+    ROW(BEFORE_BRANCH("(xor x y)", "(add (xor x y) z)"), "!vector add of xor"),
     {"(add (xor x y) z)", "vector add of xor", .units = "ssv"},
     {"(add (xor x y) z)", "scalar xor; scalar add", .units = "sss"},
     {"(add (xor (u2f x) y) z)", "vector add of xor", .units = "sss"},
@@ -172,7 +179,7 @@ static const KernelCase scalars[] = {
     SCALAR("(add (shl x 1) y)", "scalar add of shl if is_short_shift"),
     SCALAR("(add (shl x 4) y)", "s_lshl4_add"),
     SCALAR("(add (shl x 5) y)", "scalar add; scalar shl"),
-    SCALAR("(add (shl x z) y)", "scalar add; scalar shl"),
+    SCALAR("(add (shl x (decoy 2 z)) y)", "scalar add; scalar shl"),
     SCALAR("(sub x y)", "scalar sub"),
     SCALAR("(mul x y)", "scalar mul"),
     SCALAR("(umulh x y)", "scalar umulh"),
@@ -221,7 +228,10 @@ static const KernelCase conditions[] = {
     SCALAR("(select (ucmp.eq (and x 6) 6) y z)", "s_cmp_eq"),
     SCALAR("(select (scmp.gt (and x y) 0) y z)", "s_cmp_gt_i32"),
     SCALAR("(select (ucmp.eq (and x 4) 0) (and x 4) z)", "!s_bitcmp; !s_cmp"),
-    SCALAR("(select (ucmp.ne (and x y) 0) y z)", "!s_bitcmp; !s_cmp"),
+    SCALAR("(select (ucmp.ne (and x (decoy 4 y)) 0) y z)", "!s_bitcmp; !s_cmp"),
+    SCALAR("(select (ucmp.eq (and x 6) 0) (add y z) z)", "!s_cmp"),
+    SCALAR("(select (ucmp.ne (or x y) 0) (add y z) z)", "!s_cmp"),
+    SCALAR("(add " FLAG("(ucmp.ne (and x 6) 0)") " (xor y z))", "!s_cmp"),
     SCALAR("(select (ucmp.eq (shr x 30) 0) y z)", "!s_cmp"),
     SCALAR("(select (ucmp.eq (mul x y) 0) y z)", "s_cmp"),
     SCALAR("(add z " FLAG("(ucmp.lt (add x y) x)") ")", "!s_cmp"),
@@ -246,6 +256,22 @@ static const KernelCase conditions[] = {
     {"(select (ucmp.lt x y) (ucmp.lt x z) (scmp.lt y z))", "mask select if has_uniform_condition", .units = "uuv"},
 };
 
+#define BRANCH(condition) "(if " condition " (mul x y) z)"
+#define FOUR_TESTS "(and (or (and (ucmp.lt x y) (ucmp.lt y z)) (scmp.lt x z)) (scmp.lt x y))"
+
+/* Tests that are scalar branch one by one, and need no masks. */
+static const KernelCase branches[] = {
+    SCALAR(BRANCH("(ucmp.lt x y)"), "!s_cselect"),
+    SCALAR(BRANCH("(or " FOUR_TESTS " (ucmp.eq x z))"), "!s_cselect"),
+    SCALAR(BRANCH("(and (or " FOUR_TESTS " (ucmp.eq x z)) (ucmp.ne y z))"), "!cbranch.*cbranch"),
+    SCALAR(BRANCH(EITHER), "!cbranch.*cbranch"),
+    SCALAR(BRANCH("(and " EITHER " (scmp.lt y z))"), "!cbranch.*cbranch"),
+    SCALAR(BRANCH("(and (scmp.lt y z) " EITHER ")"), "!cbranch.*cbranch"),
+    SCALAR("(select " FOUR_TESTS " x " BRANCH(FOUR_TESTS) ")", "!cbranch.*cbranch"),
+    {BRANCH("(and (ucmp.lt x y) (scmp.lt y z))"), "exec_lo[^\n]*if; !cbranch.*cbranch", .units = "ssu"},
+    {BRANCH("(ucmp.lt x y)"), "vector ucmp; !saveexec|cmpx", .units = "uus"},
+};
+
 #define BY_AXIS(x, y, z) "(select (fcmp.ge (fabs z) (fmax (fabs x) (fabs y))) " z " (select (fcmp.ge (fabs y) (fabs x)) " y " " x "))"
 #define BY_SIGN(axis, positive, negative) "(select (fcmp.lt " axis " 0) " negative " " positive ")"
 
@@ -261,6 +287,12 @@ static const KernelCase floats[] = {
     ROW("(fmin (fadd (fmul x y) z) (fadd (fmul x y) x))", "!v_mul"),
     ROW("(fmin (fmin (fadd (fmul x y) z) (fadd (fmul x y) x)) (fadd (fmul x y) y))", "!v_fma"),
     ROW("(fmin (fadd (fadd (fmul x y) (fmul y z)) x) (fmul y z))", "v_fma"),
+    ROW("(fmin (fadd (fneg (fmul x y)) z) (fadd (fneg (fmul x y)) x))", "!v_mul"),
+    ROW("(fmin (fmin (fadd (fneg (fmul x y)) z) (fadd (fneg (fmul x y)) x)) (fadd (fneg (fmul x y)) y))", "!v_fma"),
+    ROW("(fmin (fadd (fmul x y) (fmul z 4.0)) (fmul z 4.0))", "!v_fma[^\n]*4\\.0"),
+    ROW("(fmin (fadd (fmul x y) (fmul z 4.0)) (fmax (fmul x y) (fmul z 4.0)))", "v_fma[^\n]*4\\.0"),
+    ROW("(fmul (fadd x y) (decoy 2.0 z))", "vector fmul"),
+    ROW("(fadd (fsat (decoy 0 (fadd x y))) (fadd x y))", "vector fsat"),
     ROW("(fneg (fmul x y))", "vector fneg of fmul if has_one_use"),
     ROW("(xor (fneg (fmul x y)) (shr (fmul x y) 23))", "vector fneg"),
     ROW("(fmul (fadd x y) 2.0)", "vector fmul if producer_can_scale; mul:2"),
@@ -315,10 +347,12 @@ static const KernelCase doubles[] = {
     ROW("(fadd dx dy)", "double fadd; vector to_double; double from_double"),
     ROW("(fadd (fmul dx dy) (fneg dz))", "double fadd of fmul if match_may_fuse"),
     ROW("(fadd.exact (fmul dx dy) dz)", "double fadd; double fmul"),
+    ROW("(fmin (fadd (fmul dx dy) dz) (fadd (fmul dx dy) dx))", "!v_fma"),
     ROW("(fma dx dy dz)", "double fma"),
     ROW("(fmin dx dy)", "double fmin"),
     ROW("(fmax dx dy)", "double fmax"),
     ROW("(select (fcmp.lt dx dy) x z)", "double fcmp"),
+    ROW("(select (or (fcmp.lt dx dz) (fcmp.lt dy dz)) x y)", "mask or; !v_min"),
     ROW("(floor dx)", "double floor"),
     ROW("(ceil dx)", "double ceil"),
     ROW("(trunc dx)", "double trunc"),
@@ -362,6 +396,7 @@ static const KernelCase halves[] = {
     ROW(HALF("(fmul " LOW("x") " " SMALL ")"), "vector to_half if match_is_mixed"),
     ROW(HALF("(fmul.steady " LOW("x") " " SMALL ")"), "vector to_half"),
     ROW(HALF("(fsat (fmul " LOW("x") " " SMALL "))"), "vector to_half"),
+    ROW("(xor " HALF("(fmul " LOW("x") " " SMALL ")") " (fmul " LOW("x") " " SMALL "))", "vector to_half"),
     ROW(HALF("(floor " LOW("x") ")"), "vector to_half"),
     ROW(HALF("(rcp " LOW("x") ")"), "vector to_half of rcp if match_takes_half"),
     ROW(HALF("(rsq " LOW("x") ")"), "vector to_half of rsq if match_takes_half"),
@@ -399,6 +434,7 @@ static const KernelCase switched_off[] = {
     X(absorption, ANY_BITS)  \
     X(scalars, ANY_BITS)     \
     X(conditions, ANY_BITS)  \
+    X(branches, ANY_BITS)    \
     X(floats, SHORT_FLOATS)  \
     X(doubles, SHORT_FLOATS) \
     X(halves, SHORT_HALVES)  \
@@ -457,4 +493,20 @@ IR_TEST(patterns, have_an_off_switch)
                                  .debug.disabled = 1U << OPT_PATTERNS};
         cr_expect_str_eq(kernel_run(b, c, options), "");
     }
+}
+
+/* Demanded bits may leave such operands too. */
+IR_TEST(patterns, do_not_count_on_the_folds)
+{
+    static const KernelCase cases[] = {
+        SCALAR("(add (shl x 0) y)", "scalar add"),
+        SCALAR("(select (ucmp.ne (or x 4) 0) y z)", "!s_bitcmp"),
+        ROW("(or (shr x 0) (shl y 32))", "!v_alignbit"),
+        {"(ucmp.eq (and x 0xFFFF) (ubfe x 0 16))", "vector ucmp", .target = "gfx1100"},
+        ROW("(sub (and (or (shl x 8) 0x1234) 255) y)", "!_sdwa"),
+        SCALAR(BRANCH(FOUR_TESTS), "!cbranch.*cbranch"),
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        cr_expect_str_eq(
+            kernel_run(b, &cases[i], (KernelOptions){.debug.disabled = 1U << OPT_FOLD | 1U << OPT_BRANCHES}), "");
 }

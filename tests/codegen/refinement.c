@@ -158,3 +158,26 @@ IR_TEST(refinement, keeps_a_freeze_of_undef_and_drops_a_store_of_it)
     Value frozen = fixture_build(b, "(freeze (select p x undef))");
     cr_expect(ir_is(b->shader, frozen, IR_FREEZE));
 }
+
+IR_TEST(refinement, lets_undef_agree_with_a_value_on_either_side_of_it)
+{
+    Value x = fixture_build(b, "x");
+    Slot slot = ir_new_slot(b, ir_constant(b, 0));
+    BreakTarget block = ir_open_block(b);
+    ir_write_slot(b, slot, x);
+    ir_break_if(b, fixture_build(b, "p"), block);
+    ir_write_slot(b, slot, ir_undef(b, IR_B32));
+    ir_break_if(b, fixture_build(b, "q"), block);
+    ir_write_slot(b, slot, x);
+    ir_close_block(b);
+    cr_expect_eq(ir_read_slot(b, slot), x);
+}
+
+IR_TEST(refinement, takes_an_undefined_condition_as_false_and_lets_logic_read_undef)
+{
+    Value x = fixture_build(b, "x"), y = fixture_build(b, "y"), unset = ir_undef(b, IR_BOOL);
+    cr_expect_eq(ir_select(b, unset, x, y), y);
+    fixture_switch(b, OPT_UNDEF, false);
+    Value logic = fixture_build(b, "(select p (ucmp.lt (select q x undef) y) false)");
+    cr_expect_eq(logic, fixture_build(b, "(and p (ucmp.lt (select q x undef) y))"));
+}
