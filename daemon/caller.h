@@ -37,7 +37,7 @@ struct Caller {
     bool is_owner;                /* may stop the daemon and clear its cache */
     bool is_own_user;             /* is known to have the daemon's rights to files, so gains none through it */
 
-    TAILQ_HEAD(, Waiter) waiters;
+    TAILQ_HEAD(Waiters, Waiter) waiters;
     size_t in_flight, bytes_in_flight;
     Line lines[RPC_PRIORITY_COUNT];
 };

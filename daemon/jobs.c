@@ -347,6 +347,17 @@ void jobs_get(Jobs *jobs, Ticket ticket, const CacheKey *key)
         start(jobs, ticket, key, JOB_GET, NULL);
 }
 
+void jobs_rename(Ticket ticket, const CacheKey *key, const RpcError *error)
+{
+    Waiter *newest = TAILQ_LAST(&ticket.caller->waiters, Waiters);
+    if (!newest || newest->ticket.id != ticket.id || newest->ticket.read_at_ns != ticket.read_at_ns)
+        return;
+    if (key)
+        newest->job->node.key = *key;
+    else
+        leave(newest, error);
+}
+
 /* The oldest, if the caller has used the id twice. */
 static Waiter *find_waiter(const Caller *caller, uint64_t id)
 {

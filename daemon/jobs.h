@@ -42,6 +42,9 @@ void jobs_free(Jobs *jobs);
 void jobs_compile(Jobs *jobs, Ticket ticket, const CacheKey *key, const RpcCompile *compile);
 void jobs_get(Jobs *jobs, Ticket ticket, const CacheKey *key);
 
+/* For an uncached compile that has just begun under another key. Without a key, it fails with the error. */
+void jobs_rename(Ticket ticket, const CacheKey *key, const RpcError *error);
+
 /* Each returns whether the caller had such a request in flight. */
 bool jobs_cancel(Caller *caller, uint64_t id);
 bool jobs_promote(Caller *caller, uint64_t id);

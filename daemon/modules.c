@@ -28,14 +28,14 @@ void modules_free(Modules *modules)
     cache_memory_free(&modules->background);
 }
 
+static void hash_stage(RpcStage *stage, CacheKey *digest)
+{
+    *digest = cache_key_digest(stage->spirv, stage->spirv_size);
+    stage->digest = digest->bytes;
+}
+
 static void resolve_stage(Modules *modules, RpcStage *stage, CacheKey *digest)
 {
-    if (!stage->digest) {
-        *digest = cache_key_digest(stage->spirv, stage->spirv_size);
-        stage->digest = digest->bytes;
-        return;
-    }
-
     memcpy(digest->bytes, stage->digest, RPC_DIGEST_SIZE);
     const CacheEntry *module = cache_memory_find(&modules->foreground, digest);
     if (module || (module = cache_memory_find(&modules->background, digest))) {
@@ -54,7 +54,10 @@ bool modules_resolve(Modules *modules, RpcCompile *compile, uint64_t most_bytes,
     uint64_t bytes = 0;
     for (size_t i = 0; i < compile->stage_count; i++) {
         stages[i] = compile->stages[i];
-        resolve_stage(modules, &stages[i], &digests[i]);
+        if (stages[i].digest)
+            resolve_stage(modules, &stages[i], &digests[i]);
+        else if (!compile->skip_cache)
+            hash_stage(&stages[i], &digests[i]);
         bytes += stages[i].spirv_size;
     }
     compile->stages = stages;

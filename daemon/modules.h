@@ -16,8 +16,8 @@ void modules_clear(Modules *modules);
 void modules_free(Modules *modules);
 
 /*
- * Gives each stage both its bytes and its digest, if the module is known. The bytes are valid until modules_keep. Fails
- * if together they pass `most_bytes`, as they could not have in a message.
+ * Gives each stage its bytes, if the module is known, and its digest, unless the request skips the cache. The bytes are
+ * valid until modules_keep. Fails if together they pass `most_bytes`, as they could not have in a message.
  */
 bool modules_resolve(Modules *modules, RpcCompile *compile, uint64_t most_bytes, msgpack_zone *zone, RpcError *error);
 

@@ -15,29 +15,40 @@ typedef struct {
     const InboxMessage *message;
 } Call;
 
-static bool read_request(Service *service, const Call *call, Request *request, CacheKey *key, RpcError *error)
+static bool read_request(Service *service, const Call *call, Request *request, RpcError *error)
 {
     const Settings *settings = service->settings;
     msgpack_zone *zone = call->message->zone;
     RpcCompile compile;
     return rpc_read_compile(call->params, zone, &compile, error) &&
            modules_resolve(&service->modules, &compile, settings->max_message.bytes, zone, error) &&
-           request_make(&compile, zone, settings->max_module_size, request, error) &&
-           request_key(request, service->identity, service->codegen, key, error);
+           request_make(&compile, zone, settings->max_module_size, request, error);
+}
+
+static bool make_key(Service *service, const Request *request, CacheKey *key, RpcError *error)
+{
+    return request_key(request, service->identity, service->codegen, key, error);
 }
 
 static bool call_compile(Service *service, const Call *call, RpcError *error)
 {
     Request request;
     CacheKey key;
-    if (!read_request(service, call, &request, &key, error))
+    if (!read_request(service, call, &request, error))
         return false;
 
     Ticket ticket = call->ticket;
     ticket.priority = request.given.priority;
+    if (request.given.skip_cache) {
+        /* Only the reply needs this key, so it is made while a worker compiles. */
+        jobs_compile(&service->jobs, ticket, &(CacheKey){0}, &request.given);
+        jobs_rename(ticket, make_key(service, &request, &key, error) ? &key : NULL, error);
+        return true;
+    }
+    if (!make_key(service, &request, &key, error))
+        return false;
     jobs_compile(&service->jobs, ticket, &key, &request.given);
-    if (!request.given.skip_cache)
-        modules_keep(&service->modules, &request.given);
+    modules_keep(&service->modules, &request.given);
     return true;
 }
 
@@ -45,7 +56,7 @@ static bool call_probe(Service *service, const Call *call, RpcError *error)
 {
     Request request;
     CacheKey key;
-    if (!read_request(service, call, &request, &key, error))
+    if (!read_request(service, call, &request, error) || !make_key(service, &request, &key, error))
         return false;
     inquiries_probe(&service->jobs.store, call->ticket, &request, &key);
     return true;

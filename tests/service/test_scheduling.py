@@ -120,6 +120,19 @@ class Priorities(ServiceTest):
         self.assertEqual([client.receive()[2] for _ in range(jobs[-1])], [None] * jobs[-1])
 
 
+class Uncached(ServiceTest):
+    def test_each_has_the_key_or_the_error_that_it_would_have_with_the_cache(self) -> None:
+        client = self.start()
+        requests = [variant(0), pair(state={"samples": 3}), variant(1), by_digest(variant(2)), pair()]
+        cached = [client.exchange("compile", params) for params in requests]
+        self.assertEqual([error is None for error, _ in cached], [True, False, True, True, True])
+        submit(client, *({**params, "cache": False} for params in requests))
+        replies = sorted(client.receive() for _ in requests)
+        self.assertEqual([(error, result and result["key"]) for _, _, error, result in replies],
+                         [(error, result and result["key"]) for error, result in cached])
+        self.assertEqual(client.call("stats")["jobs"], 0)
+
+
 class Batches(ServiceTest):
     def test_each_reply_of_a_batch_goes_to_its_own_request(self) -> None:
         client = self.start("--workers", "1")
