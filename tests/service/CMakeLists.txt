@@ -10,7 +10,17 @@ shaderd_suite(daemon SOURCES test_arguments.c test_canonical.c test_pool.c test_
 # modules are for Debian's interpreter.
 find_program(SERVICE_PYTHON python3 HINTS /usr/bin)
 add_dependencies(suites shaderd shaderctl service-shaders)
-foreach(topic wire scheduling keys pipelines storage faults isolation access operations lifecycle shaderctl)
+set(topics wire scheduling keys pipelines storage faults isolation access operations lifecycle shaderctl)
+
+# A sanitizer has an allocator of its own.
+if(NOT SHADERD_SANITIZE)
+    add_library(count-calls MODULE EXCLUDE_FROM_ALL count_calls.c)
+    set_target_properties(count-calls PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+    add_dependencies(suites count-calls)
+    list(APPEND topics thrift)
+endif()
+
+foreach(topic ${topics})
     add_test(NAME service-${topic} COMMAND ${SERVICE_PYTHON} -B -m unittest test_${topic}
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
     set_tests_properties(service-${topic} PROPERTIES ENVIRONMENT BUILD_DIR=${CMAKE_BINARY_DIR})
