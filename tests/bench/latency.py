@@ -88,7 +88,7 @@ def measure(args: argparse.Namespace, urgent_modules: list[bytes], modules: list
             f"{flood_compiles / flood_seconds:9.0f}")
 
 
-def run(args: argparse.Namespace, chosen: list[pipelines.Pipeline]) -> None:
+def run(args: argparse.Namespace, chosen: list[pipelines.Pipeline]) -> bool:
     modules = [(args.corpus / pipeline[0]["path"]).read_bytes() for pipeline in chosen]
     by_size = sorted(modules, key=len)
     print(f"Round trips in us, of {REQUESTS_A_SPELL * SPELLS} urgent compiles in each state. The flood has"
@@ -100,3 +100,4 @@ def run(args: argparse.Namespace, chosen: list[pipelines.Pipeline]) -> None:
 
     print()
     frames.run(args.build.resolve(), modules, shaders=2000, runs=5)
+    return True

@@ -1,19 +1,20 @@
 """Compiles pipelines with Mesa's RADV, which needs no GPU for that."""
 
+import argparse
 import collections
 import os
 import subprocess
+import tempfile
 from pathlib import Path
 
-from pipelines import Pipeline, Row, read_table, write_table
+from pipelines import Pipeline, Row, is_whole, read_table, write_table
 
 FAMILIES = {"gfx1030": "navi21", "gfx1033": "vangogh", "gfx1100": "navi31"}
-HINTS = ("s_clause", "s_delay_alu")  # optional, so leaving them out must not pay
 
 
 def launcher(mesa: str, target: str) -> tuple[list[str], dict[str, str]]:
     """The command prefix and the environment that give a program this RADV, posing as this chip."""
-    family = FAMILIES[target]
+    family = target if (mesa, target) == ("system", "gfx1100") else FAMILIES[target]  # Mesa 22 has no other name
     environment = {key: value for key, value in os.environ.items()
                    if key not in ("VK_DRIVER_FILES", "RADV_FORCE_FAMILY")} | {"RADV_PEER_FAMILY": family}
     if mesa == "system":
@@ -29,28 +30,38 @@ def launcher(mesa: str, target: str) -> tuple[list[str], dict[str, str]]:
                            "VK_ICD_FILENAMES": f"{root}/usr/share/vulkan/icd.d/radeon_icd.json"})
 
 
-def measure(build: Path, corpus: Path, pipelines: list[Pipeline], mesa: str, target: str,
-            work: Path) -> dict[str, list[Row]]:
-    """RADV's rows for each pipeline that it compiled. It is not asked for a graphics stage alone."""
-    pipelines = [p for p in pipelines if len(p) == 2 or p[0]["stage"] == "comp"]
-    if mesa == "none" or not pipelines:
-        return {}
-    subset = work / "corpus"
-    subset.mkdir()
+def copy_corpus(corpus: Path, pipelines: list[Pipeline], folder: Path) -> Path:
+    """Makes a corpus of just these pipelines."""
+    folder.mkdir()
     modules = {stage["path"]: stage for p in pipelines for stage in p}
     for source in {path.split("/")[0] for path in modules}:
-        (subset / source).symlink_to((corpus / source).resolve())
-    write_table(subset / "manifest.tsv", list(pipelines[0][0]), [list(m.values()) for m in modules.values()])
-    write_table(subset / "pairs.tsv", ["vertex", "fragment"],
+        (folder / source).symlink_to((corpus / source).resolve())
+    write_table(folder / "manifest.tsv", list(pipelines[0][0]), [list(m.values()) for m in modules.values()])
+    write_table(folder / "pairs.tsv", ["vertex", "fragment"],
                 [[stage["path"] for stage in p] for p in pipelines if len(p) == 2])
-    prefix, environment = launcher(mesa, target)
-    with open(work / "peer.tsv", "w") as out:
-        subprocess.run([*prefix, build / "radv-peer", "--asm", work / "asm", subset],
-                       stdout=out, env=environment, check=True)
+    return folder
+
+
+def measure(args: argparse.Namespace, pipelines: list[Pipeline], mesa: str, *flags: str) -> dict[str, list[Row]]:
+    """RADV's rows for each pipeline that it compiled, each with its "listing"."""
+    pipelines = list(filter(is_whole, pipelines))
+    if mesa == "none" or not pipelines:
+        return {}
+    prefix, environment = launcher(mesa, args.target)
     rows = collections.defaultdict(list)
-    for row in read_table(work / "peer.tsv"):
-        if row["status"] == "ok":
-            words = (work / "asm" / f"{row['pipeline'].replace('/', '_')}.{row['stage']}.s").read_text().split()
-            row["instructions"] = str(int(row["instructions"]) - sum(word in HINTS for word in words))
-            rows[row["pipeline"]].append(row)
+    with tempfile.TemporaryDirectory() as temp:
+        table, listings = Path(temp, "peer.tsv"), Path(temp, "asm")
+        subset = copy_corpus(args.corpus, pipelines, Path(temp, "corpus"))
+        with table.open("w") as out:
+            subprocess.run([*prefix, args.build / "radv-peer", *flags, "--asm", listings, subset],
+                           stdout=out, env=environment, check=True)
+        for row in read_table(table):
+            if row["status"] == "ok":
+                row["listing"] = (listings / f"{row['pipeline'].replace('/', '_')}.{row['stage']}.s").read_text()
+                rows[row["pipeline"]].append(row)
     return rows
+
+
+def waves_of(rows: list[Row]) -> dict[str, int]:
+    """The wave size that RADV chose for each stage."""
+    return {row["stage"]: int(row["wave"]) for row in rows}

@@ -12,13 +12,14 @@ from typing import NamedTuple
 
 import zstandard
 
-from peer import HINTS, measure
-from pipelines import Pipeline, Row, name
+import peer
+import pipelines
+from isa import HINTS, waves
+from pipelines import Pipeline, Row
 from service import Client, Daemon, Map, Refused
+from table import print_table
 
 REPEATS = 5
-MOST_WAVES = 16
-VGPR_FILE = {"gfx1030": (1024, 16), "gfx1033": (1024, 16), "gfx1100": (1536, 24)}  # size, granule
 INSTRUCTION = re.compile(r"^\s+(\S+).*// [0-9A-F]+: ", re.M)
 TRIVIAL_US = 500  # a peer time below this is all fixed cost
 UNDECODED = re.compile(r"\.long|\.byte|<unknown>|[Ii]nvalid|Warning")
@@ -33,12 +34,6 @@ class Score(NamedTuple):
     peer_instructions: int
     waves: int
     peer_waves: int
-
-
-def waves(target: str, wave: int, vgprs: int) -> int:
-    """How many waves of one stage fit a SIMD's vector registers."""
-    size, granule = (n * 32 // wave for n in VGPR_FILE[target])
-    return min(MOST_WAVES, size // (-(-max(vgprs, 1) // granule) * granule))
 
 
 def llvm(tool: str, flag: str, elf: Path) -> str:
@@ -57,25 +52,27 @@ def inspect(elf: Path, target: str) -> tuple[int, int]:
     return count, sum(waves(target, int(size, 0), int(n, 0)) for size, n in zip(sizes, vgprs))
 
 
-def score(args: argparse.Namespace, client: Client, pipeline: Pipeline, peer: list[Row], work: Path) -> Score:
-    stages: list[Map] = [{"spirv": (args.corpus / s["path"]).read_bytes(), "entry": s["entry"]} for s in pipeline]
-    peer_wave = {row["stage"]: int(row["wave"]) for row in peer}
-    for stage, module in zip(stages, pipeline):
-        if module["stage"] in peer_wave:
-            stage["wave"] = peer_wave[module["stage"]]
+def time_compile(client: Client, request: Map) -> tuple[bytes, float, float]:
+    """The frame, and the least `compile_us` and round trip."""
     replies, round_trips = [], []
     for _ in range(REPEATS):
-        replies.append(client.call("compile", {"target": args.target, "stages": stages, "cache": False}))
+        replies.append(client.call("compile", request))
         round_trips.append(client.last_round_trip_us)
     if any(r["source"] != "compiled" or r["compile_us"] <= 0 or r["binary"] != replies[0]["binary"] for r in replies):
         raise ValueError("a reply was not freshly compiled, or two replies differ")
+    return replies[0]["binary"], min(r["compile_us"] for r in replies), min(round_trips)
+
+
+def score(args: argparse.Namespace, client: Client, pipeline: Pipeline, rows: list[Row], work: Path) -> Score:
+    request = pipelines.request(args.corpus, pipeline, args.target, peer.waves_of(rows))
+    frame, compile_us, round_trip_us = time_compile(client, request)
     elf = work / "object.elf"
-    elf.write_bytes(zstandard.ZstdDecompressor().decompressobj().decompress(replies[0]["binary"]))
+    elf.write_bytes(zstandard.decompress(frame))
     instructions, occupancy = inspect(elf, args.target)
-    return Score(name(pipeline), min(r["compile_us"] for r in replies), min(round_trips),
-                 float(peer[0]["cpu_us"]) if peer else 0,
-                 instructions, sum(int(row["instructions"]) for row in peer),
-                 occupancy, sum(waves(args.target, int(row["wave"]), int(row["vgprs"])) for row in peer))
+    hints = sum(word in HINTS for row in rows for word in row["listing"].split())
+    return Score(pipelines.name(pipeline), compile_us, round_trip_us, float(rows[0]["cpu_us"]) if rows else 0,
+                 instructions, sum(int(row["instructions"]) for row in rows) - hints,
+                 occupancy, sum(waves(args.target, int(row["wave"]), int(row["vgprs"])) for row in rows))
 
 
 def ratios(scores: list[Score]) -> dict[str, float]:
@@ -94,23 +91,34 @@ def ratios(scores: list[Score]) -> dict[str, float]:
     return {key: round(value, 3) for key, value in figures.items()}
 
 
-def run(args: argparse.Namespace, pipelines: list[Pipeline], all_scores: list[Score]) -> bool:
-    """Scores pipelines of one kind, and adds them to `all_scores`."""
+def print_ratios(scores: list[Score]) -> None:
+    groups = {source: [s for s in scores if pipelines.source(s.pipeline) == source]
+              for source in sorted({pipelines.source(s.pipeline) for s in scores})}
+    groups |= {"**compute**": [s for s in scores if "+" not in s.pipeline],
+               "**pairs**": [s for s in scores if "+" in s.pipeline], "**all**": scores}
+    columns = {"speedup": ".1f", "least_speedup": ".1f", "round_trip_speedup": ".1f", "instructions": ".2f",
+               "occupancy": ".2f"}
+    print_table(["Source", "Pipelines", *(f"`{key}`" for key in columns)],
+                [[name, figures["compared"], *(format(figures[key], form) for key, form in columns.items())]
+                 for name, group in groups.items() if (figures := ratios(group))])
+
+
+def run(args: argparse.Namespace, chosen: list[Pipeline]) -> bool:
     scores: list[Score] = []
     failures: collections.Counter[str] = collections.Counter()
+    peer_rows = peer.measure(args, chosen, args.mesa)
     with tempfile.TemporaryDirectory() as temp, Daemon(args.build, Path(temp)) as daemon:
-        peer = measure(args.build, args.corpus, pipelines, args.mesa, args.target, Path(temp))
         client = daemon.connect()
-        for pipeline in pipelines:
+        for pipeline in chosen:
+            name = pipelines.name(pipeline)
             try:
-                scores.append(score(args, client, pipeline, peer.get(name(pipeline), []), Path(temp)))
+                scores.append(score(args, client, pipeline, peer_rows.get(name, []), Path(temp)))
             except (Refused, ValueError, zstandard.ZstdError, subprocess.CalledProcessError) as error:
                 failures[error.code if isinstance(error, Refused) else "bad_object"] += 1
-                print(f"FAIL {name(pipeline)}: {error}")
+                print(f"FAIL {name}: {error}")
 
-    all_scores += scores
-    for source in sorted({s.pipeline.split("/")[0] for s in scores}):
-        if figures := ratios([s for s in scores if s.pipeline.startswith(source + "/")]):
-            print(f"{source:18}", "  ".join(f"{key} {value:<7}" for key, value in figures.items()))
-    print(json.dumps({"pipelines": len(pipelines), "compiled": len(scores), "failures": failures, **ratios(scores)}))
+    if args.tsv:
+        pipelines.write_table(args.tsv, list(Score._fields), [list(map(str, s)) for s in scores])
+    print_ratios(scores)
+    print(json.dumps({"pipelines": len(chosen), "compiled": len(scores), "failures": failures, **ratios(scores)}))
     return not failures

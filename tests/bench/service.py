@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import msgpack
+import zstandard
 
 Map = dict[str, Any]
 
@@ -20,8 +21,18 @@ class Refused(Exception):
         self.code: str = error["code"]
 
 
+def cpu_seconds(pid: int) -> list[float]:
+    """Of each thread of a process, the main one first."""
+    tasks = sorted(Path(f"/proc/{pid}/task").iterdir(), key=lambda task: task.name != str(pid))
+    return [int((task / "schedstat").read_text().split()[0]) / 1e9 for task in tasks]
+
+
+def memory_kib(pid: int, file: str, field: str) -> int:
+    return int(Path(f"/proc/{pid}/{file}").read_text().partition(f"\n{field}:")[2].split()[0])
+
+
 class Client:
-    def __init__(self, path: Path, timeout: float = 30) -> None:
+    def __init__(self, path: Path, timeout: float | None = 30) -> None:
         self.socket = socket.socket(socket.AF_UNIX)
         self.socket.settimeout(timeout)
         try:
@@ -49,6 +60,20 @@ class Client:
             raise Refused(error)
         return dict(result)
 
+    def listing(self, request: Map) -> str:
+        return str(zstandard.decompress(self.call("compile", {**request, "emit": "asm"})["binary"]), "utf-8")
+
+
+def connect_when_up(path: Path, server: subprocess.Popen[bytes]) -> Client:
+    deadline = time.monotonic() + 10
+    while True:
+        try:
+            return Client(path)
+        except OSError as error:
+            if server.poll() is not None or time.monotonic() > deadline:
+                raise ConnectionError(f"nothing answers at {path}: {error}") from error
+            time.sleep(0.01)
+
 
 class Daemon:
     """Runs BUILD/shaderd with its socket and cache in `folder`, for the length of a `with`."""
@@ -64,14 +89,7 @@ class Daemon:
                 stdout=log, stderr=log)
 
     def connect(self) -> Client:
-        deadline = time.monotonic() + 10
-        while True:
-            try:
-                return Client(self.socket)
-            except OSError as error:
-                if self.process.poll() is not None or time.monotonic() > deadline:
-                    raise ConnectionError(f"shaderd does not answer: {error}") from error
-                time.sleep(0.01)
+        return connect_when_up(self.socket, self.process)
 
     def __enter__(self) -> "Daemon":
         return self

@@ -13,7 +13,7 @@ void driver_check(VkResult result, const char *what)
 
 void driver_configure(const Options *options)
 {
-    setenv("RADV_DEBUG", "nocache,nonggc", 1);
+    setenv("RADV_DEBUG", options->llvm ? "nocache,nonggc,llvm" : "nocache,nonggc", 1);
     setenv("RADV_PERFTEST", options->wave == 32 ? "cswave32,gewave32,pswave32" : "", 1);
     setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
     setenv("MESA_VK_IGNORE_CONFORMANCE_WARNING", "true", 1);
@@ -40,6 +40,8 @@ Driver driver_open(const Options *options, bool announce)
     vkGetPhysicalDeviceProperties2(gpu, &properties);
     if (!strcasestr(properties.properties.deviceName, options->family))
         peer_die("asked for %s, got %s", options->family, properties.properties.deviceName);
+    if (options->llvm && !strstr(about.driverInfo, "LLVM"))
+        peer_die("%s was built without the LLVM back end", about.driverInfo);
     if (announce)
         fprintf(stderr, "radv-peer: %s, %s\n", about.driverInfo, properties.properties.deviceName);
 

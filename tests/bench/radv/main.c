@@ -51,8 +51,8 @@ static void run_all(const Options *options, const Job *jobs, size_t count)
 
 static _Noreturn void usage(void)
 {
-    peer_die(
-        "usage: radv-peer [--wave 32|64] [--color fp32|fp16] [--repeat N] [--limit SECONDS] [--asm DIR] CORPUS_DIR");
+    peer_die("usage: radv-peer [--backend aco|llvm] [--wave 32|64] [--color fp32|fp16] [--repeat N] [--limit SECONDS] "
+             "[--asm DIR] [--once] CORPUS_DIR");
 }
 
 static bool is_second(const char *value, const char *first, const char *second)
@@ -76,7 +76,8 @@ static Options parse_options(int argc, char **argv)
     static const struct option names[] = {
         {"wave", required_argument, NULL, 'w'},   {"color", required_argument, NULL, 'c'},
         {"repeat", required_argument, NULL, 'r'}, {"limit", required_argument, NULL, 'l'},
-        {"asm", required_argument, NULL, 'a'},    {0},
+        {"asm", required_argument, NULL, 'a'},    {"backend", required_argument, NULL, 'b'},
+        {"once", no_argument, NULL, 'o'},         {0},
     };
     Options options = {.family = getenv("RADV_PEER_FAMILY"), .repeat = 3, .limit_seconds = 3};
     for (int option; (option = getopt_long(argc, argv, "", names, NULL)) != -1;) {
@@ -86,6 +87,8 @@ static Options parse_options(int argc, char **argv)
         case 'r': options.repeat = positive(optarg); break;
         case 'l': options.limit_seconds = positive(optarg); break;
         case 'a': options.asm_dir = optarg; break;
+        case 'b': options.llvm = is_second(optarg, "aco", "llvm"); break;
+        case 'o': options.once = true; break;
         default: usage();
         }
     }
@@ -105,6 +108,10 @@ int main(int argc, char **argv)
     if (options.asm_dir && mkdir(options.asm_dir, 0777) && errno != EEXIST)
         peer_die("%s: %s", options.asm_dir, strerror(errno));
     driver_configure(&options);
+    if (options.once) {
+        measure_once(&options, jobs);
+        _exit(0);
+    }
     measure_print_header();
     run_all(&options, jobs, count);
     return 0;

@@ -198,6 +198,17 @@ void measure_job(const Driver *driver, const Options *options, const Job *job)
     print_rows(job, status, &result);
 }
 
+/* For timing the whole process. */
+void measure_once(const Options *options, const Job *job)
+{
+    Driver driver = driver_open(options, false);
+    Recipe *recipe = peer_need(calloc(1, sizeof *recipe));
+    VkPipeline pipeline;
+    if (!pipeline_prepare(recipe, &driver, options, job) || !pipeline_create(driver.device, recipe, 0, &pipeline))
+        peer_die("cannot create the pipeline %s", job->name);
+    free(recipe);
+}
+
 void measure_print_failure(const Job *job, const char *status)
 {
     print_rows(job, status, &(Result){0});

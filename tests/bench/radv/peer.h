@@ -26,7 +26,8 @@ enum {
 typedef struct {
     const char *corpus, *asm_dir;
     const char *family; /* the chip that the script asked RADV to pretend to be */
-    bool fp16;
+    bool fp16, llvm;
+    bool once;     /* create one pipeline, and measure nothing */
     uint32_t wave; /* 0: the driver chooses */
     long repeat, limit_seconds;
 } Options;
@@ -111,6 +112,7 @@ bool pipeline_create(VkDevice device, const Recipe *recipe, VkPipelineCreateFlag
  * arena around every timed compilation, which no real application pays for. */
 void pipeline_hold_code_arena(VkDevice device);
 
+void measure_once(const Options *options, const Job *job);
 void measure_print_header(void);
 void measure_job(const Driver *driver, const Options *options, const Job *job);
 void measure_print_failure(const Job *job, const char *status);
