@@ -20,6 +20,7 @@ typedef struct {
     unsigned wave;
     SpecText *specs;
     size_t spec_count;
+    bool time;
 
     /* Of "warm", which also takes the wave and part of the request. */
     const char **targets; /* each --target that was given */

@@ -5,6 +5,7 @@
 #include "daemon/shaderctl/command.h"
 #include "daemon/shaderctl/files.h"
 #include "daemon/shaderctl/json.h"
+#include "daemon/shaderctl/timing.h"
 #include "protocol/frame.h"
 
 #include <stdio.h>
@@ -119,7 +120,7 @@ static bool compile(CommandLine *line, Scratch *scratch, RpcError *error)
     else
         log_line("%s: from the %s cache; %zu bytes, %zu compressed", name, rpc_source_names[result.source],
                  scratch->contents.size, result.binary_size);
-    return true;
+    return !line->time || timing_print(request, scratch->zone, error);
 }
 
 bool command_compile(CommandLine *line, RpcError *error)

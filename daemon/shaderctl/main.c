@@ -20,6 +20,7 @@ typedef enum {
     TLS_CA,
     HELP,
     VERSION,
+    TIME,
     OUTPUT,
     TARGET,
     WAVE,
@@ -55,6 +56,7 @@ static const Option options[FLAG_COUNT] = {
     [TLS_CA] = {"tls-ca", "FILE", "the authority that signs the daemon's certificate", 0},
     [HELP] = {"help", NULL, "print this help", 'h'},
     [VERSION] = {"version", NULL, "print the versions and the compiler's identity", 0},
+    [TIME] = {"time", NULL, "also print how long each pass of the compiler takes", 0},
     [OUTPUT] = {"output", "OUT", "the file to write, compressed if it ends in .zst; - is standard output", 'o'},
     [TARGET] = {"target", "NAME", "the GPU: a name or an alias that \"targets\" lists; warm takes several", 0},
     [WAVE] = {"wave", "32|64", "lanes in a wave (default: 32)", 0},
@@ -90,7 +92,7 @@ typedef struct {
 static const Command commands[] = {
     {"compile", " SHADER.spv [FRAGMENT.spv] -o OUT",
      "Compile a SPIR-V shader, or link a vertex and a fragment shader, to an AMD code object.", command_compile, 1,
-     RPC_MAX_STAGES, FLAGS(OUTPUT, NO_CACHE)},
+     RPC_MAX_STAGES, FLAGS(TIME, NO_CACHE)},
     {"explain", " SHADER.spv [FRAGMENT.spv]", "Print the code, with the reasons for each instruction.", command_explain,
      1, RPC_MAX_STAGES, FLAGS(OUTPUT, NO_CACHE) & ~FLAG(EMIT)},
     {"warm", " PATH...", "Fill the cache from SPIR-V files, folders, manifests and Fossilize archives.", command_warm,
@@ -179,6 +181,7 @@ static bool set_flag(CommandLine *line, Flag flag, const char *text, RpcError *e
     case FRAGMENT_ENTRY: line->fragment_entry = text; break;
     case STATE: line->state = text; break;
     case NO_CACHE: line->request.skip_cache = true; break;
+    case TIME: line->time = true; break;
     case STRICT: line->strict = true; break;
     case REPORT: line->report = text; break;
     case JSON: line->json = true; break;

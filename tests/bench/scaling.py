@@ -115,7 +115,8 @@ def measure(args: argparse.Namespace, shape: Shape) -> list[Cost]:
 
 def run(args: argparse.Namespace) -> bool:
     rows = []
-    for name, shape in SHAPES.items():
+    shapes = {name: shape for name, shape in SHAPES.items() if args.only.search(name)}
+    for name, shape in shapes.items():
         try:
             short, long = measure(args, shape)
         except Refused as error:
@@ -125,4 +126,4 @@ def run(args: argparse.Namespace) -> bool:
                      f"{long.kib / 1024:.1f}", f"{long.kib / short.kib:.1f}"])
     size = f"at {args.units * FACTOR:,} units"
     print_table(["Shape", f"ms {size}", "Time ratio", f"MiB {size}", "Memory ratio"], rows)
-    return len(rows) == len(SHAPES)
+    return len(rows) == len(shapes)

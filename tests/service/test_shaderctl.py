@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import signal
 import stat
@@ -56,6 +57,16 @@ class Compile(ShaderctlTest):
         output = self.run_ctl("explain", "--wave", "64", PLAIN)[0]
         self.assertEqual(output, decompress(explanation["binary"]))
         self.assertIn(b"s_endpgm", output)
+
+    def test_time_lists_the_passes_even_for_a_hit_and_leaves_the_output_alone(self) -> None:
+        plain = self.run_ctl("compile", VERTEX, FRAGMENT, "-o", "-")[0]
+        output, errors = self.run_ctl("compile", "--time", VERTEX, FRAGMENT, "-o", "-")
+        self.assertEqual(output, plain)
+        times = {name: float(us) for name, us in re.findall(r"(?m)^(\S.*?) +([\d.]+) +[\d.]+%$", errors)}
+        self.assertLessEqual({"build", "select", "allocate", "encode"}, times.keys())
+        total = times.pop("total")
+        self.assertGreater(total, 0)
+        self.assertAlmostEqual(sum(times.values()), total, delta=0.1 * len(times))
 
     def test_it_starts_a_daemon_and_says_where_each_result_came_from(self) -> None:
         self.assertIn("compiled", self.run_ctl("compile", PLAIN, "-o", "a.elf")[1])
