@@ -76,7 +76,7 @@ Test(explanation, has_lines_patterns_facts_and_pressure)
         if (length)
             bytes_print(&code, "%.*s\n", (int)length, line);
     }
-    cr_expect(strstr(listing.data, code.data), "%s\nis not\n%s", code.data, listing.data);
+    cr_expect(code.data && strstr(listing.data, code.data), "%s\nis not\n%s", code.data, listing.data);
     free(explained.data);
     free(code.data);
     free(listing.data);

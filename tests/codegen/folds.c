@@ -497,6 +497,12 @@ IR_TEST(folds, turn_a_full_ballot_into_a_vote_while_the_same_lanes_are_active)
     cr_expect(!becomes_vote(b, all, fixture_build(b, "(not x)"), REL_EQ));
     cr_expect(!becomes_vote(b, fixture_build(b, "(not x)"), fixture_build(b, "(ballot true)"), REL_EQ));
 
+    ir_open_loop(b, NULL, 0);
+    Value first = fixture_build(b, "(ballot p)");
+    cr_expect(becomes_vote(b, first, fixture_build(b, "(ballot true)"), REL_EQ));
+    some = fixture_build(b, "(ballot p)");
+    all = fixture_build(b, "(ballot true)");
+
     ir_open_if(b, fixture_build(b, "q"));
     cr_expect(!becomes_vote(b, some, fixture_build(b, "(ballot true)"), REL_EQ));
     cr_expect(!becomes_vote(b, all, fixture_build(b, "(ballot p)"), REL_EQ));

@@ -123,6 +123,26 @@ IR_TEST(induction, tells_the_body_unless_known_bits_are_off)
     cr_expect_eq(ir_facts(b->shader, counter)->zeros, 0);
 }
 
+static int64_t fuel_to_close(Builder *b, const char *start, const char *next)
+{
+    fixture_restart(b);
+    Slot slot = ir_new_slot(b, fixture_build(b, start));
+    ir_open_loop(b, &slot, 1);
+    Atom atoms[2] = {{"i", ir_read_slot(b, slot)}};
+    ir_write_slot(b, slot, fixture_build_with(b, next, atoms));
+    int64_t before = b->context->fuel;
+    ir_close_loop(b);
+    return before - b->context->fuel;
+}
+
+IR_TEST(induction, sweeps_the_body_again_only_for_a_number_that_is_small_or_even)
+{
+    int64_t plain = fuel_to_close(b, "1", "(add i 2)");
+    cr_expect_gt(fuel_to_close(b, "0", "(add i 2)"), plain);
+    cr_expect_eq(fuel_to_close(b, "false", "(and i p)"), fuel_to_close(b, "true", "(and i p)"));
+    cr_expect_eq(fuel_to_close(b, "false", "i"), fuel_to_close(b, "q", "i"));
+}
+
 /* Near the ends of both ranges, where a counter may step over its limit and wrap. */
 static uint32_t near_an_end(void)
 {

@@ -24,7 +24,7 @@ _Static_assert(sizeof(Row) == 1 << ROW_SHIFT, "a shift finds a row");
 
 #define OWN_LINE "the expression"
 
-/* The kernel that is being compiled, if `c` is set. */
+/* The kernel that is being compiled. */
 static struct {
     const KernelCase *c;
     KernelOptions options;
@@ -80,13 +80,12 @@ static void build_kernel(Builder *b)
     ir_build(b, (Node){.op = IR_STORE, .imm = offsetof(Row, result), .args = {own_row, result}});
 }
 
-/* The suite's copy of compile.c calls this in place of spirv_translate. */
+/* The suite's copy of compile.c has this for codegen_compile, and calls the next in place of spirv_translate. */
+CodegenStatus kernel_codegen_compile(Codegen *codegen, const CodegenRequest *request, CodegenResult *result);
+
 void kernel_translate(Context *context, const CodegenStage *requests, Stage *stages, size_t count, PipelineState *state)
 {
-    if (!kernel.c) {
-        spirv_translate(context, requests, stages, count, state);
-        return;
-    }
+    cr_assert_eq(count, 1);
     memset(stages, 0, sizeof *stages);
     stages->interface = (Interface){.stage = CODEGEN_COMPUTE,
                                     .wave = requests->wave ? requests->wave : LANES,
@@ -96,6 +95,7 @@ void kernel_translate(Context *context, const CodegenStage *requests, Stage *sta
                                     .float_mode = kernel.options.float_mode};
     stages->shader = (Shader){.context = context, .interface = &stages->interface, .has_halves = true};
     ir_start(&stages->builder, &stages->shader, 64);
+    stages->builder.has_own_float_mode = memcmp(&kernel.options.float_mode, &(FloatMode){0}, sizeof(FloatMode)) != 0;
     build_kernel(&stages->builder);
 }
 
@@ -190,8 +190,7 @@ static CodegenResult compile(const KernelCase *c, CodegenEmit emit)
     request.debug.disabled |= 1U << OPT_FLATTEN;
     CodegenResult result;
     kernel.c = c;
-    codegen_compile(codegen, &request, &result);
-    kernel.c = NULL;
+    kernel_codegen_compile(codegen, &request, &result);
     cr_assert_eq(result.status, CODEGEN_OK, "%s in %s: %s", c->expression, kernel.units, result.message);
     return result;
 }

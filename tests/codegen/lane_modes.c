@@ -20,6 +20,7 @@ typedef struct {
 static const Word words[] = {
     {"valu", V_MOV_B32, 0},
     {"salu", S_MOV_B32, 0},
+    {"fixed", V_READLANE_B32, 0}, /* writes the register with the number of the first temporary */
     {"glued", S_CMP_U32, INST_GLUED},
     {"first", V_READFIRSTLANE_B32, 0},
     {"lane", V_READLANE_B32, 0},
@@ -64,6 +65,8 @@ static void append_word(Program *p, Operand *temps, const char *text)
     unsigned def_count = text[length] == '>', count = 0;
     for (text += length; *text; text += 2)
         operands[count++] = temp_named(p, temps, text[1]);
+    if (strcmp(word->name, "fixed") == 0)
+        operands[def_count++] = mir_register(1, 1);
     Inst *inst = mir_append(p, word->op, def_count, operands, word->op == BUFFER_GL0_INV ? 0 : COUNT_OF(operands));
     inst->flags = word->flags;
     inst->mask = (uint8_t)(word - words + 1);
@@ -139,6 +142,7 @@ IR_TEST(lane_modes, follow_operands_private_memory_and_what_steers_lanes)
         {"helper>s sample<s helper>t", "SAVE WQM DEAD sample RESTORE NONE"},
         {"valu>a store sample<a", "SAVE WQM valu RESTORE store SAVE WQM sample RESTORE"},
         {"valu>a put<a store get>b sample<b", "SAVE WQM valu put RESTORE store SAVE WQM get sample RESTORE"},
+        {"fixed store valu>a sample<a", "fixed store SAVE WQM valu sample RESTORE"},
         {"put store valu>b sample<b", "put store SAVE WQM valu sample RESTORE"},
         {"invalidate store get>b sample<b", "invalidate store SAVE WQM get sample RESTORE"},
         {"valu>a first>s<a store sample", "SAVE WQM valu first RESTORE store SAVE WQM sample RESTORE"},
@@ -159,6 +163,7 @@ IR_TEST(lane_modes, make_islands_in_a_construct_and_demote_in_any_mode)
         {"{ sample { store } }", "SAVE WQM sample ISLAND JUMP store LABEL RESTORE RESTORE"},
         {"{ sample { { store } } }", "SAVE WQM sample ISLAND JUMP store LABEL RESTORE RESTORE"},
         {"{ { sample } }", "SAVE WQM sample RESTORE"},
+        {"{ { sample } { store } }", "SAVE WQM sample ISLAND JUMP store LABEL RESTORE RESTORE"},
         {"{ { store } } sample", "store SAVE WQM sample RESTORE"},
         {"demote<s sample", "KILL JUMP SAVE WQM sample RESTORE"},
         {"sample demote<s sample", "SAVE WQM sample KILL JUMP WQM sample RESTORE"},

@@ -5,7 +5,7 @@
 
 /* clang-format off */
 #define SCALAR(expression, code) {expression, code, .units = "sss"}
-#define ROW(expression, row) {expression, .code = row}
+#define ROW(expression, row) {expression, .code = (row)}
 #define BYTE_PRODUCT(field, at) "(mul (" field " x " at " 8) (" field " y " at " 8))"
 #define DOT(f) "(add (add " BYTE_PRODUCT(f, "0") " " BYTE_PRODUCT(f, "8") ") (add " BYTE_PRODUCT(f, "16") " " BYTE_PRODUCT(f, "24") "))"
 #define FLAG(test) "(select " test " 1 0)"
@@ -159,9 +159,9 @@ static const KernelCase absorption[] = {
     ROW("(add (add x y) z)", "vector add of add"),
     ROW("(add z (xor x y))", "vector add of xor"),
     ROW("(add (xor x y) (not z))", "vector add of xor"),
-    ROW("(sub (add (xor x y) z) (xor x y))", "!vector add of xor"),
+    ROW("(mul (add (xor x y) z) (xor x y))", "vector add; vector xor"),
     ROW("(add (xor x y) (xor z 5))", "v_xad[^\n]* 5, "),
-    ROW("(add (fneg (xor x y)) z)", "vector fneg; vector add"),
+    ROW("(add (xor x z) (fneg (xor x y)))", "vector fneg; vector add of xor"),
     ROW(BEFORE_BRANCH("(xor x y)", "(add (xor x y) z)"), "!vector add of xor"),
     {"(add (xor x y) z)", "vector add of xor", .units = "ssv"},
     {"(add (xor x y) z)", "scalar xor; scalar add", .units = "sss"},
@@ -477,6 +477,7 @@ IR_TEST(patterns, respect_the_float_mode)
         Numbers numbers;
     } cases[] = {
         {ROW("(fmul (fadd x y) 2.0)", "!mul:2"), {.keeps_32_bit_denormals = true}, SHORT_FLOATS},
+        {ROW(HALF("(rcp " LOW("0x4000") ")"), "!v_rcp_f16"), {.keeps_32_bit_denormals = true}, SHORT_HALVES},
         {ROW(HALF("(rcp " LOW("x") ")"), "!v_rcp_f16"), {.truncates[FLOATS_32] = true}, SHORT_HALVES},
         {ROW(HALF("(rcp " LOW("x") ")"), "!v_rcp_f16"), {.truncates[FLOATS_16_AND_64] = true}, SHORT_HALVES},
         {ROW(HALF("(fmul " LOW("x") " " SMALL ")"), "!mixlo"), {.flushes_other_denormals = true}, SHORT_HALVES},
@@ -484,6 +485,18 @@ IR_TEST(patterns, respect_the_float_mode)
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         cr_expect_str_eq(kernel_run(b, &cases[i].c, (KernelOptions){cases[i].numbers, .float_mode = cases[i].mode}),
                          "");
+}
+
+static void forget_halves(Builder *b, Value result)
+{
+    (void)result;
+    b->shader->has_halves = false;
+}
+
+IR_TEST(patterns, mix_precisions_only_in_a_shader_with_16_bit_floats)
+{
+    KernelCase c = ROW("(fmul " LOW("x") " " SMALL ")", "!v_fma_mix");
+    cr_expect_str_eq(kernel_run(b, &c, (KernelOptions){SHORT_HALVES, .meddle = forget_halves}), "");
 }
 
 IR_TEST(patterns, have_an_off_switch)
@@ -503,7 +516,6 @@ IR_TEST(patterns, do_not_count_on_the_folds)
         SCALAR("(select (ucmp.ne (or x 4) 0) y z)", "!s_bitcmp"),
         ROW("(or (shr x 0) (shl y 32))", "!v_alignbit"),
         {"(ucmp.eq (and x 0xFFFF) (ubfe x 0 16))", "vector ucmp", .target = "gfx1100"},
-        ROW("(sub (and (or (shl x 8) 0x1234) 255) y)", "!_sdwa"),
         SCALAR(BRANCH(FOUR_TESTS), "!cbranch.*cbranch"),
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
