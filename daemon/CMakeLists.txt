@@ -1,4 +1,4 @@
-pkg_check_modules(DAEMON_LIBRARIES REQUIRED IMPORTED_TARGET libseccomp libsystemd libuv)
+pkg_check_modules(DAEMON_LIBRARIES REQUIRED IMPORTED_TARGET libnats libseccomp libsystemd libuv)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 
 # The compiler's identity. The list of names changes when a file goes away, which no file's own time would show.
@@ -16,7 +16,8 @@ add_library(program STATIC
     worker_command.c)
 target_link_libraries(program PUBLIC cache codegen protocol PkgConfig::ZSTD m)
 
-add_library(daemon STATIC
+file(GLOB farm_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} farm/*.c)
+add_library(daemon STATIC ${farm_sources}
     caller.c channel.c chores.c config.c connection.c crashes.c figures.c gates.c handshake.c inquiries.c jobs.c lane.c
     listener.c machine.c modules.c mounts.c pool.c priority.c queue.c recompiler.c sandbox.c scrape.c server.c service.c
     settings.c shelf.c store.c tally.c worker.c)

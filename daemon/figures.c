@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { FIGURE_COUNT = 23 };
+enum { FIGURE_COUNT = 30 };
 
 typedef struct {
     const char *key;    /* in "stats" */
@@ -38,13 +38,15 @@ static Figures gather(const Service *service)
     const Pool *foreground = &jobs->pools[POOL_FOREGROUND], *background = &jobs->pools[POOL_BACKGROUND];
     uint64_t memory_hits = tally_results_from(tally, RPC_MEMORY), disk_hits = tally_results_from(tally, RPC_DISK);
     uint64_t bundle_hits = tally_results_from(tally, RPC_BUNDLE);
+    FarmFigures farm = farm_figures(service->farm);
 
     return (Figures){{
         {"compiles", "compiles_total", "Compiles that gave a binary.", tally->compiles.count},
-        {"hits", "hits_total", "Results that came from a cache.", memory_hits + disk_hits + bundle_hits},
+        {"hits", "hits_total", "Results that came from a cache.", memory_hits + disk_hits + bundle_hits + farm.hits},
         {"memory_hits", NULL, NULL, memory_hits},
         {"disk_hits", NULL, NULL, disk_hits},
         {"bundle_hits", NULL, NULL, bundle_hits},
+        {"farm_hits", NULL, NULL, farm.hits},
         {"errors", NULL, NULL, tally_errors(tally)},
         {"promotions", "promotions_total", "Jobs that left the background.", tally->promotions},
         {"cache_bytes", "cache_bytes", "The size of the cache's folder.", store->disk_bytes},
@@ -66,6 +68,12 @@ static Figures gather(const Service *service)
         {"workers", "workers", "Compiler processes.", count_workers(foreground) + count_workers(background)},
         {"workers_replaced", "workers_replaced_total", "Workers that died or overran.",
          foreground->replaced + background->replaced},
+        {"farm_connected", "farm_connected", "1 while the farm's broker is there.", farm.is_connected},
+        {"farm_nodes", "farm_nodes", "Nodes with this daemon's compiler.", farm.nodes},
+        {"farm_compiles", "farm_compiles_total", "Compiles that nodes did for this daemon.", farm.compiles},
+        {"farm_given_up", "farm_given_up_total", "Jobs that the farm could not do.", farm.given_up},
+        {"farm_checks", "farm_checks_total", "Results of the farm that were compiled here too.", farm.checks},
+        {"farm_mismatches", "farm_mismatches_total", "Of those, the ones that differed.", farm.mismatches},
         {"pid", NULL, NULL, (uint64_t)getpid()},
     }};
 }

@@ -29,11 +29,14 @@ typedef struct Job {
     Waiter *leader;
     bool is_background;
     StoreRead *read;     /* while it waits for the disk */
+    Order *order;        /* while it waits for the farm */
+    Claim *claim;        /* if it is compiled to check the farm */
     Pool *pool;          /* while it waits for a worker */
     CrashRecord *record; /* while it waits for its crash file */
     Task task;
     Line own_line; /* for when it has no waiter to lend it one */
     Buffer call;
+    CacheKey digests[RPC_MAX_STAGES]; /* of its modules, if there is a farm */
 } Job;
 
 static const RpcError out_of_memory = {RPC_INTERNAL, "out of memory"};
@@ -58,6 +61,8 @@ static void destroy(Job *job)
     Jobs *jobs = job->jobs;
     if (job->read)
         store_forget(job->read);
+    if (job->order)
+        submitter_forget(jobs->submitter, job->order);
     if (job->pool)
         pool_withdraw(job->pool, &job->task);
     if (job->record)
@@ -67,6 +72,7 @@ static void destroy(Job *job)
     jobs->count--;
     jobs->bytes -= sizeof *job + job->call.size;
     buffer_free(&job->call);
+    free(job->claim);
     free(job);
 }
 
@@ -97,11 +103,20 @@ static void on_recorded(Crashes *crashes, void *owner, const RpcError *error)
     }
 }
 
+static void succeed(Job *job, RpcResult result)
+{
+    memcpy(result.key, job->node.key.bytes, sizeof result.key);
+    if (job->kind == JOB_SHARED)
+        store_put(&job->jobs->store, &job->node.key, result.binary, result.binary_size, job->is_background, &job->call);
+    finish(job, &result, NULL);
+}
+
 static void on_compiled(Task *task, const Outcome *outcome)
 {
     Job *job = CONTAINER_OF(task, Job, task);
     Jobs *jobs = job->jobs;
     job->pool = NULL;
+    bool is_confirmed = job->claim && audit_confirm(job->claim, &job->node.key, outcome->result, outcome->error);
     if (outcome->ended_worker && job->kind == JOB_SHARED)
         crashes_strike(&jobs->crashes, &job->node.key, outcome->error);
     if (outcome->ended_worker)
@@ -113,11 +128,13 @@ static void on_compiled(Task *task, const Outcome *outcome)
     }
 
     RpcResult result = *outcome->result;
-    memcpy(result.key, job->node.key.bytes, sizeof result.key);
-    histogram_add(&jobs->tally->compiles, (uint64_t)(result.compile_us * 1000));
-    if (job->kind == JOB_SHARED)
-        store_put(&jobs->store, &job->node.key, result.binary, result.binary_size, job->is_background, &job->call);
-    finish(job, &result, NULL);
+    if (is_confirmed) {
+        result.source = RPC_FARM;
+        result.compile_us = job->claim->compile_us;
+    } else {
+        histogram_add(&jobs->tally->compiles, (uint64_t)(result.compile_us * 1000));
+    }
+    succeed(job, result);
 }
 
 static Line *line_of(const Waiter *waiter)
@@ -133,6 +150,29 @@ static void submit(Job *job)
     pool_submit(job->pool, &job->task);
 }
 
+void jobs_take_order(void *owner, const OrderOutcome *outcome)
+{
+    Job *job = owner;
+    job->order = NULL;
+    if (outcome->claim && (job->claim = malloc(sizeof *job->claim)))
+        *job->claim = *outcome->claim;
+
+    if (outcome->result)
+        succeed(job, *outcome->result);
+    else if (outcome->error)
+        finish(job, NULL, outcome->error);
+    else
+        submit(job);
+}
+
+static void farm_out_or_submit(Job *job)
+{
+    if (job->jobs->submitter && job->kind == JOB_SHARED && job->is_background)
+        job->order = submitter_order(job->jobs->submitter, &job->node.key, &job->call, job->digests, job);
+    if (!job->order)
+        submit(job);
+}
+
 static void after_miss(Job *job)
 {
     RpcError error;
@@ -141,7 +181,7 @@ static void after_miss(Job *job)
     else if (job->kind == JOB_SHARED && crashes_bar(&job->jobs->crashes, &job->node.key, &error))
         finish(job, NULL, &error);
     else
-        submit(job);
+        farm_out_or_submit(job);
 }
 
 static void on_read(void *owner, const CacheEntry *entry, RpcSource source)
@@ -179,6 +219,10 @@ static void follow_leader(Job *job)
     if (job->read && rises) {
         store_forget(job->read);
         begin(job);
+    } else if (job->order && rises) {
+        submitter_forget(job->jobs->submitter, job->order);
+        job->order = NULL;
+        submit(job);
     } else if (is_running(job) && !(rises && job->pool->options.is_background)) {
         job->task.line = line_of(job->leader);
     } else if (job->pool && job->task.line != line_of(job->leader)) {
@@ -259,6 +303,18 @@ static size_t module_bytes(const RpcCompile *compile)
     return bytes;
 }
 
+/* A job's priority can fall as well as rise, so this does not depend on it. */
+static void note_digests(Job *job, const RpcCompile *compile)
+{
+    for (size_t i = 0; i < compile->stage_count && i < RPC_MAX_STAGES; i++) {
+        const RpcStage *stage = &compile->stages[i];
+        if (stage->digest)
+            memcpy(job->digests[i].bytes, stage->digest, RPC_DIGEST_SIZE);
+        else
+            job->digests[i] = cache_key_digest(stage->spirv, stage->spirv_size);
+    }
+}
+
 static void start(Jobs *jobs, Ticket ticket, const CacheKey *key, JobKind kind, const RpcCompile *compile)
 {
     Buffer call = {0};
@@ -282,6 +338,8 @@ static void start(Jobs *jobs, Ticket ticket, const CacheKey *key, JobKind kind, 
     jobs->bytes += sizeof *job + call.size;
     if (kind == JOB_SHARED)
         cache_table_insert(&jobs->shared, &job->node);
+    if (kind == JOB_SHARED && jobs->submitter)
+        note_digests(job, compile);
 
     job->leader = add_waiter(job, ticket, call.size, compile);
     if (job->leader)

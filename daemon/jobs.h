@@ -1,12 +1,13 @@
 /*
  * The way of a request to its result: memory, then an identical request in flight, then the disk and the bundles, then
- * a worker.
+ * a worker. In the background, a farm comes before the worker.
  */
 #ifndef DAEMON_JOBS_H
 #define DAEMON_JOBS_H
 
 #include "daemon/caller.h"
 #include "daemon/crashes.h"
+#include "daemon/farm/submitter.h"
 #include "daemon/pool.h"
 #include "daemon/store.h"
 #include "daemon/worker_command.h"
@@ -22,7 +23,8 @@ typedef struct {
     Pool pools[POOL_COUNT];
     WorkerCommand commands[POOL_COUNT];
     Crashes crashes;
-    CacheTable shared; /* the jobs that a later request may join */
+    Submitter *submitter; /* NULL without a farm */
+    CacheTable shared;    /* the jobs that a later request may join */
     size_t count;
     uint64_t bytes; /* of the jobs and their messages */
 } Jobs;
@@ -48,6 +50,9 @@ void jobs_rename(Ticket ticket, const CacheKey *key, const RpcError *error);
 /* Each returns whether the caller had such a request in flight. */
 bool jobs_cancel(Caller *caller, uint64_t id);
 bool jobs_promote(Caller *caller, uint64_t id);
+
+/* For the submitter. */
+OrderDone jobs_take_order;
 
 /* Drops the requests of a caller that is gone. */
 void jobs_forget(Caller *caller);

@@ -15,7 +15,8 @@ int main(int argc, char **argv)
     RpcError error;
 
     if (!settings_parse(&settings, argv + (argc > 0), &error) ||
-        (settings.mode == MODE_SERVE && !settings_read_config(&settings, &error))) {
+        (settings.mode == MODE_SERVE &&
+         !(settings_read_config(&settings, &error) && farm_settings_check(&settings.farm, &error)))) {
         log_at(LOG_LEVEL_ERROR, "%s; see --help", error.message);
         return EXIT_USAGE;
     }

@@ -16,6 +16,7 @@
 
 enum {
     GRACE_MS = 3000,       /* for compiles to finish and for clients to read, once we are stopping */
+    FAREWELL_MS = 750,     /* after that, for a node to hand in what it has */
     LAST_MOMENT_MS = 4750, /* for everything else, such as a disk that does not answer */
     PINGS_PER_WATCHDOG = 3,
 };
@@ -23,7 +24,7 @@ enum {
 static const int stop_signals[] = {SIGTERM, SIGINT};
 enum { SIGNAL_COUNT = sizeof stop_signals / sizeof *stop_signals };
 
-typedef enum { STEP_SERVING, STEP_FINISHING_JOBS, STEP_SENDING_REPLIES, STEP_CLOSING } Step;
+typedef enum { STEP_SERVING, STEP_LEAVING_FARM, STEP_FINISHING_JOBS, STEP_SENDING_REPLIES, STEP_CLOSING } Step;
 
 typedef struct {
     const Settings *settings;
@@ -37,7 +38,7 @@ typedef struct {
     uv_timer_t timer; /* the idle timeout, and later the grace period */
     uv_timer_t watchdog;
     Step step;
-    bool grace_is_over;
+    bool grace_is_over, farewell_is_over;
 } Server;
 
 static void on_peer(Gates *gates, Peer peer, bool wants_metrics)
@@ -60,6 +61,7 @@ static void on_timer(uv_timer_t *timer)
     Server *server = CONTAINER_OF(timer, Server, timer);
     server->service.stopping = true;
     if (server->step != STEP_SERVING) {
+        server->farewell_is_over = server->grace_is_over;
         server->grace_is_over = true;
         jobs_abandon(&server->service.jobs);
     }
@@ -101,7 +103,7 @@ static void stop_listening(Server *server)
     gates_close(&server->gates);
     service_stop(&server->service);
     scrapes_close(&server->scrapes);
-    uv_timer_start(&server->timer, on_timer, GRACE_MS, 0);
+    uv_timer_start(&server->timer, on_timer, GRACE_MS, FAREWELL_MS);
     sd_notify(false, "STOPPING=1");
     log_line("stopping");
 }
@@ -117,6 +119,15 @@ static void close_handles(Server *server)
     uv_close((uv_handle_t *)&server->before_sleep, NULL);
 }
 
+static bool leave_farm(Server *server)
+{
+    if (!server->service.farm)
+        return true;
+    bool has_left = farm_finish(server->service.farm, server->farewell_is_over);
+    connections_run(&server->connections); /* for the replies to those who waited for the farm */
+    return has_left;
+}
+
 static void before_sleep(uv_prepare_t *handle)
 {
     Server *server = CONTAINER_OF(handle, Server, before_sleep);
@@ -130,6 +141,8 @@ static void before_sleep(uv_prepare_t *handle)
         stop_listening(server);
         server->step++;
     }
+    if (server->step == STEP_LEAVING_FARM && leave_farm(server))
+        server->step++;
     if (server->step == STEP_FINISHING_JOBS && jobs_finish(&server->service.jobs))
         server->step++;
     if (server->step == STEP_SENDING_REPLIES &&

@@ -129,9 +129,11 @@ static bool call_hello(Service *service, const Call *call, RpcError *error)
         pack_text(&packer, codegen_target_name(i));
 
     pack_text(&packer, "features");
-    msgpack_pack_array(&packer, sizeof features / sizeof *features);
+    msgpack_pack_array(&packer, sizeof features / sizeof *features + (service->farm != NULL));
     for (size_t i = 0; i < sizeof features / sizeof *features; i++)
         pack_text(&packer, features[i]);
+    if (service->farm)
+        pack_text(&packer, "farm");
 
     pack_text(&packer, "limits");
     settings_pack_limits(service->settings, &packer);
@@ -213,6 +215,11 @@ static bool call_module(Service *service, const Call *call, RpcError *error)
     return true;
 }
 
+static bool call_farm(Service *service, const Call *call, RpcError *error)
+{
+    return farm_call(service->farm, call->ticket, call->params, call->message->zone, error);
+}
+
 static bool call_stop(Service *service, const Call *call, RpcError *error)
 {
     msgpack_packer packer;
@@ -231,7 +238,7 @@ static bool dispatch(Service *service, Caller *caller, const InboxMessage *messa
         {"promote", call_promote, true},  {"hello", call_hello, false},     {"stats", call_stats, false},
         {"metrics", call_metrics, false}, {"cache", call_cache, false},     {"stop", call_stop, false},
         {"mount", call_mount, false},     {"probe", call_probe, false},     {"recipes", call_recipes, false},
-        {"module", call_module, false},
+        {"module", call_module, false},   {"farm", call_farm, false},
     };
 
     RpcCall call;
@@ -260,7 +267,9 @@ bool service_init(Service *service, uv_loop_t *loop, const Settings *settings)
         !jobs_init(&service->jobs, loop, settings, &service->tally))
         return false;
     mounts_init(&service->mounts, &service->jobs, service->codegen, service->identity);
-    return true;
+    if (*settings->farm.url)
+        service->farm = farm_create(loop, settings, &service->jobs, service->identity);
+    return service->farm || !*settings->farm.url;
 }
 
 void service_stop(Service *service)
@@ -271,6 +280,7 @@ void service_stop(Service *service)
 void service_free(Service *service)
 {
     mounts_free(&service->mounts);
+    farm_destroy(service->farm);
     jobs_free(&service->jobs);
     modules_free(&service->modules);
     codegen_destroy(service->codegen);

@@ -4,6 +4,7 @@
 #ifndef DAEMON_SERVICE_H
 #define DAEMON_SERVICE_H
 
+#include "daemon/farm/farm.h"
 #include "daemon/identity.h"
 #include "daemon/jobs.h"
 #include "daemon/modules.h"
@@ -17,6 +18,7 @@ typedef struct {
     Modules modules;
     Jobs jobs;
     Mounts mounts;
+    Farm *farm; /* NULL without --farm */
     Tally tally;
     size_t connections;
     bool stopping; /* by a signal or by "stop"; from then on new work is refused */

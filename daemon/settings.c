@@ -31,6 +31,9 @@ typedef enum {
     KIND_METRICS,
     KIND_GROUP,
     KIND_LOG_LEVEL,
+    KIND_SWITCH,
+    KIND_FARM,
+    KIND_FARM_NAME,
     /* The rest are only flags. */
     KIND_CONFIG,
     KIND_HELP,
@@ -43,12 +46,13 @@ typedef struct {
     Option option;
     const char *initial;
     const char *limit; /* its key in "hello" */
-    size_t offset;     /* of a number or a path */
+    size_t offset;     /* of a number, a path or a switch */
     Range range;
     Kind kind;
 } Row;
 
 #define PATH(member) .kind = KIND_PATH, .offset = offsetof(Settings, member)
+#define SWITCH(member) .kind = KIND_SWITCH, .offset = offsetof(Settings, member)
 #define COUNT(member, least, most) .offset = offsetof(Settings, member), .range = {QUANTITY_COUNT, least, most}
 #define BYTES(member, least, most) .offset = offsetof(Settings, member), .range = {QUANTITY_BYTES, least, most}
 #define TIME(member, least, most) .offset = offsetof(Settings, member), .range = {QUANTITY_MILLISECONDS, least, most}
@@ -105,6 +109,22 @@ static const Row rows[] = {
      "1024", "in_flight", COUNT(max_in_flight, 1, 1 << 20)},
     {{"max-queue-size", "SIZE", "of all waiting requests, after which the answer is busy", 0},
      "256M", "queue_bytes", BYTES(max_queue_size, KIB, TIB)},
+    {{"farm", "URL", "send background compiles to a farm, through the broker at nats://HOST:PORT or tls://...", 0},
+     .kind = KIND_FARM},
+    {{"farm-node", NULL, "also compile for the farm", 0}, SWITCH(farm.is_node)},
+    {{"require-farm", NULL, "fail what the farm cannot do, and do not compile it here", 0}, SWITCH(farm.is_required)},
+    {{"farm-name", "NAME", "this node's name (default: the host's)", 0}, .kind = KIND_FARM_NAME},
+    {{"farm-ca", "FILE", "the authority that signs the broker's certificate (default: the system's)", 0},
+     PATH(farm.ca)},
+    {{"farm-cert", "FILE", "a certificate to show the broker", 0}, PATH(farm.cert)},
+    {{"farm-key", "FILE", "that certificate's key", 0}, PATH(farm.key)},
+    {{"farm-credentials", "FILE", "a NATS .creds file", 0}, PATH(farm.credentials)},
+    {{"farm-timeout", "TIME", "after which a silent broker or node is lost", 0},
+     "10s", TIME(farm.timeout, 100, DAY / 24)},
+    {{"farm-check", "PERCENT", "of the farm's results to compile here too, and compare", 0},
+     "1", COUNT(farm.check_percent, 0, 100)},
+    {{"farm-store-size", "SIZE", "a node gives the broker's store this size (default: as it is, or 1G at first)", 0},
+     BYTES(farm.store_size, MIB, 16 * TIB)},
     {{"help", NULL, "print this help", 'h'}, .kind = KIND_HELP},
     {{"version", NULL, "print the versions and the compiler's identity", 0}, .kind = KIND_VERSION},
     {{"worker", NULL, "compile for the daemon on standard input; the daemon passes this", 0}, .kind = KIND_WORKER},
@@ -147,6 +167,13 @@ static bool set_log_level(Settings *settings, const char *text, RpcError *error)
     return RPC_FAIL(error, RPC_INVALID_REQUEST, "--log-level needs error, warning, info or debug, not \"%s\"", text);
 }
 
+static bool set_switch(bool *is_on, const Row *row, const char *text, RpcError *error)
+{
+    *is_on = strcasecmp(text, "yes") == 0 || strcasecmp(text, "true") == 0;
+    return *is_on || strcasecmp(text, "no") == 0 || strcasecmp(text, "false") == 0 ||
+           RPC_FAIL(error, RPC_INVALID_REQUEST, "--%s needs yes or no, not \"%s\"", row->option.name, text);
+}
+
 static bool set(Settings *settings, const Row *row, const char *text, RpcError *error)
 {
     void *member = (char *)settings + row->offset;
@@ -165,6 +192,9 @@ static bool set(Settings *settings, const Row *row, const char *text, RpcError *
     case KIND_METRICS: return settings->has_metrics = address_parse(text, &settings->metrics, error);
     case KIND_GROUP: return set_group(settings, text, error);
     case KIND_LOG_LEVEL: return set_log_level(settings, text, error);
+    case KIND_SWITCH: return set_switch(member, row, text, error);
+    case KIND_FARM: return farm_settings_set_url(&settings->farm, text, error);
+    case KIND_FARM_NAME: return farm_settings_set_name(&settings->farm, text, error);
     case KIND_CONFIG: return set_path(settings->config, row, text, error);
     case KIND_HELP: settings->mode = MODE_HELP; break;
     case KIND_VERSION: settings->mode = MODE_VERSION; break;
@@ -189,7 +219,7 @@ bool settings_parse(Settings *settings, char *const *arguments, RpcError *error)
     for (int index; (index = arguments_next(&rest, options, ROW_COUNT, &text, error)) != ARGUMENTS_END;) {
         if (index == ARGUMENTS_OPERAND)
             return RPC_FAIL(error, RPC_INVALID_REQUEST, "unexpected argument \"%s\"", text);
-        if (index == ARGUMENTS_WRONG || !set(settings, &rows[index], text, error))
+        if (index == ARGUMENTS_WRONG || !set(settings, &rows[index], options[index].value ? text : "yes", error))
             return false;
         settings->flags_given |= UINT64_C(1) << index;
     }
@@ -220,7 +250,8 @@ static bool set_from_file(void *context, const char *key, const char *value, Rpc
     if (reader->keys_given & bit && row->kind != KIND_LISTEN && row->kind != KIND_BUNDLE)
         return RPC_FAIL(error, RPC_INVALID_REQUEST, "%s is set a second time", key);
     if (!*value)
-        return RPC_FAIL(error, RPC_INVALID_REQUEST, "%s needs a value: %s", key, row->option.value);
+        return RPC_FAIL(error, RPC_INVALID_REQUEST, "%s needs a value: %s", key,
+                        row->option.value ? row->option.value : "yes or no");
     reader->keys_given |= bit;
 
     char anchored[2 * PATH_MAX];

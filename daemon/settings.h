@@ -4,6 +4,7 @@
 #ifndef DAEMON_SETTINGS_H
 #define DAEMON_SETTINGS_H
 
+#include "daemon/farm/settings.h"
 #include "daemon/log.h"
 #include "daemon/machine.h"
 #include "protocol/address.h"
@@ -41,6 +42,8 @@ typedef struct {
     ScanLimits max_message;
     uint64_t max_module_size, max_nesting, max_nodes, max_compile_memory, max_compile_time;
     uint64_t max_connections, max_in_flight, max_queue_size;
+
+    FarmSettings farm;
 } Settings;
 
 /* `arguments` starts after the program's name, and ends in NULL. In these two, a failure is wrong usage. */

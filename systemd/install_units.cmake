@@ -13,7 +13,7 @@ string(REGEX REPLACE ".*compiler ([^)]+).*" "\\1" identity "${version}")
 
 # Two installations may run at once.
 string(RANDOM unique)
-foreach(unit system/shaderd.service user/shaderd.service user/shaderd.socket)
+foreach(unit system/shaderd.service system/shaderd-node.service user/shaderd.service user/shaderd.socket)
     get_filename_component(scope ${unit} DIRECTORY)
     configure_file("${CMAKE_CURRENT_LIST_DIR}/${unit}.in" "${staging}/${unique}/${unit}" @ONLY NO_SOURCE_PERMISSIONS)
     file(INSTALL "${staging}/${unique}/${unit}" DESTINATION "${prefix}/lib/systemd/${scope}")

@@ -1,7 +1,7 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 
-add_library(control STATIC compile.c files.c inspect.c json.c link.c registers.c replay.c spec.c stats.c targets.c
-    timing.c)
+add_library(control STATIC compile.c farm.c files.c inspect.c json.c link.c registers.c replay.c spec.c stats.c
+    targets.c timing.c)
 target_link_libraries(control PUBLIC program codegen PkgConfig::JANSSON)
 add_subdirectory(verify)
 add_subdirectory(warm)

@@ -31,6 +31,9 @@ typedef struct {
     /* Of "stats". */
     bool prometheus, watch;
     uint64_t interval_ms;
+
+    /* Of "farm". */
+    const char *node, *key;
 } CommandLine;
 
 /* One that fails with an empty message has said all there is to say. */
@@ -42,8 +45,12 @@ bool command_verify(CommandLine *line, RpcError *error);
 bool command_targets(CommandLine *line, RpcError *error);
 bool command_stats(CommandLine *line, RpcError *error);
 bool command_cache(CommandLine *line, RpcError *error);
+bool command_farm(CommandLine *line, RpcError *error);
 bool command_replay(CommandLine *line, RpcError *error);
 bool command_stop(CommandLine *line, RpcError *error);
+
+/* A failure is wrong usage. */
+bool command_check_farm(const CommandLine *line, RpcError *error);
 
 /* Writes the ELF, or its frame if the path ends in .zst. Either way, `contents` gets the ELF. */
 bool command_write_result(const char *path, const RpcResult *result, Buffer *contents, RpcError *error);

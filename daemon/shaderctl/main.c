@@ -39,6 +39,8 @@ typedef enum {
     PROMETHEUS,
     WATCH,
     INTERVAL,
+    NODE,
+    KEY,
     FLAG_COUNT,
 } Flag;
 
@@ -75,6 +77,8 @@ static const Option options[FLAG_COUNT] = {
     [PROMETHEUS] = {"prometheus", NULL, "print the metrics in Prometheus's text format", 0},
     [WATCH] = {"watch", NULL, "print again and again, with rates, until interrupted", 0},
     [INTERVAL] = {"interval", "TIME", "the pause of --watch", 0},
+    [NODE] = {"node", "NAME", "purge every result that this node compiled", 0},
+    [KEY] = {"key", "HEX", "purge the result with this key", 0},
 };
 
 static const char *const defaults[FLAG_COUNT] = {[TIMEOUT] = "2m",  [TARGET] = "gfx1030",  [BUFFERS] = "descriptor",
@@ -103,6 +107,8 @@ static const Command commands[] = {
     {"stats", "", "Print the daemon's counters.", command_stats, 0, 0, FLAGS(JSON, INTERVAL)},
     {"cache", " stats|verify|clear", "Measure the daemon's cache, check and repair it, or empty it.", command_cache, 0,
      1, FLAG(JSON)},
+    {"farm", " status|purge", "Show the farm's nodes and backlog, or remove results from its store.", command_farm, 0,
+     1, FLAG(JSON) | FLAGS(NODE, KEY)},
     {"replay", " FILE.crash", "Compile again what crashed a worker or overran, with the limits that it had.",
      command_replay, 1, 1, FLAG(OUTPUT)},
     {"stop", "", "Stop the daemon, and wait until its cache is on disk.", command_stop, 0, 0, 0},
@@ -184,6 +190,8 @@ static bool set_flag(CommandLine *line, Flag flag, const char *text, RpcError *e
     case TIME: line->time = true; break;
     case STRICT: line->strict = true; break;
     case REPORT: line->report = text; break;
+    case NODE: line->node = text; break;
+    case KEY: line->key = text; break;
     case JSON: line->json = true; break;
     case WAVE:
         valid = choose(flag, text, waves, sizeof waves / sizeof *waves, &index, error);
@@ -253,6 +261,8 @@ static bool check_command(Invocation *invocation, RpcError *error)
         return RPC_FAIL(error, RPC_INVALID_REQUEST, "--json and --prometheus exclude each other");
     if (command->run == command_cache && !is_cache_action(line->files[0]))
         return RPC_FAIL(error, RPC_INVALID_REQUEST, "cache needs stats, verify or clear");
+    if (command->run == command_farm && !command_check_farm(line, error))
+        return false;
     const TlsFiles *tls = &line->link.tls;
     if (line->link.address.is_tls ? !tls->certificate || !tls->key || !tls->authority
                                   : invocation->given & FLAGS(TLS_CERT, TLS_CA))
