@@ -5,6 +5,12 @@
 # Its loops run over two or three operands, where vector code only adds set-up.
 set(tuning -O3 -fno-tree-vectorize -fno-tree-slp-vectorize --param=max-inline-insns-auto=80 --param=inline-unit-growth=150)
 
+# x86's string instructions take longer to start than our small records take to clear or copy.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    list(APPEND tuning -mmemset-strategy=vector_loop:256:noalign,libcall:-1:noalign
+         -mmemcpy-strategy=vector_loop:256:noalign,libcall:-1:noalign)
+endif()
+
 # Otherwise the counts of a static function go by its object's path, which differs between the builds.
 list(APPEND tuning --param=profile-func-internal-id=1)
 

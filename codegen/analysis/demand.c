@@ -18,10 +18,11 @@ typedef struct {
     uint32_t pending_count;
 } Demand;
 
+/* Without a branch, which could not be predicted. NO_VALUE counts as used already. */
 static void use(Demand *d, Value value)
 {
-    if (value && d->analysis->uses[value]++ == 0)
-        d->pending[d->pending_count++] = value;
+    d->pending[d->pending_count] = value;
+    d->pending_count += d->analysis->uses[value]++ == 0;
 }
 
 static void use_region(Demand *d, uint32_t index)
@@ -50,6 +51,35 @@ static void note_descriptor(Demand *d, Value value, const Node *node)
     d->analysis->tables |= 1U << node->aux;
     if (!node->args[0] && !node->args[1])
         LIST_PUSH(d->shader->context, d->analysis->descriptors, value);
+}
+
+static void follow_other(Demand *d, Value value, const Node *node)
+{
+    uint32_t count;
+    const Value *operands = ir_operands(d->shader, node, &count);
+    for (uint32_t i = 0; i < count; i++)
+        use(d, operands[i]);
+    if (node->op == IR_EXTRACT)
+        d->analysis->channels[operands[0]] |= 1 << node->imm;
+    else if (node->op == IR_DESCRIPTOR)
+        note_descriptor(d, value, node);
+    else if (node->op == IR_LOAD || node->op == IR_ATOMIC)
+        note_load(d, node);
+}
+
+static void follow(Demand *d, Value value)
+{
+    const Node *node = ir_node(d->shader, value);
+    uint32_t region = node->op == IR_PHI ? node->imm : d->enclosing[value];
+    if (!d->analysis->uses[ir_region(d->shader, region)->end])
+        use_region(d, region);
+    if (!ir_has(node->op, IR_EVALUATES)) {
+        follow_other(d, value, node);
+        return;
+    }
+    use(d, node->args[0]);
+    use(d, node->args[1]);
+    use(d, node->args[2]);
 }
 
 static void list_live_nodes(const Shader *shader, Analysis *analysis)
@@ -104,6 +134,7 @@ void analyse_demand(const Shader *shader, Analysis *analysis)
     d.last_break = NEW_ZEROED(context, Value, shader->regions.count);
     d.next = NEW(context, Value, count);
     d.pending = NEW(context, Value, count);
+    analysis->uses[NO_VALUE] = 1;
     find_enclosing_regions(&d);
 
     /* No code follows a loop without an end, so it must stay. */
@@ -111,21 +142,8 @@ void analyse_demand(const Shader *shader, Analysis *analysis)
         if (ir_region(shader, index)->kind == IR_LOOP && !ir_region(shader, index)->edge_count)
             use_region(&d, index);
 
-    while (d.pending_count) {
-        Value value = d.pending[--d.pending_count];
-        const Node *node = ir_node(shader, value);
-        const Value *operands = ir_operands(shader, node, &count);
-        for (const Value *operand = operands, *end = operands + count; operand < end; operand++)
-            use(&d, *operand);
-        uint32_t region = node->op == IR_PHI ? node->imm : d.enclosing[value];
-        if (region && !analysis->uses[ir_region(shader, region)->end])
-            use_region(&d, region);
-        if (node->op == IR_EXTRACT)
-            analysis->channels[operands[0]] |= 1 << node->imm;
-        else if (node->op == IR_DESCRIPTOR)
-            note_descriptor(&d, value, node);
-        else if (node->op == IR_LOAD || node->op == IR_ATOMIC)
-            note_load(&d, node);
-    }
+    while (d.pending_count)
+        follow(&d, d.pending[--d.pending_count]);
+    analysis->uses[NO_VALUE] = 0;
     list_live_nodes(shader, analysis);
 }

@@ -63,8 +63,30 @@ static Facts bits_of(const Shader *shader, const Node *node, const Facts *x, con
     }
 }
 
+static bool has_known_bits(IrOp op)
+{
+    bool is_float = op >= IR_FADD && op <= IR_HALF_MAX && op != IR_U2F && op != IR_FREXP_EXP;
+    return !is_float && !ir_has(op, IR_COMPARES);
+}
+
+static Facts computed_facts(const Shader *shader, const Node *node)
+{
+    /* An absent operand is clean, and nothing else is known of it. */
+    const Facts *x = ir_facts(shader, node->args[0]), *y = ir_facts(shader, node->args[1]),
+                *z = ir_facts(shader, node->args[2]);
+    Facts facts = has_known_bits(node->op) && context_wants(shader->context, OPT_KNOWN_BITS)
+                      ? bits_of(shader, node, x, y, z)
+                      : facts_unknown();
+    bool spreads = node->op != IR_FREEZE;
+    facts.may_undef = can_create_undef(node) | (spreads & (x->may_undef | y->may_undef | z->may_undef));
+    facts.may_poison = can_create_poison(node) | (spreads & (x->may_poison | y->may_poison | z->may_poison));
+    return facts;
+}
+
 Facts facts_of(const Shader *shader, const Node *node)
 {
+    if (ir_has(node->op, IR_EVALUATES))
+        return computed_facts(shader, node);
     if (node->op == IR_CONST)
         return facts_constant(node->imm);
     if (node->op == IR_PHI)
@@ -73,18 +95,7 @@ Facts facts_of(const Shader *shader, const Node *node)
         return at_most(low_mask(8 * node->aux));
     if (node->type == IR_VOID || node->op == IR_LOAD || ir_has(node->op, IR_LISTED))
         return facts_unknown();
-
-    /* An absent operand is clean, and nothing else is known of it. */
-    const Facts *x = ir_facts(shader, node->args[0]), *y = ir_facts(shader, node->args[1]),
-                *z = ir_facts(shader, node->args[2]);
-    bool is_float = node->op >= IR_FADD && node->op <= IR_HALF_MAX && node->op != IR_U2F;
-    Facts facts = context_wants(shader->context, OPT_KNOWN_BITS) && !is_float && !ir_has(node->op, IR_COMPARES)
-                      ? bits_of(shader, node, x, y, z)
-                      : facts_unknown();
-    bool spreads = node->op != IR_FREEZE;
-    facts.may_undef = can_create_undef(node) | (spreads & (x->may_undef | y->may_undef | z->may_undef));
-    facts.may_poison = can_create_poison(node) | (spreads & (x->may_poison | y->may_poison | z->may_poison));
-    return facts;
+    return computed_facts(shader, node);
 }
 
 bool facts_learn(Facts *facts, const Facts *more)

@@ -174,6 +174,7 @@ static Facts transfer(IrOp op, const Facts *x, const Facts *y, const Facts *z)
     case IR_CTZ: return found_bit(x->ones, trailing_zeros(x->ones));
     case IR_CLZ: return found_bit(x->ones, leading_zeros(x->ones));
     case IR_CLS: return found_bit(0, 0);
+    case IR_FREXP_EXP: return masks(0, 0, 20); /* of a double too */
     case IR_SELECT: return known_either(y, z);
     case IR_FABS:
     case IR_U2F: return masks(SIGN_BIT, 0, 1);

@@ -79,15 +79,29 @@ static IrOp joining_operation(const Fold *f, const Node *test)
     return order == REL_LT ? IR_FMIN : order == REL_GT ? IR_FMAX : IR_NOP;
 }
 
+/* The same test, with `shared` on the right if it is one of the sides. */
+static Node with_right_side(const Node *test, Value shared)
+{
+    Node turned = *test;
+    if (test->args[0] == shared) {
+        turned.args[0] = test->args[1];
+        turned.args[1] = shared;
+        turned.imm = relation_swapped(test->imm);
+    }
+    return turned;
+}
+
 Value fold_joined_tests(const Fold *f)
 {
-    Node test = *f->x.node;
-    const Node *other = f->y.node;
-    if (!ir_has(test.op, IR_COMPARES) || test.op != other->op || test.imm != other->imm || test.flags != other->flags ||
-        test.args[1] != other->args[1] || ir_type(f->b, test.args[0]) != ir_type(f->b, other->args[0]))
+    const Node *x = f->x.node, *y = f->y.node;
+    if (!ir_has(x->op, IR_COMPARES) || x->op != y->op || x->flags != y->flags)
+        return NO_VALUE;
+    Value shared = x->args[x->args[1] == y->args[0] || x->args[1] == y->args[1]];
+    Node test = with_right_side(x, shared), other = with_right_side(y, shared);
+    if (test.imm != other.imm || test.args[1] != other.args[1])
         return NO_VALUE;
     IrOp op = joining_operation(f, &test);
-    if (op == IR_NOP)
+    if (op == IR_NOP || ir_type(f->b, test.args[0]) != ir_type(f->b, other.args[0]))
         return NO_VALUE;
-    return ir_compare(f->b, test.op, test.imm, ir_binary(f->b, op, test.args[0], other->args[0]), test.args[1]);
+    return ir_compare(f->b, test.op, test.imm, ir_binary(f->b, op, test.args[0], other.args[0]), test.args[1]);
 }

@@ -142,7 +142,7 @@ Value fold_float_extreme(const Fold *f)
 
     /* A NaN saturates to 0, as it does in min(max(x, 0), 1). In the other order it gives 1. */
     if (term_has_constant(f, &f->x, is_min ? IR_FMAX : IR_FMIN, &inner) && constant_equals(f, is_min ? 1 : 0) &&
-        inner == float_bits(is_min ? 0 : 1) && (is_min || !is_exact(f->node)))
+        inner == float_bits(is_min ? 0 : 1) && (is_min || !(is_exact(f->node) || is_exact(f->x.node))))
         return ir_unary(f->b, IR_FSAT, f->x.node->args[0]);
 
     /* Saturation is free in the instruction before. */

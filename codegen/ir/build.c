@@ -32,12 +32,13 @@ static void make_room(Builder *b, uint32_t more)
     b->room = min_u32(shader->nodes.capacity - 1, context->limits.nodes);
 }
 
-/* Records the node in `entry`, if there is one, before anything moves. */
-static Value append(Builder *b, const Node *node, Facts facts, Value *entry)
+/* Records the node in `entry`, if there is one, before anything moves. The copy is by fields, as in hash_node. */
+static inline Value append(Builder *b, const Node *node, uint32_t block, Facts facts, Value *entry)
 {
     Shader *shader = b->shader;
     Value value = shader->nodes.count++;
-    shader->nodes.items[value] = *node;
+    shader->nodes.items[value] = (Node){
+        node->op, node->type, node->flags, node->aux, node->imm, {node->args[0], node->args[1], node->args[2]}, block};
     shader->facts[value] = facts;
     b->near_users[value] = (NearUsers){{NO_VALUE}};
     if (entry)
@@ -52,20 +53,26 @@ void ir_start(Builder *b, Shader *shader, uint32_t expected_nodes)
     Context *context = shader->context;
     *b = (Builder){.shader = shader, .context = context, .reachable = true, .block = 1};
     make_room(b, 2 * expected_nodes + 2);
-    append(b, &(Node){.op = IR_NOP}, facts_unknown(), NULL);
+    append(b, &(Node){.op = IR_NOP}, GLOBAL_BLOCK, facts_unknown(), NULL);
+    LIST_RESERVE(context, shader->regions, expected_nodes / 8);
+    LIST_RESERVE(context, shader->blocks, expected_nodes / 4);
+    LIST_RESERVE(context, b->slots, expected_nodes / 4);
+    LIST_RESERVE(context, b->journal, expected_nodes);
     LIST_PUSH(context, shader->regions, (Region){.kind = IR_NOP});
-    for (uint32_t block = GLOBAL_BLOCK; block <= b->block; block++) {
-        LIST_PUSH(context, shader->blocks, (Block){.dominator = GLOBAL_BLOCK, .depth = block});
-        LIST_PUSH(context, b->dominators, block);
-    }
+    for (uint32_t block = GLOBAL_BLOCK; block <= b->block; block++)
+        LIST_PUSH(context, shader->blocks, (Block){.dominator = GLOBAL_BLOCK, .dominates_current = true});
     b->numbered_mask = low_mask(32 - leading_zeros(expected_nodes | 127));
     b->numbered = NEW_ZEROED(context, Value, b->numbered_mask + 1);
 }
 
+static Value append_here(Builder *b, const Node *node)
+{
+    return append(b, node, b->block, facts_of(b->shader, node), NULL);
+}
+
 Value ir_append(Builder *b, Node node)
 {
-    node.block = b->block;
-    return append(b, &node, facts_of(b->shader, &node), NULL);
+    return append_here(b, &node);
 }
 
 /* Field by field: a wider read of fields that were just written would stall. */
@@ -107,6 +114,15 @@ static void grow_table(Builder *b)
             *find_in_table(b, ir_node(b->shader, old[i])) = old[i];
 }
 
+static inline Value *take_table_entry(Builder *b, const Node *node)
+{
+    if (b->numbered_count > b->numbered_mask / 2)
+        grow_table(b);
+    Value *entry = find_in_table(b, node);
+    b->numbered_count += !*entry;
+    return entry;
+}
+
 /* The same among all nodes. */
 static Value *find_entry(Builder *b, const Node *node)
 {
@@ -115,12 +131,7 @@ static Value *find_entry(Builder *b, const Node *node)
     for (size_t i = 0; newest && i < COUNT_OF(b->near_users->users); i++)
         if (!near[i] || are_equal(ir_node(b->shader, near[i]), node))
             return &near[i];
-
-    if (b->numbered_count > b->numbered_mask / 2)
-        grow_table(b);
-    Value *entry = find_in_table(b, node);
-    b->numbered_count += !*entry;
-    return entry;
+    return take_table_entry(b, node);
 }
 
 Value ir_global(Builder *b, Node node)
@@ -128,13 +139,21 @@ Value ir_global(Builder *b, Node node)
     Value *entry = find_entry(b, &node);
     if (*entry && ir_node(b->shader, *entry)->block == GLOBAL_BLOCK)
         return *entry;
-    node.block = GLOBAL_BLOCK;
-    return append(b, &node, facts_of(b->shader, &node), entry);
+    return append(b, &node, GLOBAL_BLOCK, facts_of(b->shader, &node), entry);
+}
+
+Value ir_numbered_constant(Builder *b, IrType type, uint32_t bits)
+{
+    Node node = {.op = IR_CONST, .type = type, .imm = bits};
+    Value *entry = take_table_entry(b, &node);
+    return *entry ? *entry : append(b, &node, GLOBAL_BLOCK, facts_constant(bits), entry);
 }
 
 static bool is_in_finished_loop(const Builder *b, Value value)
 {
-    return value < b->latest_loop_end && ir_region(b->shader, ir_loop_of(b->shader, value))->end;
+    const Shader *shader = b->shader;
+    return value < b->latest_loop_end && shader->blocks.items[ir_node(shader, value)->block].loop &&
+           ir_region(shader, ir_loop_of(shader, value))->end;
 }
 
 static bool may_reuse(const Builder *b, Value value)
@@ -154,8 +173,7 @@ static Value share_or_append(Builder *b, Node *node)
     Facts facts = facts_of(b->shader, node);
     if ((facts.zeros | facts.ones) == UINT32_MAX)
         return ir_typed_constant(b, node->type, facts.ones);
-    node->block = b->block;
-    return append(b, node, facts, entry);
+    return append(b, node, b->block, facts, entry);
 }
 
 Value ir_share(Builder *b, Node node)
@@ -252,33 +270,33 @@ void ir_forget_memory(Builder *b)
         b->latest_write[space] = b->shader->nodes.count;
 }
 
-Value ir_build(Builder *b, Node node)
+Value ir_construct(Builder *b, Node *node)
 {
     context_spend(b->context, BUILD_FUEL);
-    for (uint32_t i = 0; b->latest_loop_end && i < ir_ops[node.op].operand_count; i++)
-        if (node.args[i] < b->latest_loop_end)
-            node.args[i] = ir_visible(b, node.args[i]);
+    for (uint32_t i = 0; b->latest_loop_end && i < ir_ops[node->op].operand_count; i++)
+        if (node->args[i] < b->latest_loop_end)
+            node->args[i] = ir_visible(b, node->args[i]);
 
-    if (ir_has(node.op, IR_EVALUATES)) {
-        if (b->has_pairs && takes_pair(b, &node))
-            return fold_double(b, &node);
-        Value simpler = simplify(b, &node);
-        return simpler ? simpler : share_or_append(b, &node);
+    if (ir_has(node->op, IR_EVALUATES)) {
+        if (b->has_pairs && takes_pair(b, node))
+            return fold_double(b, node);
+        Value simpler = simplify(b, node);
+        return simpler ? simpler : share_or_append(b, node);
     }
-    if (changes_nothing(b, &node))
-        return node.args[0];
-    if (node.op == IR_FREEZE && ir_is(b->shader, node.args[0], IR_UNDEF))
-        return ir_typed_constant(b, node.type, 0);
-    if (ir_has(node.op, IR_PURE) || (node.op == IR_LOAD && !(node.flags & NODE_COHERENT)))
-        return share_or_append(b, &node);
+    if (changes_nothing(b, node))
+        return node->args[0];
+    if (node->op == IR_FREEZE && ir_is(b->shader, node->args[0], IR_UNDEF))
+        return ir_typed_constant(b, node->type, 0);
+    if (ir_has(node->op, IR_PURE) || (node->op == IR_LOAD && !(node->flags & NODE_COHERENT)))
+        return share_or_append(b, node);
 
-    if (node.op == IR_STORE && ir_is(b->shader, node.args[1], IR_UNDEF) && context_wants(b->context, OPT_UNDEF))
+    if (node->op == IR_STORE && ir_is(b->shader, node->args[1], IR_UNDEF) && context_wants(b->context, OPT_UNDEF))
         return NO_VALUE;
-    if (node.op == IR_STORE || node.op == IR_ATOMIC)
-        b->latest_write[ir_space(b->shader, &node)] = b->shader->nodes.count;
-    else if (ir_has(node.op, IR_EFFECT))
+    if (node->op == IR_STORE || node->op == IR_ATOMIC)
+        b->latest_write[ir_space(b->shader, node)] = b->shader->nodes.count;
+    else if (ir_has(node->op, IR_EFFECT))
         ir_forget_memory(b);
-    return ir_append(b, node);
+    return append_here(b, node);
 }
 
 Value ir_listed(Builder *b, Node node, const Value *operands, uint32_t count)
@@ -293,7 +311,7 @@ Value ir_listed(Builder *b, Node node, const Value *operands, uint32_t count)
         lists->items[lists->count++] = node.op == IR_PHI ? operands[i] : ir_visible(b, operands[i]);
     if (ir_has(node.op, IR_EFFECT))
         b->latest_write[SPACE_BUFFER] = b->shader->nodes.count;
-    return ir_append(b, node);
+    return append_here(b, &node);
 }
 
 void ir_assume_max(Builder *b, Value value, uint32_t max)

@@ -51,7 +51,6 @@ typedef struct {
     bool has_own_float_mode; /* so floats are not evaluated */
     bool reachable;          /* false after a break, until an edge arrives */
     uint32_t block, loop;
-    WordList dominators;             /* of the current block, by depth */
     Value latest_loop_end;           /* no later value is in a finished loop */
     Value latest_write[SPACE_COUNT]; /* earlier loads are stale */
     NearUsers *near_users;           /* of each node */
@@ -70,8 +69,13 @@ typedef struct {
 
 void ir_start(Builder *b, Shader *shader, uint32_t expected_nodes);
 
-/* The constructor, for operations that are not listed. */
-Value ir_build(Builder *b, Node node);
+/* The constructor, for operations that are not listed. It works in the caller's node, since a copy would stall. */
+Value ir_construct(Builder *b, Node *node);
+
+static inline Value ir_build(Builder *b, Node node)
+{
+    return ir_construct(b, &node);
+}
 
 /* The constructor's last step: an equal node, or a new one. */
 Value ir_share(Builder *b, Node node);
@@ -81,6 +85,8 @@ Value ir_append(Builder *b, Node node);
 
 /* A node of block 0. Its operands must be there too. */
 Value ir_global(Builder *b, Node node);
+
+Value ir_numbered_constant(Builder *b, IrType type, uint32_t bits);
 
 /* For a phi, `count` first edges follow the operands. */
 Value ir_listed(Builder *b, Node node, const Value *operands, uint32_t count);
@@ -96,8 +102,7 @@ void ir_forget_memory(Builder *b);
 
 static inline bool ir_dominates(const Builder *b, uint32_t block)
 {
-    uint32_t depth = b->shader->blocks.items[block].depth;
-    return depth < b->dominators.count && b->dominators.items[depth] == block;
+    return b->shader->blocks.items[block].dominates_current;
 }
 
 static inline bool ir_may_evaluate(const Builder *b, IrOp op)
@@ -113,9 +118,9 @@ static inline IrType ir_type(const Builder *b, Value value)
 static inline Value ir_typed_constant(Builder *b, IrType type, uint32_t bits)
 {
     if (type != IR_B32 || bits >= COUNT_OF(b->small_constants))
-        return ir_global(b, (Node){.op = IR_CONST, .type = type, .imm = bits});
+        return ir_numbered_constant(b, type, bits);
     if (!b->small_constants[bits])
-        b->small_constants[bits] = ir_global(b, (Node){.op = IR_CONST, .type = type, .imm = bits});
+        b->small_constants[bits] = ir_numbered_constant(b, type, bits);
     return b->small_constants[bits];
 }
 

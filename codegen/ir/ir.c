@@ -18,7 +18,13 @@ enum {
 };
 
 const IrOpInfo ir_ops[IR_OP_COUNT] = {
-#define OP(name, operands, traits) {#name, operands, traits},
+#define OP(name, operands, traits) {#name, operands},
+#include "codegen/ir/ops.def"
+#undef OP
+};
+
+const uint16_t ir_traits[IR_OP_COUNT] = {
+#define OP(name, operands, traits) traits,
 #include "codegen/ir/ops.def"
 #undef OP
 };

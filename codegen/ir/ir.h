@@ -38,11 +38,11 @@ typedef enum {
 
 typedef struct {
     const char *name;
-    uint8_t operand_count;
-    uint16_t traits;
+    uint16_t operand_count;
 } IrOpInfo;
 
 extern const IrOpInfo ir_ops[IR_OP_COUNT];
+extern const uint16_t ir_traits[IR_OP_COUNT];
 
 /* The operation says whether bits are float or integer, so a bitcast is no node. */
 typedef enum { IR_VOID, IR_BOOL, IR_B32, IR_B64, IR_B128, IR_B256 } IrType;
@@ -159,7 +159,7 @@ static inline uint32_t fetch_format(ElementShape shape, NumberKind number)
 }
 
 typedef struct {
-    uint8_t op, type, flags, aux;
+    unsigned op : 8, type : 8, flags : 8, aux : 8;
     uint32_t imm;
     Value args[3];
     uint32_t block;
@@ -168,15 +168,15 @@ typedef struct {
 /* What holds for a value in every lane. */
 typedef struct {
     uint32_t zeros, ones;
-    uint32_t max;      /* as an unsigned number */
-    uint8_t sign_bits; /* how many top bits are equal, at least 1 */
+    uint32_t max;           /* as an unsigned number */
+    unsigned sign_bits : 8; /* how many top bits are equal, at least 1 */
     bool may_undef, may_poison;
 } Facts;
 
 typedef struct {
-    uint8_t kind;     /* IR_BLOCK, IR_LOOP or IR_IF; IR_NOP once it has been dissolved */
-    bool first_falls; /* an if's first arm reaches its end */
-    bool last_falls;  /* so does the last arm, or the only one */
+    unsigned kind : 8; /* IR_BLOCK, IR_LOOP or IR_IF; IR_NOP once it has been dissolved */
+    bool first_falls;  /* an if's first arm reaches its end */
+    bool last_falls;   /* so does the last arm, or the only one */
     Value begin, middle, end;
     uint32_t edge_count;       /* into the end: breaks in order, then the arms that fall */
     uint32_t phi_count;        /* nodes after END that may be phis */
@@ -186,8 +186,9 @@ typedef struct {
 
 /* A run of nodes that the same lanes execute. */
 typedef struct {
-    uint32_t dominator, depth;
-    uint32_t loop; /* the innermost, or 0 */
+    uint32_t dominator;
+    uint32_t loop;          /* the innermost, or 0 */
+    bool dominates_current; /* while the shader is being built */
 } Block;
 
 enum { GLOBAL_BLOCK = 0 };
@@ -229,7 +230,7 @@ static inline const Facts *ir_facts(const Shader *shader, Value value)
 
 static inline bool ir_has(IrOp op, unsigned traits)
 {
-    return ir_ops[op].traits & traits;
+    return ir_traits[op] & traits;
 }
 
 static inline bool ir_is(const Shader *shader, Value value, IrOp op)

@@ -13,14 +13,14 @@ enum { FLATTEN_MAX_COST = 10, FLATTEN_MAX_SPAN = 64 };
 /* Makes `block` current. The chain of its dominators mostly stands already. */
 static void enter_block(Builder *b, uint32_t block)
 {
-    const Block *blocks = b->shader->blocks.items;
-    uint32_t depth = blocks[block].depth;
-    LIST_RESERVE(b->context, b->dominators, depth + 1 - min_u32(b->dominators.count, depth + 1));
-    for (uint32_t above = block; !ir_dominates(b, above); above = blocks[above].dominator) {
+    Block *blocks = b->shader->blocks.items;
+    uint32_t common = block;
+    for (; !blocks[common].dominates_current; common = blocks[common].dominator) {
         context_spend(b->context, 1);
-        b->dominators.items[blocks[above].depth] = above;
+        blocks[common].dominates_current = true;
     }
-    b->dominators.count = depth + 1;
+    for (uint32_t left = b->block; left != common; left = blocks[left].dominator)
+        blocks[left].dominates_current = false;
     b->block = block;
     b->reachable = true;
 }
@@ -28,8 +28,7 @@ static void enter_block(Builder *b, uint32_t block)
 static void start_block(Builder *b, uint32_t dominator)
 {
     Shader *shader = b->shader;
-    Block block = {.dominator = dominator, .depth = shader->blocks.items[dominator].depth + 1, .loop = b->loop};
-    LIST_PUSH(b->context, shader->blocks, block);
+    LIST_PUSH(b->context, shader->blocks, (Block){.dominator = dominator, .loop = b->loop});
     enter_block(b, shader->blocks.count - 1);
 }
 

@@ -17,7 +17,8 @@ struct Edge {
 
 Slot ir_new_slot(Builder *b, Value initial)
 {
-    initial = ir_visible(b, initial);
+    if (initial < b->latest_loop_end)
+        initial = ir_visible(b, initial);
     LIST_PUSH(b->context, b->slots, (SlotState){.value = initial});
     return b->slots.count - 1;
 }

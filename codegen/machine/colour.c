@@ -148,8 +148,10 @@ static void release(Colouring *c, Operand operand)
     if (!(operand.flags & OPERAND_DIES))
         return;
     const Temp *temp = mir_temp(c->p, operand.value);
-    if (!registers_overlap(&c->pinned, temp->reg, temp->size))
-        registers_remove(&c->taken, temp->reg, temp->size);
+    uint32_t word = temp->reg / 64;
+    c->taken.words[word] &= ~run_head(temp->reg, temp->size) | c->pinned.words[word];
+    if (run_tail(temp->reg, temp->size))
+        c->taken.words[word + 1] &= ~run_tail(temp->reg, temp->size) | c->pinned.words[word + 1];
 }
 
 static void take_all(Colouring *c, TempList list)
@@ -234,7 +236,7 @@ Bank colour_temps(Program *p, const LiveIn *live_in)
 {
     Colouring c = {.p = p, .coalesces = context_wants(p->context, OPT_COALESCE)};
     memset(p->used, 0, sizeof p->used);
-    for (uint32_t temp = 0; temp < p->temps.count; temp++)
+    for (uint32_t temp = 1; temp < p->temps.count; temp++)
         mir_temp(p, temp)->reg = NO_REGISTER;
     place_inputs(&c, p->code.items);
 

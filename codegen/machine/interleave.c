@@ -13,16 +13,14 @@ static const uint16_t load_latencies[KIND_COUNT] = {
 
 typedef struct {
     const Schedule *s;
-    uint32_t *ready; /* when each temporary can be read; all ones until its instruction has issued */
+    uint32_t *ready; /* when each instruction's results can be read; all ones until it has issued */
     uint32_t now;
 } Clock;
 
-static uint32_t earliest_start(const Clock *clock, const Inst *inst)
+static uint32_t earliest_start(const Clock *clock, const Place *place)
 {
-    uint32_t start = 0;
-    for (const Operand *source = mir_sources(inst), *end = mir_operands_end(inst); source < end; source++)
-        start = max_u32(start, clock->ready[source->kind == OPERAND_TEMP ? source->value : 0]);
-    return start;
+    const uint32_t *producers = clock->s->producers[place->inst].insts, *ready = clock->ready;
+    return max_u32(max_u32(ready[producers[0]], ready[producers[1]]), ready[producers[2]]);
 }
 
 static void issue(Clock *clock, const Place *place, uint32_t start)
@@ -36,9 +34,7 @@ static void issue(Clock *clock, const Place *place, uint32_t start)
             max_u32(clock->now, start) + (!is_vector ? 1 : p->mask_size << 2 * isa_has(inst->op, ISA_TRANSCENDENTAL));
         ready = clock->now + (is_vector ? VECTOR_LATENCY : SCALAR_LATENCY + load_latencies[place->kind]);
     }
-    for (const Operand *result = inst->operands, *end = mir_sources(inst); result < end; result++)
-        if (result->kind == OPERAND_TEMP)
-            clock->ready[result->value] = ready;
+    clock->ready[place->inst] = ready;
     p->code.items[p->code.count++] = *inst;
 }
 
@@ -50,9 +46,11 @@ static Place *find_filler(const Clock *clock, Place *stalled, uint32_t *start)
     Place *best = stalled;
     for (Place *place = stalled + 1;
          place <= stalled + WINDOW && place[1].kind != KIND_BORDER && place->kind != KIND_BORDER; place++) {
+        if (place->kind == KIND_VECTOR_WRITE && s->p->has_lane_modes)
+            break; /* beyond it, the lanes may have to change again */
         if (place->kind != KIND_PLAIN)
             continue;
-        uint32_t own_start = earliest_start(clock, &s->code[place->inst]);
+        uint32_t own_start = earliest_start(clock, place);
         if (own_start < *start && s->code[place->inst].op != P_COLLECT) {
             best = place;
             *start = own_start;
@@ -66,12 +64,12 @@ static Place *find_filler(const Clock *clock, Place *stalled, uint32_t *start)
 void interleave_arithmetic(const Schedule *s)
 {
     Program *p = s->p;
-    Clock clock = {.s = s, .ready = NEW(p->context, uint32_t, p->temps.count)};
-    memset(clock.ready, UINT8_MAX, p->temps.count * sizeof *clock.ready);
+    Clock clock = {.s = s, .ready = NEW(p->context, uint32_t, s->count)};
+    memset(clock.ready, UINT8_MAX, s->count * sizeof *clock.ready);
     clock.ready[0] = 0;
 
     for (Place *next = s->places, *end = next + s->count; next < end; next++) {
-        uint32_t start = earliest_start(&clock, &s->code[next->inst]);
+        uint32_t start = earliest_start(&clock, next);
         if (start > clock.now && next + 2 < end && next->kind != KIND_BORDER && next->kind != KIND_SPLIT &&
             !next->is_glued && pressure_in(next->live, BANK_VGPR) < pressure_in(s->room, BANK_VGPR)) {
             Place *filler = find_filler(&clock, next, &start), chosen = *filler;

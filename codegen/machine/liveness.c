@@ -112,7 +112,8 @@ static void follow_operands(Liveness *l, const Inst *inst)
             set_dies(operand, define(l, operand->value));
     for (const Operand *end = mir_operands_end(inst); operand < end; operand++)
         if (operand->kind == OPERAND_TEMP)
-            set_dies(operand, revive(l, set_of(l, operand->value), operand->value));
+            set_dies(operand,
+                     l->place[operand->value] == NOT_LIVE && revive(l, set_of(l, operand->value), operand->value));
 }
 
 static LiveSet new_set(Program *p, uint32_t limit)

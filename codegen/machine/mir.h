@@ -30,10 +30,11 @@ typedef enum {
     OPERAND_ABS = 8,
 } OperandFlag;
 
+/* Small fields are bit-fields, here and in other hot records: C lets a store of a uint8_t change anything at all. */
 typedef struct {
     uint32_t value; /* a temporary, the bits of a constant, or a register's number */
-    uint8_t kind, flags;
-    uint8_t size, offset; /* in dwords, within the temporary */
+    unsigned kind : 8, flags : 8;
+    unsigned size : 8, offset : 8; /* in dwords, within the temporary */
 } Operand;
 
 typedef enum {
@@ -59,6 +60,7 @@ typedef enum {
     INST_PARTS = 1 << 19,          /* SDWA */
     INST_TIMES_2 = 1 << 20,        /* the result is scaled: by 2, by 4, or with both by a half */
     INST_TIMES_4 = 1 << 21,
+    INST_ORDERED = 1 << 22, /* a load of shared memory that other waves may write meanwhile */
     INST_SCALED = INST_TIMES_2 | INST_TIMES_4,
 } InstFlag;
 
@@ -67,19 +69,19 @@ typedef enum { MODE_ANY, MODE_EXACT, MODE_WQM, MODE_STRICT_WQM, MODE_STRICT_WWM 
 
 typedef struct {
     uint16_t op;
-    uint8_t def_count, source_count;
+    unsigned def_count : 8, source_count : 8;
     uint32_t flags;
-    uint32_t imm;      /* a label, offset, condition or image dimension */
-    uint8_t neg, abs;  /* a bit for each source */
-    uint8_t mask;      /* of image channels, or of DPP rows */
-    uint8_t mode;      /* that it runs in or switches to; MODE_ANY keeps the one before, and a program starts Exact */
+    uint32_t imm;              /* a label, offset, condition or image dimension */
+    unsigned neg : 8, abs : 8; /* a bit for each source */
+    unsigned mask : 8;         /* of image channels, or of DPP rows */
+    unsigned mode : 8; /* that it runs in or switches to; MODE_ANY keeps the one before, and a program starts Exact */
     Operand *operands; /* definitions, then sources */
 } Inst;
 
 typedef struct {
-    uint8_t bank, size;
+    unsigned bank : 8, size : 8;
     bool is_loop_phi, never_spills;
-    uint8_t partner_offset;
+    unsigned partner_offset : 8;
     uint16_t reg;
     uint32_t def;     /* the defining instruction's index, during selection */
     uint32_t partner; /* a phi or tuple whose register it would like to share */
@@ -122,7 +124,7 @@ typedef struct {
     const Target *target;
     const Features *features;
     Interface *interface;
-    uint8_t mask_size;
+    unsigned mask_size : 8;
 
     InstList code, spare_code;
     LIST(Temp) temps;
@@ -307,11 +309,11 @@ static inline Opcode mir_mask_op(const Program *p, Opcode op)
 /* Appends an instruction to `p->code`. The pointer is good until the next. */
 static inline Inst *mir_append(Program *p, Opcode op, unsigned def_count, const Operand *operands, unsigned count)
 {
-    Inst inst = {.op = op, .def_count = (uint8_t)def_count, .source_count = (uint8_t)(count - def_count)};
-    inst.operands = NEW(p->context, Operand, count);
+    Operand *copy = NEW(p->context, Operand, count);
     for (unsigned i = 0; i < count; i++)
-        inst.operands[i] = operands[i];
-    LIST_PUSH(p->context, p->code, inst);
+        copy[i] = operands[i];
+    LIST_PUSH(p->context, p->code,
+              (Inst){.op = op, .def_count = def_count, .source_count = count - def_count, .operands = copy});
     return &LIST_LAST(p->code);
 }
 

@@ -51,6 +51,8 @@ static Kind kind_of(const Program *p, const Inst *inst)
     bool has_effect = isa_has(inst->op, ISA_EFFECT);
     if (mir_first_read(inst) != mir_sources(inst))
         return KIND_BORDER; /* an update is not SSA */
+    if (isa_is_vector_alu(inst->op))
+        return kind_of_arithmetic(p, inst);
     switch (isa_format(inst->op)) {
     case FORMAT_PSEUDO:
         if (inst->op == P_SPLIT)
@@ -104,7 +106,7 @@ static void raise_load(Raiser *r, uint32_t at, uint32_t count)
     const Inst *inst = &s->code[load.inst];
     const LoadRule *rule = &rules[load.kind];
     unsigned stops = 1 << KIND_BORDER | (inst->flags & INST_INVARIANT ? 0 : rule->stops);
-    if (inst->flags & INST_GLC)
+    if (inst->flags & (INST_GLC | INST_ORDERED))
         stops |= 1U << load.kind;
 
     r->stamp++;
@@ -142,7 +144,8 @@ static void raise_load(Raiser *r, uint32_t at, uint32_t count)
     }
 }
 
-static uint16_t find_depth(Raiser *r, uint32_t at, Kind kind)
+/* Notes where its sources come from, and returns its depth. */
+static uint16_t follow_sources(Raiser *r, uint32_t at, Kind kind)
 {
     const Inst *inst = &r->s->code[at];
     if (kind == KIND_BORDER)
@@ -153,9 +156,14 @@ static uint16_t find_depth(Raiser *r, uint32_t at, Kind kind)
     uint32_t depth = r->depth_at_border;
     if (rules[kind].stops && !(inst->flags & INST_INVARIANT))
         depth = max_u32(depth, r->depth_at_write);
-    for (const Operand *source = mir_sources(inst), *end = mir_operands_end(inst); source < end; source++)
-        if (source->kind == OPERAND_TEMP)
-            depth = max_u32(depth, r->origins[source->value].depth);
+    uint32_t *producer = r->s->producers[at].insts, *last = producer + 2;
+    r->s->producers[at] = (Producers){{0}};
+    for (const Operand *source = mir_sources(inst), *end = mir_operands_end(inst); source < end; source++) {
+        Origin origin = r->origins[source->kind == OPERAND_TEMP ? source->value : 0];
+        depth = max_u32(depth, origin.depth);
+        *producer = max_u32(*producer, origin.writer);
+        producer += producer < last;
+    }
 
     Origin origin = {at, depth + rules[kind].depth};
     r->deepest = max_u32(r->deepest, origin.depth);
@@ -172,8 +180,8 @@ void raise_loads(Schedule *s, const Pressure *live)
     r.wanted = NEW_ZEROED(context, uint32_t, s->count);
     for (uint32_t at = 0; at < s->count; at++) {
         Kind kind = kind_of(s->p, &s->code[at]);
-        s->places[at] = (Place){.inst = at, .kind = kind, .depth = find_depth(&r, at, kind), .live = live[at]};
-        s->places[at].is_glued = at && s->code[at - 1].flags & INST_GLUED;
+        bool is_glued = at && s->code[at - 1].flags & INST_GLUED;
+        s->places[at] = (Place){at, kind, is_glued, follow_sources(&r, at, kind), live[at]};
         if (kind == KIND_SPLIT)
             raise_load(&r, at - 1, 2);
         else if (rules[kind].window && s->code[at + 1].op != P_SPLIT)

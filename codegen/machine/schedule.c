@@ -23,6 +23,7 @@ void schedule_code(Program *p, const Usage *usage)
     InstList old = mir_take_code(p);
     Schedule s = {.p = p, .code = old.items, .reads = usage->reads, .count = old.count};
     s.places = NEW(p->context, Place, old.count);
+    s.producers = NEW(p->context, Producers, old.count);
     s.room = find_room(p, pressure_in(usage->peak, BANK_VGPR));
     raise_loads(&s, usage->live);
     interleave_arithmetic(&s);

@@ -21,22 +21,28 @@ typedef enum {
 
 typedef struct {
     uint32_t inst;
-    uint8_t kind;
+    unsigned kind : 8;
     bool is_glued;  /* to the place before */
     uint16_t depth; /* of a load: grows with each load that must arrive before it can start */
     Pressure live;  /* just before it */
 } Place;
+
+/* The instructions that compute an instruction's sources; 0 for none. The last is the latest of all the rest. */
+typedef struct {
+    uint32_t insts[3];
+} Producers;
 
 typedef struct {
     Program *p;
     const Inst *code;
     const uint32_t *reads;
     Place *places;
+    Producers *producers; /* of each instruction */
     uint32_t count;
     Pressure room;
 } Schedule;
 
-/* Fills the places (raise_loads.c). */
+/* Fills the places and the producers (raise_loads.c). */
 void raise_loads(Schedule *s, const Pressure *live);
 
 /* Appends their instructions to the program (interleave.c). */

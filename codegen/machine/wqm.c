@@ -341,6 +341,12 @@ static void switch_strict(Walk *w, Mode strict)
     record_mode(w);
 }
 
+static bool changes_nothing(const Walk *w, const Inst *inst, Mode mode)
+{
+    return (mode == MODE_ANY || mode == w->mode) && !w->strict && isa_format(inst->op) != FORMAT_PSEUDO &&
+           !strict_mode(w->p, inst);
+}
+
 static void prepare_for(Walk *w, const Inst *inst, Mode mode)
 {
     Mode strict = strict_mode(w->p, inst);
@@ -392,6 +398,7 @@ static void place(Walk *w, const Inst *inst)
 {
     Program *p = w->p;
     const Operand *operands = inst->operands;
+    uint32_t first = p->code.count;
     switch (inst->op) {
     case P_DEMOTE: demote(w, operands[0]); break;
     case P_IS_HELPER:
@@ -413,8 +420,10 @@ static void place(Walk *w, const Inst *inst)
         if (w->mode == MODE_EXACT && !--w->exact_depth && w->depth > 0)
             mir_append_bare(p, P_LABEL, w->skip);
         break;
-    default: LIST_PUSH(p->context, p->code, *inst);
+    default: LIST_PUSH(p->context, p->code, *inst); return;
     }
+    if (p->context->explains && inst->op != P_OPEN && inst->op != P_CLOSE)
+        notes_inherit(p, inst, p->code.items + first, p->code.items + p->code.count);
 }
 
 /* Even a wave with no pixels left must export. */
@@ -445,9 +454,15 @@ void choose_lane_modes(Program *p)
 
     Walk w = {.p = p, .has_helpers = n.has_helpers, .mode = MODE_EXACT};
     for (uint32_t at = 0; at < n.count; at++) {
-        if (at == 0 || !(n.code[at - 1].flags & INST_GLUED))
-            prepare_for(&w, &n.code[at], n.needs[at]);
-        place(&w, &n.code[at]);
+        const Inst *inst = &n.code[at];
+        if (changes_nothing(&w, inst, n.needs[at])) {
+            LIST_PUSH(p->context, p->code, *inst);
+            p->code.items[w.recorded++].mode = w.mode;
+            continue;
+        }
+        if (at == 0 || !(inst[-1].flags & INST_GLUED))
+            prepare_for(&w, inst, n.needs[at]);
+        place(&w, inst);
         record_mode(&w);
     }
     if (w.early_end)

@@ -23,7 +23,13 @@ enum {
 
 const InstructionInfo isa_instructions[OPCODE_COUNT] = {
 #define INSTRUCTION(name, mnemonic, format, rdna2, rdna3, rdna3_mnemonic, traits) \
-    {mnemonic, rdna3_mnemonic, FORMAT_##format, {rdna2, rdna3}, traits},
+    {mnemonic, rdna3_mnemonic, {rdna2, rdna3}},
+#include "codegen/rdna/instructions.def"
+#undef INSTRUCTION
+};
+
+const InstructionClass isa_classes[OPCODE_COUNT] = {
+#define INSTRUCTION(name, mnemonic, format, rdna2, rdna3, rdna3_mnemonic, traits) {FORMAT_##format, traits},
 #include "codegen/rdna/instructions.def"
 #undef INSTRUCTION
 };

@@ -64,12 +64,16 @@ enum { ISA_ABSENT = UINT16_MAX };
 
 typedef struct {
     const char *mnemonic, *rdna3_mnemonic; /* the second only if it differs */
-    uint8_t format;
     uint16_t opcodes[GENERATION_COUNT];
-    uint16_t traits;
 } InstructionInfo;
 
+/* What every pass asks, in a table of its own that stays in the cache. */
+typedef struct {
+    uint16_t format, traits;
+} InstructionClass;
+
 extern const InstructionInfo isa_instructions[OPCODE_COUNT];
+extern const InstructionClass isa_classes[OPCODE_COUNT];
 
 /* A comparison holds for a set of these, which is also its number among the vector opcodes. */
 typedef enum { CONDITION_LT = 1, CONDITION_EQ = 2, CONDITION_GT = 4, CONDITION_UNORDERED = 8 } Condition;
@@ -138,12 +142,12 @@ static inline const char *isa_mnemonic(Opcode op, Generation generation)
 
 static inline Format isa_format(Opcode op)
 {
-    return isa_instructions[op].format;
+    return isa_classes[op].format;
 }
 
 static inline bool isa_has(Opcode op, unsigned traits)
 {
-    return isa_instructions[op].traits & traits;
+    return isa_classes[op].traits & traits;
 }
 
 static inline bool isa_is_vector_alu(Opcode op)

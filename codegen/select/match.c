@@ -89,12 +89,7 @@ static Operand source_named(const Match *m, Opcode op, char name)
     if (name < 'a')
         return mir_constant(name == '0' ? 0 : name == 'S' ? SIGN_BIT : ~SIGN_BIT);
     Value value = match_leaf(m, name);
-    if (!isa_is_vector_alu(op))
-        return select_as_scalar(m->s, value);
-    Operand source = select_source(m->s, op, value);
-    if (m->negates && name == 'b')
-        source.flags ^= OPERAND_NEG;
-    return source;
+    return isa_is_vector_alu(op) ? select_source(m->s, op, value) : select_as_scalar(m->s, value);
 }
 
 Operand match_emit(const Match *m)
@@ -107,6 +102,8 @@ Operand match_emit(const Match *m)
     if (!isa_is_vector_alu(op))
         return select_scalar(m->s, m->root->type == IR_BOOL ? mir_mask_op(m->s->p, op) : op, sources, count);
 
+    if (m->negates)
+        sources[strchr(m->pattern->order, 'b') - m->pattern->order].flags ^= OPERAND_NEG;
     uint8_t parts = 0;
     bool reads_parts = match_reads_parts(m, op, sources, &parts);
     Operand result = select_vector(m->s, op, sources, count);

@@ -128,6 +128,7 @@ static void access_shared(Selector *s, Run run, Operand result, const Value *dat
                      ? EMIT(p, is_pair ? DS_WRITE2_B32 : in_family(DS_WRITE_B32, run), 0, address, first, second)
                      : EMIT(p, is_pair ? DS_READ2_B32 : in_family(DS_READ_B32, run), 1, result, address, first, second);
     inst->imm = is_pair ? offset.imm / DWORD | (offset.imm / DWORD + 1) << 8 : offset.imm;
+    inst->flags = run.flags & NODE_COHERENT ? INST_ORDERED : 0;
 }
 
 static Operand add_to_address(Selector *s, Operand base, Operand offset)

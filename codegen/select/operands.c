@@ -1,12 +1,14 @@
 /* Gets values into the banks and forms that instructions can read. */
 #include "codegen/select/selector.h"
 
+/* Operands are copied whole wherever they can be: reading one back just after a part was written stalls. */
+static const Operand zeros[] = {
+    [1] = {.kind = OPERAND_CONSTANT, .size = 1}, [2] = {.kind = OPERAND_CONSTANT, .size = 2}};
+
 Operand select_operand(const Selector *s, Value value)
 {
-    Operand operand = s->values[value];
-    if (operand.kind == OPERAND_UNDEF)
-        operand.kind = OPERAND_CONSTANT;
-    return operand;
+    const Operand *operand = &s->values[value];
+    return *(operand->kind == OPERAND_UNDEF ? &zeros[operand->size] : operand);
 }
 
 static Operand copy_dword(Selector *s, Bank bank, Operand operand)
@@ -113,7 +115,8 @@ void select_split(Selector *s, Operand tuple, Operand *parts)
 
 Operand select_source(const Selector *s, Opcode op, Value value)
 {
-    if (!isa_has(op, ISA_FLOAT_IN) || !context_wants(s->p->context, OPT_PATTERNS))
+    bool changes_sign = ir_is(s->shader, value, IR_FNEG) || ir_is(s->shader, value, IR_FABS);
+    if (!changes_sign || !isa_has(op, ISA_FLOAT_IN) || !context_wants(s->p->context, OPT_PATTERNS))
         return select_operand(s, value);
 
     uint8_t modifiers = 0;
@@ -135,6 +138,11 @@ static bool has_two_literals(const Operand *operands, unsigned count)
 }
 
 /* A lane mask cannot be a constant, and a 16-bit source would read one differently. */
+static bool needs_register(Opcode op, unsigned index)
+{
+    return op == V_CVT_F32_F16 || (index == 2 && (op == V_CNDMASK_B32 || op == V_ADD_CO_CI_U32));
+}
+
 static Operand constant_source(Selector *s, Opcode op, Operand constant, unsigned index)
 {
     if (constant.flags & OPERAND_ABS)
@@ -142,9 +150,9 @@ static Operand constant_source(Selector *s, Opcode op, Operand constant, unsigne
     if (constant.flags & OPERAND_NEG)
         constant.value ^= SIGN_BIT;
     constant.flags = 0;
-    if (index == 2 && (op == V_CNDMASK_B32 || op == V_ADD_CO_CI_U32))
-        return select_scalar(s, mir_mask_op(s->p, S_MOV_B32), &constant, 1);
-    return op == V_CVT_F32_F16 ? select_in_vgpr(s, constant) : constant;
+    if (!needs_register(op, index))
+        return constant;
+    return index == 2 ? select_scalar(s, mir_mask_op(s->p, S_MOV_B32), &constant, 1) : select_in_vgpr(s, constant);
 }
 
 /* From the last source backwards, since a lane mask comes last and cannot move. */
@@ -156,31 +164,43 @@ static void fit_constant_bus(Selector *s, Operand *sources, unsigned count)
             sources[i] = select_in_vgpr(s, sources[i]);
 }
 
+/* Moves the sources' modifiers to the instruction, and makes them fit its encoding. */
+static void settle_sources(Selector *s, Opcode op, Operand *sources, unsigned count, unsigned *neg, unsigned *abs)
+{
+    unsigned scalars = 0;
+    for (unsigned i = 0; i < count; i++) {
+        if (sources[i].kind == OPERAND_CONSTANT && (sources[i].flags || needs_register(op, i))) {
+            sources[i] = constant_source(s, op, sources[i], i);
+        } else if (sources[i].flags) {
+            *neg |= (sources[i].flags & OPERAND_NEG ? 1U : 0) << i;
+            *abs |= (sources[i].flags & OPERAND_ABS ? 1U : 0) << i;
+            sources[i].flags = 0;
+        }
+        scalars += !mir_is_vgpr(s->p, sources[i]);
+    }
+    if (scalars > 1)
+        fit_constant_bus(s, sources, count);
+}
+
 Operand select_vector(Selector *s, Opcode op, const Operand *sources, unsigned count)
 {
     Program *p = s->p;
-    unsigned def_count = op == V_ADD_CO_CI_U32 || op == V_ADD_CO_U32 ? 2 : 1, scalars = 0;
-    Inst inst = {.op = op, .def_count = (uint8_t)def_count, .source_count = (uint8_t)count};
-    inst.operands = NEW(p->context, Operand, def_count + count);
+    unsigned def_count = op == V_ADD_CO_CI_U32 || op == V_ADD_CO_U32 ? 2 : 1, neg = 0, abs = 0;
+    Operand *operands = NEW(p->context, Operand, def_count + count);
+    for (unsigned i = 0; i < count; i++)
+        operands[def_count + i] = sources[i];
+    settle_sources(s, op, operands + def_count, count, &neg, &abs);
 
-    Operand *read = mir_sources(&inst);
-    for (unsigned i = 0; i < count; i++) {
-        Operand source = sources[i].kind == OPERAND_CONSTANT ? constant_source(s, op, sources[i], i) : sources[i];
-        inst.neg |= (source.flags & OPERAND_NEG ? 1 : 0) << i;
-        inst.abs |= (source.flags & OPERAND_ABS ? 1 : 0) << i;
-        source.flags = 0;
-        read[i] = source;
-        scalars += !mir_is_vgpr(p, source);
-    }
-    if (scalars > 1)
-        fit_constant_bus(s, read, count);
-
+    bool compares = isa_format(op) == FORMAT_VOPC;
     Operand result =
-        isa_format(op) == FORMAT_VOPC ? select_new_mask(s) : mir_new_temp(p, BANK_VGPR, isa_has(op, ISA_WIDE) ? 2 : 1);
-    inst.operands[def_count - 1] = mir_register(REGISTER_NULL, p->mask_size); /* a carry that nobody wants */
-    inst.operands[0] = result;
+        mir_new_temp(p, compares ? BANK_SGPR : BANK_VGPR, compares ? p->mask_size : 1U + isa_has(op, ISA_WIDE));
     mir_temp(p, result.value)->def = p->code.count;
-    LIST_PUSH(p->context, p->code, inst);
+    operands[0] = result;
+    if (def_count == 2)
+        operands[1] = mir_register(REGISTER_NULL, p->mask_size); /* a carry that nobody wants */
+    LIST_PUSH(
+        p->context, p->code,
+        (Inst){.op = op, .def_count = def_count, .source_count = count, .neg = neg, .abs = abs, .operands = operands});
     return result;
 }
 

@@ -1,4 +1,5 @@
 /* Patterns for the vector unit. */
+#include "codegen/analysis/facts.h"
 #include "codegen/machine/notes.h"
 #include "codegen/select/patterns.h"
 
@@ -45,10 +46,12 @@ static Operand add_with_carry(const Match *m)
 /* min(max(a, b), c) is the median of the three if b <= c. */
 static bool clamps(const Match *m)
 {
-    static const uint8_t comparisons[IR_OP_COUNT] = {[IR_UMIN] = IR_UCMP, [IR_SMIN] = IR_SCMP, [IR_FMIN] = IR_FCMP};
     uint32_t bounds[3] = {0};
-    return match_constant(m, m->b, &bounds[0]) && match_constant(m, m->c, &bounds[1]) &&
-           ir_evaluate(comparisons[m->root->op], REL_LE, bounds);
+    if (!match_constant(m, m->b, &bounds[0]) || !match_constant(m, m->c, &bounds[1]))
+        return false;
+    if (m->root->op == IR_FMIN)
+        return bits_float(bounds[0]) <= bits_float(bounds[1]);
+    return ir_evaluate(m->root->op == IR_UMIN ? IR_UCMP : IR_SCMP, REL_LE, bounds);
 }
 
 static bool is_power_of_two_plus_one(const Match *m)
@@ -153,6 +156,39 @@ static bool masks_complement(const Match *m)
     return match_constant(m, m->b, &mask) && other_has_constant(m, IR_AND, &other) && mask == ~other;
 }
 
+/* In (x & mask) | (y & ~mask), finds the three in the order that v_bfi_b32 takes them. */
+static bool find_insertion(const Match *m, Value found[3])
+{
+    const Node *other = select_node(m->s, m->c);
+    for (unsigned i = 0; i < 2 && other->op == IR_AND; i++) {
+        const Node *inverse = select_node(m->s, other->args[i]);
+        if (inverse->op != IR_NOT || (inverse->args[0] != m->a && inverse->args[0] != m->b))
+            continue;
+        found[0] = inverse->args[0];
+        found[1] = found[0] == m->a ? m->b : m->a;
+        found[2] = other->args[!i];
+        return true;
+    }
+    return false;
+}
+
+static bool inserts_under_mask(const Match *m)
+{
+    Value found[3];
+    return find_insertion(m, found);
+}
+
+static Operand insert_under_mask(const Match *m)
+{
+    Value found[3] = {NO_VALUE};
+    find_insertion(m, found);
+    Match leaves = *m;
+    leaves.a = found[0];
+    leaves.b = found[1];
+    leaves.c = found[2];
+    return match_emit(&leaves);
+}
+
 /* (a >> b) | (c << (32 - b)) */
 static bool shifts_meet(const Match *m)
 {
@@ -182,7 +218,9 @@ static Value saturated(const Match *m, Value value, bool is_signed)
 {
     const Shader *shader = m->s->shader;
     const Node *upper = select_node(m->s, value), *lower = select_node(m->s, upper->args[0]);
-    if (upper->op != (is_signed ? IR_SMIN : IR_UMIN) ||
+    bool is_unsigned_min =
+        upper->op == IR_UMIN || (upper->op == IR_SMIN && facts_non_negative(facts(m, upper->args[0])));
+    if (!(is_signed ? upper->op == IR_SMIN : is_unsigned_min) ||
         !ir_is_constant(shader, upper->args[1], is_signed ? INT16_MAX : UINT16_MAX))
         return NO_VALUE;
     if (!is_signed)
@@ -262,6 +300,7 @@ PatternTable vector_patterns = {
                     {V_AND_B32, "ab", .inner = IR_NOP}),
     [IR_OR] = ROWS({V_ALIGNBIT_B32, "cab", .inner = IR_SHR, WHEN(shifts_meet), .build = emit_through_other},
                    {V_BFI_B32, "bac", .inner = IR_AND, WHEN(masks_complement), .build = emit_through_other},
+                   {V_BFI_B32, "abc", .inner = IR_AND, WHEN(inserts_under_mask), .build = insert_under_mask},
                    {V_LSHL_OR_B32, "abc", .inner = IR_SHL},
                    {V_AND_OR_B32, "abc", .inner = IR_AND},
                    {V_OR3_B32, "abc", .inner = IR_OR},

@@ -109,6 +109,7 @@ void select_program(const Shader *shader, const Analysis *analysis, bool preload
     }
     select_flush_stores(&s);
     select_exports(&s, code.items + done, code.count - done);
+    select_explain(&s, NO_VALUE, "export");
     if (s.end_label)
         mir_append_bare(program, P_LABEL, s.end_label);
     mir_append_bare(program, S_ENDPGM, 0);

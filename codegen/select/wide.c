@@ -223,7 +223,7 @@ bool match_takes_half(const Match *m)
 {
     const Node *widened = select_node(m->s, m->a);
     return widened->op == IR_HALF_TO_FLOAT && m->s->values[widened->args[0]].kind == OPERAND_TEMP &&
-           has_default_mode(m);
+           has_default_mode(m) && match_may_fuse(m);
 }
 
 Operand select_half_function(const Match *m)

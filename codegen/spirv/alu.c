@@ -207,15 +207,14 @@ static void apply_rule(Translator *t, const AluRule *rule)
 
     const Value *x = spirv_vector(t, 3, rule->from, count);
     const Value *y = rule->operand_count > 1 ? spirv_vector(t, 4, rule->from, count) : NULL;
-    Node node = {.op = rule->op, .type = rule->to == TYPE_BOOL ? IR_BOOL : IR_B32, .imm = rule->relation};
-    if (t->op == SpvOpIAdd && t->type->width == 32 &&
-        spirv_decoration(t, t->instruction[2], SpvDecorationNoUnsignedWrap))
-        node.flags = NODE_NO_WRAP;
+    IrType type = rule->to == TYPE_BOOL ? IR_BOOL : IR_B32;
+    bool never_wraps = t->op == SpvOpIAdd && t->type->width == 32 &&
+                       spirv_decoration(t, t->instruction[2], SpvDecorationNoUnsignedWrap);
 
     for (uint32_t i = 0; i < count; i++) {
-        node.args[0] = x[i];
-        node.args[1] = y ? y[i] : NO_VALUE;
-        t->result[i] = rule->expand ? rule->expand(t->b, node.args[0], node.args[1]) : ir_build(t->b, node);
+        Value second = y ? y[i] : NO_VALUE;
+        Node node = {rule->op, type, never_wraps ? NODE_NO_WRAP : 0, .imm = rule->relation, .args = {x[i], second}};
+        t->result[i] = rule->expand ? rule->expand(t->b, x[i], second) : ir_construct(t->b, &node);
         if (t->op == SpvOpBitReverse)
             t->result[i] = ir_with_constant(t->b, IR_SHR, t->result[i], 32U - t->type->width);
         else if (t->must_flush && t->op == SpvOpFNegate)

@@ -56,7 +56,7 @@ void spirv_read_header(Translator *t)
         context_fail(context, CODEGEN_INVALID_SPIRV, "the header's version word, 0x%08x, is malformed", version);
     if (major != 1 || minor > MAX_MINOR_VERSION)
         context_fail(context, CODEGEN_UNSUPPORTED, "SPIR-V version %u.%u is not supported", major, minor);
-    t->bound = t->words[3];
+    t->bound = max_u32(t->words[3], 1);
     if (t->bound > MAX_ID_BOUND)
         context_fail(context, CODEGEN_LIMIT, "the id bound, %u, exceeds SPIR-V's limit of %d", t->bound, MAX_ID_BOUND);
     t->at = HEADER_WORDS;

@@ -28,52 +28,52 @@ static _Noreturn void fail_dominance(Translator *t, uint32_t number)
     spirv_invalid(t, "the definition of id %u does not dominate this use", number);
 }
 
-__attribute__((noinline)) static void check_in_scope(Translator *t, const Id *id, IdKind kind)
+static bool is_in_frame(const Translator *t, const Id *id)
+{
+    return (id->at < t->functions_start) | (id->at - t->frame.start <= t->frame.end - t->frame.start);
+}
+
+static _Noreturn void fail_operand(Translator *t, const Id *id, IdKind kind)
 {
     uint32_t number = (uint32_t)(id - t->ids);
     if (id->kind == ID_UNSET)
         spirv_invalid(t, "id %u is not defined here", number);
     if (id->kind != kind)
         spirv_invalid(t, "id %u is not %s", number, kind_names[kind]);
-    if ((id->at < t->frame.start || id->at > t->frame.end) && kind != ID_FUNCTION)
+    if (!is_in_frame(t, id))
         spirv_invalid(t, "id %u belongs to another function", number);
-    if (!ir_dominates(t->b, id->block))
-        fail_dominance(t, number);
+    fail_dominance(t, number);
 }
 
-/* Most ids are global, or come from just above in the same block. */
-static inline const Id *operand(Translator *t, uint32_t index, IdKind kind)
+static inline const Id *checked(Translator *t, const Id *id, IdKind kind)
 {
-    const Id *id = spirv_id(t, spirv_word(t, index));
-    bool is_near =
-        id->at < t->functions_start || (id->block == t->b->block && id->at - t->frame.start < t->at - t->frame.start);
-    if (id->kind != kind || !is_near)
-        check_in_scope(t, id, kind);
+    bool is_global = kind == ID_TYPE || kind == ID_FUNCTION;
+    if (id->kind != kind || (!is_global && !(is_in_frame(t, id) && ir_dominates(t->b, id->block))))
+        fail_operand(t, id, kind);
     return id;
 }
 
 const Id *spirv_operand(Translator *t, uint32_t index, IdKind kind)
 {
-    return operand(t, index, kind);
+    return checked(t, spirv_id(t, spirv_word(t, index)), kind);
 }
 
 const Type *spirv_type(Translator *t, uint32_t index)
 {
-    return operand(t, index, ID_TYPE)->type;
+    return checked(t, spirv_id(t, spirv_word(t, index)), ID_TYPE)->type;
 }
 
 Label *spirv_label(Translator *t, uint32_t index)
 {
-    return spirv_operand(t, index, ID_LABEL)->label;
+    return checked(t, spirv_id(t, spirv_word(t, index)), ID_LABEL)->label;
 }
 
 Data spirv_data(Translator *t, uint32_t index)
 {
     const Id *id = spirv_id(t, spirv_word(t, index));
     if (id->kind == ID_POINTER && id->type->is_data)
-        return (Data){id->type, pointer_to_data(t, operand(t, index, ID_POINTER)->pointer, id->type)};
-    id = operand(t, index, ID_VALUE);
-    return (Data){id->type, id->scalars};
+        return (Data){id->type, pointer_to_data(t, checked(t, id, ID_POINTER)->pointer, id->type)};
+    return (Data){checked(t, id, ID_VALUE)->type, id->scalars};
 }
 
 const Value *spirv_data_of(Translator *t, uint32_t index, const Type *type)
@@ -102,6 +102,10 @@ Data spirv_numbers(Translator *t, uint32_t index, TypeKind leaf)
 
 const Value *spirv_vector(Translator *t, uint32_t index, TypeKind leaf, uint32_t count)
 {
+    const Id *id = spirv_id(t, spirv_word(t, index));
+    if (id->kind == ID_VALUE && id->type->plain_shape == type_plain_shape(leaf, count))
+        return checked(t, id, ID_VALUE)->scalars;
+
     Data data = spirv_numbers(t, index, leaf);
     if (data.type->components != count)
         spirv_invalid(t, "id %u has %u components, not %u", t->instruction[index], data.type->components, count);

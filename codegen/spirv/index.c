@@ -7,12 +7,7 @@
 
 #include <spirv/unified1/GLSL.std.450.h>
 
-/* The word that holds each instruction's result id, or 0. */
-static const uint8_t result_words[] = {
-#define RESULT(op, has_type) [op] = 1 + (has_type),
-#include "spirv_results.def" /* which the build takes from spirv.h */
-#undef RESULT
-};
+enum { TYPICAL_WORDS_PER_ENTRY = 16 };
 
 typedef struct {
     Function *function;
@@ -21,39 +16,44 @@ typedef struct {
 } Position;
 
 /* A word count that is too large hides the instructions that follow. Arithmetic is checked with its operands. */
-static const uint8_t fixed_lengths[] = {
-    [SpvOpNop] = 1,
-    [SpvOpUndef] = 3,
-    [SpvOpLine] = 4,
-    [SpvOpNoLine] = 1,
-    [SpvOpMemoryModel] = 3,
-    [SpvOpCapability] = 2,
-    [SpvOpTypeVoid] = 2,
-    [SpvOpTypeBool] = 2,
-    [SpvOpTypeInt] = 4,
-    [SpvOpTypeVector] = 4,
-    [SpvOpTypeMatrix] = 4,
-    [SpvOpTypeArray] = 4,
-    [SpvOpTypeRuntimeArray] = 3,
-    [SpvOpTypePointer] = 4,
-    [SpvOpConstantTrue] = 3,
-    [SpvOpConstantFalse] = 3,
-    [SpvOpConstantNull] = 3,
-    [SpvOpFunction] = 5,
-    [SpvOpFunctionParameter] = 3,
-    [SpvOpFunctionEnd] = 1,
-    [SpvOpArrayLength] = 5,
-    [SpvOpCopyObject] = 4,
-    [SpvOpBitcast] = 4,
-    [SpvOpSelect] = 6,
-    [SpvOpControlBarrier] = 4,
-    [SpvOpMemoryBarrier] = 3,
-    [SpvOpSelectionMerge] = 3,
-    [SpvOpLabel] = 2,
-    [SpvOpBranch] = 2,
-    [SpvOpReturn] = 1,
-    [SpvOpReturnValue] = 2,
-    [SpvOpUnreachable] = 1,
+static const struct {
+    uint8_t result_word, length; /* 0 if there is no result, or the length varies */
+} forms[] = {
+#define RESULT(op, has_type) [op].result_word = 1 + (has_type),
+#include "spirv_results.def" /* which the build takes from spirv.h */
+#undef RESULT
+    [SpvOpNop].length = 1,
+    [SpvOpUndef].length = 3,
+    [SpvOpLine].length = 4,
+    [SpvOpNoLine].length = 1,
+    [SpvOpMemoryModel].length = 3,
+    [SpvOpCapability].length = 2,
+    [SpvOpTypeVoid].length = 2,
+    [SpvOpTypeBool].length = 2,
+    [SpvOpTypeInt].length = 4,
+    [SpvOpTypeVector].length = 4,
+    [SpvOpTypeMatrix].length = 4,
+    [SpvOpTypeArray].length = 4,
+    [SpvOpTypeRuntimeArray].length = 3,
+    [SpvOpTypePointer].length = 4,
+    [SpvOpConstantTrue].length = 3,
+    [SpvOpConstantFalse].length = 3,
+    [SpvOpConstantNull].length = 3,
+    [SpvOpFunction].length = 5,
+    [SpvOpFunctionParameter].length = 3,
+    [SpvOpFunctionEnd].length = 1,
+    [SpvOpArrayLength].length = 5,
+    [SpvOpCopyObject].length = 4,
+    [SpvOpBitcast].length = 4,
+    [SpvOpSelect].length = 6,
+    [SpvOpControlBarrier].length = 4,
+    [SpvOpMemoryBarrier].length = 3,
+    [SpvOpSelectionMerge].length = 3,
+    [SpvOpLabel].length = 2,
+    [SpvOpBranch].length = 2,
+    [SpvOpReturn].length = 1,
+    [SpvOpReturnValue].length = 2,
+    [SpvOpUnreachable].length = 1,
 };
 
 static void decorate(Translator *t, uint32_t target, Decoration decoration)
@@ -103,6 +103,21 @@ static IdKind instruction_set(const char *name)
     return is_debug || strncmp(name, non_semantic, sizeof non_semantic - 1) == 0 ? ID_NON_SEMANTIC_SET : ID_UNKNOWN_SET;
 }
 
+static void note_variable(const Translator *t)
+{
+    Id *id = &t->ids[t->instruction[2]];
+    uint32_t storage = t->length > 3 ? t->instruction[3] : SpvStorageClassMax;
+    id->root = t->instruction[2];
+    id->is_local =
+        storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate || storage == SpvStorageClassOutput;
+}
+
+static void note_parameter(const Translator *t)
+{
+    t->ids[t->instruction[2]].root = t->instruction[2];
+    t->ids[t->instruction[2]].is_local = true;
+}
+
 static void index_declaration(Translator *t, Position *position)
 {
     switch (t->op) {
@@ -128,7 +143,7 @@ static void index_declaration(Translator *t, Position *position)
     case SpvOpMemberDecorate: read_decoration(t, spirv_word(t, 2), 3); break;
     case SpvOpGroupDecorate: apply_group(t, false); break;
     case SpvOpGroupMemberDecorate: apply_group(t, true); break;
-    case SpvOpVariable: t->ids[t->instruction[2]].root = t->instruction[2]; break;
+    case SpvOpVariable: note_variable(t); break;
     default: break;
     }
 }
@@ -142,15 +157,9 @@ static uint32_t root_of(const Translator *t, uint32_t index)
     return id->root;
 }
 
-/* A variable of one invocation, which will most likely live in registers. */
 static bool is_local(const Translator *t, uint32_t root)
 {
-    const uint32_t *words = t->words + t->ids[root].at;
-    if (!root || spirv_op_at(t, t->ids[root].at) != SpvOpVariable)
-        return root;
-    return words[0] >> SpvWordCountShift > 3 &&
-           (words[3] == SpvStorageClassFunction || words[3] == SpvStorageClassPrivate ||
-            words[3] == SpvStorageClassOutput);
+    return t->ids[root].is_local;
 }
 
 static void note_write(Translator *t, uint32_t index, uint32_t value)
@@ -180,7 +189,7 @@ static void note_access_chain(Translator *t)
 static uint32_t note_effects(Translator *t)
 {
     switch (t->op) {
-    case SpvOpVariable: t->ids[t->instruction[2]].root = t->instruction[2]; return 0;
+    case SpvOpVariable: note_variable(t); return 0;
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain: note_access_chain(t); return !is_local(t, t->ids[t->instruction[2]].root);
     case SpvOpCopyObject: t->ids[t->instruction[2]].root = root_of(t, 3); return 0;
@@ -330,19 +339,24 @@ static void index_between_blocks(Translator *t, Position *position)
     else if (position->function && t->op == SpvOpLabel)
         start_block(t, position);
     else if (position->function && t->op == SpvOpFunctionParameter && !position->function->entry)
-        t->ids[t->instruction[2]].root = t->instruction[2];
+        note_parameter(t);
     else if (position->function && t->op == SpvOpFunctionEnd)
         end_function(t, position);
     else if (!is_debug(t))
         spirv_invalid(t, "the instruction is outside any block");
 }
 
-/* Returns whether there is one. */
-static bool note_result(Translator *t)
+/* Returns whether it has a result. */
+static bool check_form(Translator *t)
 {
-    if (t->op >= COUNT_OF(result_words) || !result_words[t->op])
+    if (t->op >= COUNT_OF(forms))
         return false;
-    uint32_t number = spirv_word(t, result_words[t->op]);
+    uint32_t length = forms[t->op].length;
+    if ((length != 0) & (t->length != length))
+        spirv_invalid(t, "the word count is %u, not %u", t->length, length);
+    if (!forms[t->op].result_word)
+        return false;
+    uint32_t number = spirv_word(t, forms[t->op].result_word);
     Id *id = spirv_id(t, number);
     if (id->at)
         spirv_invalid(t, "id %u is already defined at word %u", number, id->at);
@@ -355,6 +369,8 @@ void spirv_index(Translator *t)
     Position position = {0};
     t->ids = NEW_ZEROED(t->context, Id, t->bound);
     t->functions_start = t->word_count;
+    LIST_RESERVE(t->context, t->decorations, t->word_count / TYPICAL_WORDS_PER_ENTRY);
+    LIST_RESERVE(t->context, t->writes, t->word_count / TYPICAL_WORDS_PER_ENTRY);
     LIST_PUSH(t->context, t->decorations, (Decoration){0});
 
     for (uint32_t at = t->at; at < t->word_count; at += t->length) {
@@ -363,9 +379,7 @@ void spirv_index(Translator *t)
             spirv_invalid(t, "the word count is zero");
         if (t->length > t->word_count - at)
             spirv_invalid(t, "the module is cut short inside this instruction");
-        if (t->op < COUNT_OF(fixed_lengths) && fixed_lengths[t->op] && t->length != fixed_lengths[t->op])
-            spirv_invalid(t, "the word count is %u, not %u", t->length, fixed_lengths[t->op]);
-        bool has_result = note_result(t);
+        bool has_result = check_form(t);
         if (position.label)
             index_in_block(t, &position, has_result);
         else

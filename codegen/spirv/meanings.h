@@ -44,12 +44,13 @@ struct Type {
     bool is_signed;
     uint8_t components; /* of the same three */
     uint8_t alignment;
-    uint32_t size;       /* in shared memory, where numbers are packed; saturates */
-    uint32_t scalars;    /* the dwords that hold it at rest (numbers.c); saturates */
-    uint32_t length;     /* components, columns, elements, members or parameters */
-    uint32_t stride;     /* of an array in a buffer, or of a pointer's elements */
-    uint32_t depth;      /* of nesting */
-    const Type *element; /* also what a pointer points to, and the image of a sampled image */
+    uint32_t plain_shape; /* of a scalar or vector of 32 bits, which most operands are; else 0 */
+    uint32_t size;        /* in shared memory, where numbers are packed; saturates */
+    uint32_t scalars;     /* the dwords that hold it at rest (numbers.c); saturates */
+    uint32_t length;      /* components, columns, elements, members or parameters */
+    uint32_t stride;      /* of an array in a buffer, or of a pointer's elements */
+    uint32_t depth;       /* of nesting */
+    const Type *element;  /* also what a pointer points to, and the image of a sampled image */
     Member *members;
     uint32_t decorations;    /* of a struct: the head of its list */
     SpvStorageClass storage; /* of a pointer */
@@ -113,6 +114,7 @@ typedef struct {
     Binding needs;           /* what its declaration asks of the layout; the count is 0 if that makes no sense */
     bool binding_is_written; /* through any variable */
 
+    bool is_usable;   /* as far as spirv_check_usable is concerned */
     bool is_left_out; /* as probably another entry point's */
     uint32_t loop_mark;
 } Variable;
@@ -219,8 +221,9 @@ typedef struct {
     uint32_t block;       /* where it got its present meaning */
     uint32_t root;        /* the variable or parameter that a pointer derives from */
     uint32_t only_store;  /* of a root: what is stored, if every write stores just that */
-    uint8_t kind;
-    uint8_t write_count; /* of a root; saturates */
+    unsigned kind : 8;
+    unsigned write_count : 8; /* of a root; saturates */
+    bool is_local;            /* of a root: it is of one invocation, and will most likely live in registers */
 } Id;
 
 enum { NO_MEMBER = UINT32_MAX };

@@ -110,6 +110,12 @@ void spirv_load(Translator *t, const Pointer *pointer, Value *values)
 {
     Variable *variable = pointer->handle.variable;
     check_holds_data(t, pointer);
+    if (variable->home == HOME_SLOTS && !pointer->index) {
+        Slot first = variable->base + pointer->offset / SCALAR_SIZE;
+        for (uint32_t i = 0; i < pointer->type->scalars; i++)
+            values[i] = ir_read_slot(t->b, first + i);
+        return;
+    }
     bool needs_table =
         variable->home == HOME_CONSTANT && pointer->index && pointer->max_index >= MAX_SELECTED_CONSTANTS;
     if (needs_table && variable->base == UNPLACED)

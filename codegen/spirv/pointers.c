@@ -23,11 +23,13 @@ static bool is_shared(const Pointer *pointer)
 
 const Pointer *spirv_pointer(Translator *t, uint32_t index)
 {
-    if (spirv_id(t, spirv_word(t, index))->kind == ID_VALUE && t->ids[t->instruction[index]].type->kind == TYPE_POINTER)
+    const Id *id = spirv_id(t, spirv_word(t, index));
+    if (id->kind == ID_VALUE && id->type->kind == TYPE_POINTER)
         return pointer_from_data(t, spirv_data(t, index));
-    const Pointer *pointer = spirv_operand(t, index, ID_POINTER)->pointer;
-    spirv_check_usable(t, pointer->handle.variable);
-    return pointer;
+    Variable *variable = spirv_operand(t, index, ID_POINTER)->pointer->handle.variable;
+    if (!variable->is_usable)
+        spirv_check_usable(t, variable);
+    return id->pointer;
 }
 
 uint32_t pointer_size_of(const Pointer *pointer, const Type *type)
@@ -222,10 +224,12 @@ static void access_chain(Translator *t)
             spirv_invalid(t, "there are more indices than the type has levels");
         if (pointer->in_descriptor_array)
             step_in_descriptor_array(t, pointer, index);
-        else if (kind == TYPE_STRUCT)
-            pointer_step(t, pointer, spirv_constant(t, word));
-        else
+        else if (kind != TYPE_STRUCT)
             step_into_array(t, pointer, word, index);
+        else if (ir_is(t->b->shader, index, IR_CONST))
+            step_into_member(t, pointer, ir_node(t->b->shader, index)->imm);
+        else
+            spirv_invalid(t, "id %u is not a constant", t->instruction[word]);
     }
 
     if (result_type->kind != TYPE_POINTER || result_type->element->kind != pointer->type->kind ||

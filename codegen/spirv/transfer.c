@@ -99,6 +99,13 @@ static void move_parts(Transfer *transfer, const Pointer *pointer)
 
 void spirv_transfer(Translator *t, const Pointer *given, Value *loaded, const Value *stored)
 {
+    const Variable *variable = given->handle.variable;
+    bool is_dword = given->type->plain_shape && given->type->scalars == 1 && !given->type->has_bool;
+    if (loaded && is_dword && variable->storage == SpvStorageClassPushConstant && !given->index) {
+        *loaded = spirv_load_kernarg(t, variable->base + given->offset);
+        return;
+    }
+
     Pointer pointer = *given;
     Waterfall waterfall = waterfall_for_pointer(t, &pointer, loaded ? pointer.type->scalars : 0);
     Transfer transfer = {.t = t, .loaded = loaded, .stored = stored};

@@ -136,7 +136,7 @@ static inline void spirv_expect_end(const Translator *t, uint32_t most_words)
 
 static inline Id *spirv_id(const Translator *t, uint32_t id)
 {
-    if (id == 0 || id >= t->bound)
+    if (id - 1 >= t->bound - 1)
         spirv_invalid(t, "id %u is outside the module's bound", id);
     return &t->ids[id];
 }
@@ -212,6 +212,11 @@ void spirv_bind_variables(Translator *translators, size_t count, PipelineState *
 static inline bool type_is_numbers(const Type *type)
 {
     return type->kind >= TYPE_BOOL && type->kind <= TYPE_VECTOR;
+}
+
+static inline uint32_t type_plain_shape(TypeKind leaf, uint32_t components)
+{
+    return components << 8 | leaf;
 }
 
 static inline bool type_is_address(const Type *type)

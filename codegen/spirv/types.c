@@ -234,6 +234,8 @@ bool spirv_declare_type(Translator *t)
     }
     if (type.depth > MAX_TYPE_DEPTH)
         spirv_fail(t, CODEGEN_LIMIT, "types nest beyond the limit of %d", MAX_TYPE_DEPTH);
+    if (type_is_numbers(&type) && type.width == 32)
+        type.plain_shape = type_plain_shape(type.leaf, type.components);
 
     Id *id = &t->ids[t->instruction[1]];
     if (id->kind == ID_TYPE && id->type->storage != type.storage)

@@ -72,15 +72,17 @@ static void place_private(Translator *t, Variable *variable)
         return;
     }
 
-    if (!initial) {
+    if (!initial && type->has_bool) {
         Value *undefined = NEW(t->context, Value, type->scalars);
         spirv_fill(t, type, undefined, IR_UNDEF);
         initial = undefined;
     }
     variable->home = HOME_SLOTS;
+    variable->is_usable = true;
     variable->base = t->b->slots.count;
+    context_spend(t->context, type->scalars);
     for (uint32_t i = 0; i < type->scalars; i++)
-        ir_new_slot(t->b, initial[i]);
+        ir_new_slot(t->b, initial ? initial[i] : ir_undef(t->b, IR_B32));
 }
 
 /* Each invocation clears every n-th dword. */
@@ -185,6 +187,7 @@ static _Noreturn void fail_storage_class(const Translator *t, const Variable *va
 /* Memory is given out at the first use, since other entry points' variables need none. */
 void spirv_check_usable(Translator *t, Variable *variable)
 {
+    variable->is_usable = true;
     if (variable->home == HOME_SLOTS)
         return;
     if (variable->is_left_out) {

@@ -79,6 +79,7 @@ void sim_run_scalar(Wave *wave, const Instruction *instruction)
             memcpy(wave->handed_over, wave->waits.issued, sizeof wave->handed_over);
         break;
     case DO_MESSAGE: send_message(wave, a.u); break;
+    case DO_TRAP: sim_fail(wave->machine, "the code traps");
     case DO_END:
         if (wave->port)
             wave->port->take_end(wave->port, wave);

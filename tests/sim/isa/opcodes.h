@@ -50,6 +50,7 @@ typedef enum {
     DO_SET_DENORMALS,
     DO_SET_ROUNDING,
     DO_MESSAGE,
+    DO_TRAP,
 
     DO_READ_LANE, /* the first active one, without a second source */
     DO_WRITE_LANE,

@@ -199,6 +199,7 @@ const Opcode sim_sopp[] = {
     CONTROL(0x0e, s_sleep,          ":u", DO_NOTHING,       0)
     CONTROL(0x0f, s_setprio,        ":u", DO_NOTHING,       0)
     CONTROL(0x10, s_sendmsg,        ":u", DO_MESSAGE,       0)
+    CONTROL(0x12, s_trap,           ":u", DO_TRAP,          0)
     CONTROL(0x20, s_inst_prefetch,  ":u", DO_NOTHING,       0)
     CONTROL(0x21, s_clause,         ":u", DO_CLAUSE,        0)
     CONTROL(0x23, s_waitcnt_depctr, ":u", DO_WAIT_FOR_ISSUE, 0)
