@@ -12,6 +12,7 @@
 #include "daemon/log.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <time.h>
@@ -164,9 +165,16 @@ static void inspect(Connection *connection)
 static void on_sweep(uv_timer_t *timer)
 {
     Connections *connections = CONTAINER_OF(timer, Connections, sweeper);
-    for (Connection *each = TAILQ_FIRST(&connections->all); each; each = TAILQ_NEXT(each, in_all))
+    bool all_rest = true;
+    for (Connection *each = TAILQ_FIRST(&connections->all); each; each = TAILQ_NEXT(each, in_all)) {
         if (is_open(each))
             inspect(each);
+        all_rest &= time_spent(each, ACTIVITY_IDLE) >= SHRINK_MS;
+    }
+    /* What a burst of requests freed lies between the cache's entries, where free() does not give it back. */
+    if (all_rest && !connections->is_trimmed)
+        malloc_trim(0);
+    connections->is_trimmed |= all_rest;
     if (TAILQ_EMPTY(&connections->all))
         uv_timer_stop(timer);
 }
@@ -254,6 +262,7 @@ static void pump(Connection *connection)
 {
     Channel *channel = &connection->channel;
     bool more = channel->error == 0, took_message = false;
+    connection->owner->is_trimmed = false;
 
     /* Flushing can make room again, and then no event would bring us back. */
     do {

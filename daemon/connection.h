@@ -12,6 +12,7 @@ typedef struct {
     Service *service;
     TAILQ_HEAD(, Connection) all, woken;
     uv_timer_t sweeper;
+    bool is_trimmed; /* the heap, since the last event */
 } Connections;
 
 void connections_init(Connections *connections, uv_loop_t *loop, Service *service);
