@@ -17,6 +17,8 @@ void cache_packer_free(CachePacker *packer)
 
 CacheEntry *cache_pack_module(CachePacker *packer, const CacheModule *module)
 {
+    if (module->packed)
+        return cache_entry_create(&module->digest, module->packed, module->packed_size);
     if (!packer->context && !(packer->context = ZSTD_createCCtx()))
         return NULL;
     CacheEntry *packed = cache_entry_create(&module->digest, NULL, ZSTD_compressBound(module->size));

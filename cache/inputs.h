@@ -12,6 +12,8 @@ typedef struct {
     CacheKey digest;
     const void *spirv; /* may be NULL where the module is only named */
     size_t size;
+    const void *packed; /* the frame that cache_pack_module gives, if it is known already */
+    size_t packed_size;
 } CacheModule;
 
 typedef struct {

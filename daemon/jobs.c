@@ -35,8 +35,7 @@ typedef struct Job {
     CrashRecord *record; /* while it waits for its crash file */
     Task task;
     Line own_line; /* for when it has no waiter to lend it one */
-    Buffer call;
-    CacheKey digests[RPC_MAX_STAGES]; /* of its modules, if there is a farm */
+    Origin origin;
 } Job;
 
 static const RpcError out_of_memory = {RPC_INTERNAL, "out of memory"};
@@ -70,8 +69,9 @@ static void destroy(Job *job)
     if (job->kind == JOB_SHARED)
         cache_table_remove(&jobs->shared, &job->node);
     jobs->count--;
-    jobs->bytes -= sizeof *job + job->call.size;
-    buffer_free(&job->call);
+    jobs->bytes -= sizeof *job + job->task.size;
+    buffer_free(&job->origin.call);
+    buffer_free(&job->origin.packed);
     free(job->claim);
     free(job);
 }
@@ -107,7 +107,8 @@ static void succeed(Job *job, RpcResult result)
 {
     memcpy(result.key, job->node.key.bytes, sizeof result.key);
     if (job->kind == JOB_SHARED)
-        store_put(&job->jobs->store, &job->node.key, result.binary, result.binary_size, job->is_background, &job->call);
+        store_put(&job->jobs->store, &job->node.key, result.binary, result.binary_size, job->is_background,
+                  &job->origin);
     finish(job, &result, NULL);
 }
 
@@ -120,7 +121,7 @@ static void on_compiled(Task *task, const Outcome *outcome)
     if (outcome->ended_worker && job->kind == JOB_SHARED)
         crashes_strike(&jobs->crashes, &job->node.key, outcome->error);
     if (outcome->ended_worker)
-        job->record = crashes_record(&jobs->crashes, &job->node.key, &job->call, outcome->error, job);
+        job->record = crashes_record(&jobs->crashes, &job->node.key, &job->origin.call, outcome->error, job);
     if (!outcome->result) {
         if (!job->record)
             finish(job, NULL, outcome->error);
@@ -128,6 +129,7 @@ static void on_compiled(Task *task, const Outcome *outcome)
     }
 
     RpcResult result = *outcome->result;
+    buffer_append(&job->origin.packed, outcome->packed, outcome->packed_size);
     if (is_confirmed) {
         result.source = RPC_FARM;
         result.compile_us = job->claim->compile_us;
@@ -168,7 +170,7 @@ void jobs_take_order(void *owner, const OrderOutcome *outcome)
 static void farm_out_or_submit(Job *job)
 {
     if (job->jobs->submitter && job->kind == JOB_SHARED && job->is_background)
-        job->order = submitter_order(job->jobs->submitter, &job->node.key, &job->call, job->digests, job);
+        job->order = submitter_order(job->jobs->submitter, &job->node.key, &job->origin.call, job->origin.digests, job);
     if (!job->order)
         submit(job);
 }
@@ -303,23 +305,31 @@ static size_t module_bytes(const RpcCompile *compile)
     return bytes;
 }
 
-/* A job's priority can fall as well as rise, so this does not depend on it. */
 static void note_digests(Job *job, const RpcCompile *compile)
 {
     for (size_t i = 0; i < compile->stage_count && i < RPC_MAX_STAGES; i++) {
         const RpcStage *stage = &compile->stages[i];
         if (stage->digest)
-            memcpy(job->digests[i].bytes, stage->digest, RPC_DIGEST_SIZE);
+            memcpy(job->origin.digests[i].bytes, stage->digest, RPC_DIGEST_SIZE);
         else
-            job->digests[i] = cache_key_digest(stage->spirv, stage->spirv_size);
+            job->origin.digests[i] = cache_key_digest(stage->spirv, stage->spirv_size);
     }
+}
+
+/* A module that came by its digest is most likely on the disk already. worker.h has the form. */
+static uint64_t stages_to_pack(const RpcCompile *compile)
+{
+    uint64_t stages = 0;
+    for (size_t i = 0; i < compile->stage_count && i < RPC_MAX_STAGES; i++)
+        stages |= (uint64_t)compile->stages[i].was_sent << i;
+    return stages;
 }
 
 static void start(Jobs *jobs, Ticket ticket, const CacheKey *key, JobKind kind, const RpcCompile *compile)
 {
     Buffer call = {0};
     if (compile && buffer_reserve(&call, module_bytes(compile) + CALL_OVERHEAD))
-        rpc_write_compile(&call, 0, compile);
+        rpc_write_compile(&call, kind == JOB_SHARED && jobs->store.has_disk ? stages_to_pack(compile) : 0, compile);
     Job *job = call.failed ? NULL : malloc(sizeof *job);
     if (!job) {
         buffer_free(&call);
@@ -332,13 +342,13 @@ static void start(Jobs *jobs, Ticket ticket, const CacheKey *key, JobKind kind, 
                  .kind = kind,
                  .is_background = ticket.priority == RPC_BACKGROUND,
                  .task = {.message = call.data, .size = call.size},
-                 .call = call};
+                 .origin.call = call};
     TAILQ_INIT(&job->waiters);
     jobs->count++;
     jobs->bytes += sizeof *job + call.size;
     if (kind == JOB_SHARED)
         cache_table_insert(&jobs->shared, &job->node);
-    if (kind == JOB_SHARED && jobs->submitter)
+    if (kind == JOB_SHARED)
         note_digests(job, compile);
 
     job->leader = add_waiter(job, ticket, call.size, compile);

@@ -9,6 +9,7 @@
 
 #include "daemon/log.h"
 #include "daemon/process.h"
+#include "protocol/frame.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -254,6 +255,22 @@ static void reap(Worker *worker)
     finish_next(worker, &(Outcome){.error = &error, .ended_worker = true});
 }
 
+static void take_reply(Worker *worker, const msgpack_object *reply)
+{
+    msgpack_object value;
+    RpcResult result;
+    RpcError error;
+    if (!rpc_read_reply(reply, &value, &error) || !rpc_read_result(&value, &result, &error)) {
+        finish_next(worker, &(Outcome){.error = &error});
+        return;
+    }
+    size_t size = result.binary_size;
+    result.binary_size = frame_size(result.binary, size);
+    finish_next(worker, &(Outcome){.result = &result,
+                                   .packed = result.binary + result.binary_size,
+                                   .packed_size = size - result.binary_size});
+}
+
 /* Returns false if the worker is of no more use. */
 static bool receive(Worker *worker)
 {
@@ -263,12 +280,8 @@ static bool receive(Worker *worker)
     size_t answered_before = worker->answered;
 
     while ((status = inbox_next(&worker->channel.inbox, &message, &error)) == INBOX_MESSAGE &&
-           worker->answered < worker->task_count) {
-        msgpack_object value;
-        RpcResult result;
-        bool compiled = rpc_read_reply(&message.object, &value, &error) && rpc_read_result(&value, &result, &error);
-        finish_next(worker, compiled ? &(Outcome){.result = &result} : &(Outcome){.error = &error});
-    }
+           worker->answered < worker->task_count)
+        take_reply(worker, &message.object);
     if (worker->answered > answered_before)
         (worker->answered < worker->task_count ? await_reply : become_idle)(worker);
     return status == INBOX_WAITING;

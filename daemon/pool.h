@@ -11,6 +11,8 @@
 typedef struct {
     const RpcResult *result; /* exactly one of these two is NULL */
     const RpcError *error;
+    const uint8_t *packed; /* with a result, the modules that the task asked to have packed */
+    size_t packed_size;
     bool ended_worker; /* the task crashed it, or overran */
 } Outcome;
 

@@ -4,6 +4,7 @@
 #include "daemon/recipe.h"
 
 #include "protocol/fields.h"
+#include "protocol/frame.h"
 
 #include <string.h>
 
@@ -37,7 +38,8 @@ bool recipe_write(const Request *request, const char *compiler, const CacheKey *
     *inputs = (CacheInputs){.module_count = input->stage_count};
     for (size_t i = 0; i < input->stage_count; i++) {
         const CodegenStage *stage = &input->stages[i];
-        inputs->modules[i] = (CacheModule){request_module_digest(request, i), stage->spirv, stage->spirv_size};
+        inputs->modules[i] = (CacheModule){
+            .digest = request_module_digest(request, i), .spirv = stage->spirv, .size = stage->spirv_size};
         if (!name_stage(stage, &inputs->modules[i], zone, &stages[i]))
             return false;
     }
@@ -63,16 +65,43 @@ bool recipe_write(const Request *request, const char *compiler, const CacheKey *
     return copy != NULL;
 }
 
-bool recipe_of_call(const CacheEntry *call, const char *compiler, msgpack_zone *zone, CacheInputs *inputs)
+static void attach_frames(const Buffer *packed, uint64_t stages, CacheInputs *inputs)
+{
+    for (size_t i = 0, at = 0; i < inputs->module_count && at < packed->size; i++) {
+        if (!(stages >> i & 1))
+            continue;
+        inputs->modules[i].packed = packed->data + at;
+        inputs->modules[i].packed_size = frame_size(packed->data + at, packed->size - at);
+        at += inputs->modules[i].packed_size;
+    }
+}
+
+bool recipe_of_origin(const Origin *origin, const char *compiler, const CacheKey *key, msgpack_zone *zone,
+                      CacheInputs *inputs)
 {
     msgpack_object message;
-    RpcCall envelope;
-    Request request;
+    RpcCall call;
+    RpcCompile compile;
     RpcError error;
-    return msgpack_unpack((const char *)call->data, call->size, NULL, zone, &message) == MSGPACK_UNPACK_SUCCESS &&
-           rpc_read_call(&message, &envelope, &error) &&
-           request_read(&envelope.params, zone, UINT64_MAX, &request, &error) && request.given.emit == RPC_OBJECT &&
-           recipe_write(&request, compiler, &call->node.key, zone, inputs);
+    if (msgpack_unpack((const char *)origin->call.data, origin->call.size, NULL, zone, &message) !=
+            MSGPACK_UNPACK_SUCCESS ||
+        !rpc_read_call(&message, &call, &error) || !rpc_read_compile(&call.params, zone, &compile, &error) ||
+        compile.emit != RPC_OBJECT || compile.stage_count > RPC_MAX_STAGES)
+        return false;
+
+    RpcStage stages[RPC_MAX_STAGES];
+    for (size_t i = 0; i < compile.stage_count; i++) {
+        stages[i] = compile.stages[i];
+        stages[i].digest = origin->digests[i].bytes;
+    }
+    compile.stages = stages;
+
+    Request request;
+    if (!request_make(&compile, zone, UINT64_MAX, &request, &error) ||
+        !recipe_write(&request, compiler, key, zone, inputs))
+        return false;
+    attach_frames(&origin->packed, call.id, inputs);
+    return true;
 }
 
 static bool read_key(const Input *input, void *out)

@@ -10,7 +10,6 @@
 #include "daemon/container.h"
 #include "daemon/log.h"
 #include "daemon/priority.h"
-#include "daemon/recipe.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,10 +35,10 @@ struct StoreRead {
     STAILQ_ENTRY(StoreRead) link;
 };
 
-/* The loop only copies a call. Finding its inputs is the writer's work. */
+/* The loop only hands a call on. Finding its inputs is the writer's work. */
 typedef struct {
     size_t change;
-    CacheEntry *call;
+    Origin origin;
     CacheInputs inputs;
 } StoreCall;
 
@@ -81,13 +80,17 @@ static bool write_changes(StoreWriter *writer, StoreBatch *batch)
     size_t call_count = batch->calls.size / sizeof *calls;
     msgpack_zone *zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
 
-    for (size_t i = 0; zone && i < call_count; i++)
-        if (recipe_of_call(calls[i].call, writer->identity, zone, &calls[i].inputs))
-            changes[calls[i].change].inputs = &calls[i].inputs;
+    for (size_t i = 0; zone && i < call_count; i++) {
+        CacheChange *change = &changes[calls[i].change];
+        if (recipe_of_origin(&calls[i].origin, writer->identity, &change->key, zone, &calls[i].inputs))
+            change->inputs = &calls[i].inputs;
+    }
     bool was_written = cache_disk_write(writer->disk, changes, change_count(batch));
 
-    for (size_t i = 0; i < call_count; i++)
-        free(calls[i].call);
+    for (size_t i = 0; i < call_count; i++) {
+        buffer_free(&calls[i].origin.call);
+        buffer_free(&calls[i].origin.packed);
+    }
     msgpack_zone_free(zone);
     return was_written;
 }
@@ -193,19 +196,17 @@ static void after_writes(Lane *lane)
 }
 
 /* For the batch's last change. */
-static void keep_call(StoreBatch *batch, const CacheKey *key, const Buffer *call)
+static void keep_call(StoreBatch *batch, Origin *origin)
 {
     if (batch->call_bytes >= MOST_WAITING_BYTES || !buffer_reserve(&batch->calls, sizeof(StoreCall)))
         return;
-    StoreCall kept = {.change = change_count(batch) - 1, .call = cache_entry_create(key, call->data, call->size)};
-    if (kept.call) {
-        buffer_append(&batch->calls, &kept, sizeof kept);
-        batch->call_bytes += call->size;
-    }
+    buffer_append(&batch->calls, &(StoreCall){.change = change_count(batch) - 1, .origin = *origin}, sizeof(StoreCall));
+    batch->call_bytes += origin->call.size + origin->packed.size;
+    origin->call = origin->packed = (Buffer){0};
 }
 
 /* Gives the disk an entry and its call to store, or without them tells it of a use. */
-static void note_change(Store *store, const CacheKey *key, CacheEntry *entry, const Buffer *call)
+static void note_change(Store *store, const CacheKey *key, CacheEntry *entry, Origin *origin)
 {
     StoreBatch *batch = store->writer.waiting;
     if (!store->has_disk || batch->bytes + batch->changes.size >= MOST_WAITING_BYTES)
@@ -217,7 +218,7 @@ static void note_change(Store *store, const CacheKey *key, CacheEntry *entry, co
         entry->stamp = ++store->epoch;
         batch->bytes += sizeof *entry + entry->size;
         batch->has_foreground |= !entry->passing;
-        keep_call(batch, key, call);
+        keep_call(batch, origin);
     }
     write_if_due(store);
 }
@@ -435,7 +436,7 @@ void store_forget(StoreRead *read)
     read->owner = NULL;
 }
 
-void store_put(Store *store, const CacheKey *key, const void *data, size_t size, bool is_background, const Buffer *call)
+void store_put(Store *store, const CacheKey *key, const void *data, size_t size, bool is_background, Origin *origin)
 {
     CacheEntry *entry = cache_entry_create(key, data, size);
     if (!entry)
@@ -443,7 +444,7 @@ void store_put(Store *store, const CacheKey *key, const void *data, size_t size,
     entry->passing = is_background;
     entry = cache_memory_adopt(&store->memory, entry);
     if (!entry->pinned)
-        note_change(store, key, entry, call);
+        note_change(store, key, entry, origin);
     cache_memory_trim(&store->memory);
 }
 

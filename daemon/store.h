@@ -9,6 +9,7 @@
 #include "cache/disk.h"
 #include "daemon/identity.h"
 #include "daemon/lane.h"
+#include "daemon/recipe.h"
 #include "daemon/settings.h"
 #include "daemon/shelf.h"
 #include "protocol/message.h"
@@ -105,9 +106,8 @@ StoreRead *store_read(Store *store, const CacheKey *key, bool is_background, voi
 /* The read then has no outcome. */
 void store_forget(StoreRead *read);
 
-/* `call` is the "compile" call with its modules, whose inputs the disk keeps beside the result. */
-void store_put(Store *store, const CacheKey *key, const void *data, size_t size, bool is_background,
-               const Buffer *call);
+/* The disk keeps the inputs beside the result. This may take the origin's buffers, and leave them empty. */
+void store_put(Store *store, const CacheKey *key, const void *data, size_t size, bool is_background, Origin *origin);
 
 /* Whether so much waits to be written that work which can wait should. */
 bool store_is_behind(const Store *store);

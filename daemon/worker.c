@@ -4,6 +4,7 @@
  */
 #include "daemon/worker.h"
 
+#include "cache/inputs.h"
 #include "daemon/identity.h"
 #include "daemon/log.h"
 #include "daemon/request.h"
@@ -20,10 +21,12 @@ enum { MOST_HELD_US = 5000 };
 
 typedef struct {
     CodegenLimits limits;
+    bool is_background;
     Codegen *codegen;
     ZSTD_CCtx *compressor;
+    CachePacker packer;
     Inbox inbox;
-    Buffer frame, replies;
+    Buffer frames, replies;
     double held_us; /* of the compiles whose replies are unsent */
 } Compiler;
 
@@ -34,16 +37,32 @@ static int64_t cpu_nanoseconds(void)
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
-static bool compress(Compiler *compiler, const CodegenResult *code, RpcResult *result, RpcError *error)
+static bool compress(Compiler *compiler, const CodegenResult *code, RpcError *error)
 {
-    Buffer *frame = &compiler->frame;
-    if (!buffer_reserve(frame, ZSTD_compressBound(code->size)))
+    Buffer *frames = &compiler->frames;
+    if (!buffer_reserve(frames, ZSTD_compressBound(code->size)))
         return RPC_FAIL(error, RPC_INTERNAL, "out of memory");
 
-    result->binary = frame->data;
-    result->binary_size = ZSTD_compress2(compiler->compressor, frame->data, frame->capacity, code->data, code->size);
-    return !ZSTD_isError(result->binary_size) ||
-           RPC_FAIL(error, RPC_INTERNAL, "zstd failed: %s", ZSTD_getErrorName(result->binary_size));
+    size_t size = ZSTD_compress2(compiler->compressor, frames->data, frames->capacity, code->data, code->size);
+    if (ZSTD_isError(size))
+        return RPC_FAIL(error, RPC_INTERNAL, "zstd failed: %s", ZSTD_getErrorName(size));
+    frames->size = size;
+    return true;
+}
+
+/* Those that it has no memory for are left to the daemon. */
+static void pack_modules(Compiler *compiler, const CodegenRequest *input, uint64_t stages)
+{
+    for (size_t i = 0; i < input->stage_count; i++) {
+        if (!(stages >> i & 1))
+            continue;
+        CacheModule module = {.spirv = input->stages[i].spirv, .size = input->stages[i].spirv_size};
+        CacheEntry *packed = cache_pack_module(&compiler->packer, &module);
+        if (!packed)
+            return;
+        buffer_append(&compiler->frames, packed->data, packed->size);
+        free(packed);
+    }
 }
 
 static bool compile(Compiler *compiler, const InboxMessage *message, RpcResult *result, RpcError *error)
@@ -59,7 +78,14 @@ static bool compile(Compiler *compiler, const InboxMessage *message, RpcResult *
     int64_t start = cpu_nanoseconds();
     bool compiled = request_compile(&request, compiler->codegen, &output, error);
     result->compile_us = (double)(cpu_nanoseconds() - start) / 1000;
-    return compiled && compress(compiler, &output, result, error);
+    if (!compiled || !compress(compiler, &output, error))
+        return false;
+
+    if (compiler->is_background)
+        pack_modules(compiler, &request.input, call.id);
+    result->binary = compiler->frames.data;
+    result->binary_size = compiler->frames.size;
+    return true;
 }
 
 static bool send_replies(Compiler *compiler)
@@ -123,7 +149,7 @@ static void serve(Compiler *compiler)
         compiler->held_us += result.compile_us;
         if (!may_hold_replies(compiler) && !send_replies(compiler))
             break;
-        buffer_clear(&compiler->frame);
+        buffer_clear(&compiler->frames);
     }
 }
 
@@ -136,6 +162,7 @@ void worker_run(const Settings *settings)
         .limits = {.nodes = (uint32_t)settings->max_nodes,
                    .nesting = (uint32_t)settings->max_nesting,
                    .memory = settings->max_compile_memory},
+        .is_background = settings->is_background,
         .codegen = codegen_create(),
         .compressor = ZSTD_createCCtx(),
     };

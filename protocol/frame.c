@@ -14,6 +14,12 @@ bool frame_is_compressed(const uint8_t *data, size_t size)
     return size >= sizeof magic && memcmp(data, magic, sizeof magic) == 0;
 }
 
+size_t frame_size(const uint8_t *frames, size_t size)
+{
+    size_t first = ZSTD_findFrameCompressedSize(frames, size);
+    return ZSTD_isError(first) ? size : first;
+}
+
 /* Returns NULL or the fault. */
 static const char *decompress(ZSTD_DCtx *context, ZSTD_inBuffer *input, Buffer *contents)
 {

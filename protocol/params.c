@@ -119,6 +119,7 @@ static bool read_stage(const Input *input, void *out)
     if (has_spirv == (given.stage.digest != NULL))
         return FIELDS_FAIL(&root, RPC_INVALID_REQUEST, "%s",
                            has_spirv ? "has both \"spirv\" and \"digest\"" : "lacks \"spirv\" or \"digest\"");
+    given.stage.was_sent = has_spirv;
     given.stage.spirv = given.spirv.ptr;
     given.stage.spirv_size = given.spirv.size;
     given.stage.specs = given.specs.items;

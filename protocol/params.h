@@ -36,6 +36,7 @@ typedef struct {
     const RpcSpec *specs;
     size_t spec_count;
     RpcStageKind kind;
+    bool was_sent; /* set in reading: it came as bytes */
 } RpcStage;
 
 typedef struct {

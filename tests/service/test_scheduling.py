@@ -1,10 +1,14 @@
 """Digests, priorities, promotion, cancellation, deadlines and back-pressure."""
 
+import contextlib
+import hashlib
+import itertools
 import os
+import sqlite3
 import struct
 
-from harness import (Client, Map, ServiceTest, by_digest, pair, process_state, request, resume, shader, variant,
-                     wait_until)
+from harness import (Client, Map, ServiceTest, by_digest, decompress, pair, process_state, request, resume, shader,
+                     variant, wait_until)
 
 
 def submit(client: Client, *requests: Map, first_id: int = 0) -> None:
@@ -145,6 +149,25 @@ class Batches(ServiceTest):
         replies = [client.receive() for _ in requests]
         self.assertEqual([[reply[1], reply[3]["binary"]] for reply in replies],
                          [[i, client.compile(params)["binary"]] for i, params in enumerate(requests)])
+
+
+class Packing(ServiceTest):
+    def test_each_module_reaches_the_disk_under_its_own_digest_whoever_packs_it(self) -> None:
+        client = self.start()
+        modules: list[bytes] = []
+        for priority, order, known in itertools.product(["background", "normal"], [1, -1], [None, 0, 1]):
+            modules += [shader(name)[:8] + struct.pack("<I", len(modules)) + shader(name)[12:]
+                        for name in ("vertex", "fragment")][::order]
+            stages = [{"spirv": module} for module in modules[-2:]]
+            if known is not None:
+                client.compile(request(stages=[stages[known]], emit="asm"))  # which keeps no inputs
+                stages[known] = by_digest(request(stages=stages))["stages"][known]
+            result = client.compile(request(stages=stages, priority=priority))
+            self.assertEqual(result["binary"], client.compile(pair(cache=False))["binary"])
+        self.stop()
+        with contextlib.closing(sqlite3.connect(self.cache / "cache-v1.sqlite")) as database:
+            kept = {digest: decompress(frame) for digest, frame in database.execute("SELECT digest, data FROM modules")}
+        self.assertEqual(kept, {hashlib.sha256(module).digest(): module for module in modules})
 
 
 class GivingUp(ServiceTest):
