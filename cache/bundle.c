@@ -222,6 +222,12 @@ BundleRange bundle_records(const Bundle *bundle, BundleKind kind)
     return range_of(bundle, kind, &(CacheKey){0}, 0);
 }
 
+size_t bundle_count(const Bundle *bundle, BundleKind kind)
+{
+    BundleRange records = bundle_records(bundle, kind);
+    return (size_t)(records.end - records.begin);
+}
+
 BundleRange bundle_recipes_like(const Bundle *bundle, const CacheInputs *like)
 {
     CacheKey family = bundle_family(like);

@@ -46,6 +46,8 @@ const CacheKey *bundle_digest(const Bundle *bundle);
 /* Reads the whole file, and compares it with those. */
 bool bundle_is_whole(const Bundle *bundle);
 
+size_t bundle_count(const Bundle *bundle, BundleKind kind);
+
 /* In the order of their names. */
 BundleRange bundle_records(const Bundle *bundle, BundleKind kind);
 BundleRange bundle_recipes_like(const Bundle *bundle, const CacheInputs *like);

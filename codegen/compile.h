@@ -153,6 +153,13 @@ const CodegenSpec *codegen_canonicalise(CodegenStage *stage, void *scratch);
 void codegen_settle_stages(CodegenStage *stages, size_t count);
 
 /*
+ * Whether the state's layout is certainly the one that the stage would get without any, so that leaving it out changes
+ * no byte of the result. It is as quick and as safe. `scratch` is aligned to 8 and has codegen_layout_scratch's size.
+ */
+size_t codegen_layout_scratch(const CodegenStage *stage);
+bool codegen_implies_layout(const CodegenStage *stage, const CodegenState *state, void *scratch);
+
+/*
  * Checks the state of a request whose stages are settled, and gives in `result` the bytes that stand for it in a key:
  * just what can affect the code of those stages.
  */

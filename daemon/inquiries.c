@@ -166,7 +166,8 @@ static void after_probe(StoreChore *chore)
     Inquiry *inquiry = CONTAINER_OF(chore, Inquiry, chore);
     bool is_hit = inquiry->source != RPC_COMPILED;
     msgpack_packer packer;
-    if (begin_reply(inquiry, 1U + is_hit, &packer)) {
+    if (begin_reply(inquiry, 2U + is_hit, &packer)) {
+        pack_text_field(&packer, "compiler", inquiry->store->writer.identity);
         pack_bin_field(&packer, "key", inquiry->key.bytes, CACHE_KEY_SIZE);
         if (is_hit)
             pack_text_field(&packer, "source", rpc_source_names[inquiry->source]);

@@ -30,12 +30,6 @@ static Mount *new_mount(const char *path, const void *owner)
     return mount;
 }
 
-static size_t count_of(const Bundle *bundle, BundleKind kind)
-{
-    BundleRange records = bundle_records(bundle, kind);
-    return (size_t)(records.end - records.begin);
-}
-
 static bool has_compiler(const Bundle *bundle, const char *identity)
 {
     CacheKey name = cache_key_digest(identity, strlen(identity));
@@ -52,8 +46,8 @@ static bool shelve(Mounts *mounts, Mount *mount, const char *problem, RpcError *
     if (shelf->count == SHELF_SIZE)
         return RPC_FAIL(remark, RPC_LIMIT, "cannot mount %s: the limit is %d bundles", mount->path, SHELF_SIZE);
 
-    bool is_ours = has_compiler(bundle, mounts->identity), has_inputs = count_of(bundle, BUNDLE_MODULE) > 0;
-    bool has_others = count_of(bundle, BUNDLE_COMPILER) > is_ours;
+    bool is_ours = has_compiler(bundle, mounts->identity), has_inputs = bundle_count(bundle, BUNDLE_MODULE) > 0;
+    bool has_others = bundle_count(bundle, BUNDLE_COMPILER) > is_ours;
     remark->message[0] = '\0';
     if (*problem)
         rpc_set_error(remark, RPC_INVALID_REQUEST, "%s is mounted in part: %s", mount->path, problem);
@@ -61,7 +55,7 @@ static bool shelve(Mounts *mounts, Mount *mount, const char *problem, RpcError *
         rpc_set_error(remark, RPC_INVALID_REQUEST, "%s is of no use: it is from another compiler, and has no inputs",
                       mount->path);
     else
-        log_line("mounted %s, with %zu results%s", mount->path, count_of(bundle, BUNDLE_CODE),
+        log_line("mounted %s, with %zu results%s", mount->path, bundle_count(bundle, BUNDLE_CODE),
                  has_others && !is_ours ? " from another compiler" : "");
 
     shelf_add(shelf, mount);
@@ -119,7 +113,7 @@ static void reply(Opening *opening)
     }
     msgpack_packer packer = rpc_begin_reply(ticket.caller->replies, ticket.id);
     msgpack_pack_map(&packer, 2);
-    pack_uint_field(&packer, "results", count_of(opening->mount->bundle, BUNDLE_CODE));
+    pack_uint_field(&packer, "results", bundle_count(opening->mount->bundle, BUNDLE_CODE));
     pack_text_field(&packer, "warning", remark.message);
 }
 

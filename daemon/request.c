@@ -109,6 +109,25 @@ static bool read_stages(const RpcCompile *compile, msgpack_zone *zone, CodegenRe
     return true;
 }
 
+/*
+ * A capture always states a layout, and an engine need not. The layout is a compute shader's whole state, so there the
+ * two requests can meet; a graphics pipeline's would differ in the rest, and is spared the look at its modules.
+ */
+static bool drop_implied_layout(CodegenRequest *input, msgpack_zone *zone, RpcError *error)
+{
+    CodegenState *state = &input->state;
+    if (!state->has_layout || input->stage_count != 1 || input->stages->kind != CODEGEN_COMPUTE)
+        return true;
+    void *scratch = msgpack_zone_malloc(zone, codegen_layout_scratch(input->stages));
+    if (!scratch)
+        return RPC_FAIL(error, RPC_INTERNAL, "out of memory");
+    if (codegen_implies_layout(input->stages, state, scratch)) {
+        state->has_layout = false;
+        state->binding_count = 0;
+    }
+    return true;
+}
+
 bool request_make(const RpcCompile *compile, msgpack_zone *zone, uint64_t max_module_size, Request *request,
                   RpcError *error)
 {
@@ -123,7 +142,7 @@ bool request_make(const RpcCompile *compile, msgpack_zone *zone, uint64_t max_mo
     if (compile->state && !state_read(compile->state, zone, &request->input.state, error))
         return false;
     request->input.state.buffers_are_pointers = compile->buffers == RPC_POINTER;
-    return read_stages(compile, zone, &request->input, error);
+    return read_stages(compile, zone, &request->input, error) && drop_implied_layout(&request->input, zone, error);
 }
 
 bool request_read(const msgpack_object *params, msgpack_zone *zone, uint64_t max_module_size, Request *request,

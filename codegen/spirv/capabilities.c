@@ -2,6 +2,7 @@
  * The capabilities that we have; docs/capabilities.md lists them. Declaring another is no fault. But once something in
  * the entry point cannot be translated, the error is taken to be that capability's.
  */
+#include "codegen/spirv/spirv.h"
 #include "codegen/spirv/translator.h"
 
 /* Those that only other stages use are here too, since a module may hold several stages. */
@@ -102,13 +103,19 @@ static const SpvCapability capabilities[] = {
     SpvCapabilityDeviceGroup,
 };
 
+bool spirv_has_capability(uint32_t capability)
+{
+    for (size_t i = 0; i < COUNT_OF(capabilities); i++)
+        if (capabilities[i] == capability)
+            return true;
+    return false;
+}
+
 void spirv_note_capability(Translator *t)
 {
     uint32_t capability = spirv_word(t, 1);
     t->has_variable_pointers |=
         capability == SpvCapabilityVariablePointers || capability == SpvCapabilityVariablePointersStorageBuffer;
-    for (size_t i = 0; i < COUNT_OF(capabilities); i++)
-        if (capabilities[i] == capability)
-            return;
-    LIST_PUSH(t->context, t->lacking, capability);
+    if (!spirv_has_capability(capability))
+        LIST_PUSH(t->context, t->lacking, capability);
 }

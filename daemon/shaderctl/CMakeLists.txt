@@ -1,7 +1,8 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 
-add_library(control STATIC compile.c farm.c files.c inspect.c json.c link.c registers.c replay.c spec.c stats.c
-    targets.c timing.c)
+add_library(control STATIC
+    bundle.c bundle_check.c bundler.c compile.c differences.c farm.c files.c inspect.c json.c link.c registers.c
+    replay.c spec.c stats.c targets.c timing.c why_miss.c)
 target_link_libraries(control PUBLIC program codegen PkgConfig::JANSSON)
 add_subdirectory(verify)
 add_subdirectory(warm)

@@ -26,7 +26,10 @@ typedef struct {
     const char **targets; /* each --target that was given */
     size_t target_count;
     const char *report;
-    bool strict;
+    bool strict, refresh;
+
+    /* Of "bundle", which also takes the output and all of warm's. */
+    bool strip;
 
     /* Of "stats". */
     bool prometheus, watch;
@@ -40,6 +43,10 @@ typedef struct {
 bool command_compile(CommandLine *line, RpcError *error);
 bool command_explain(CommandLine *line, RpcError *error);
 bool command_warm(CommandLine *line, RpcError *error);
+bool command_bundle_list(CommandLine *line, RpcError *error);
+bool command_bundle_verify(CommandLine *line, RpcError *error);
+bool command_bundle_merge(CommandLine *line, RpcError *error);
+bool command_why_miss(CommandLine *line, RpcError *error);
 bool command_inspect(CommandLine *line, RpcError *error);
 bool command_verify(CommandLine *line, RpcError *error);
 bool command_targets(CommandLine *line, RpcError *error);
@@ -51,6 +58,11 @@ bool command_stop(CommandLine *line, RpcError *error);
 
 /* A failure is wrong usage. */
 bool command_check_farm(const CommandLine *line, RpcError *error);
+
+/* Reads the modules and the state into the line's request, which lasts, as the zone does, while `use` runs. */
+typedef bool RequestUser(CommandLine *line, msgpack_zone *zone, RpcError *error);
+bool command_with_request(CommandLine *line, RequestUser *use, RpcError *error);
+void command_warn_of_unused_specs(const CommandLine *line);
 
 /* Writes the ELF, or its frame if the path ends in .zst. Either way, `contents` gets the ELF. */
 bool command_write_result(const char *path, const RpcResult *result, Buffer *contents, RpcError *error);

@@ -17,7 +17,6 @@ typedef struct {
     RpcStage stages[RPC_MAX_STAGES];
     msgpack_object state;
     msgpack_zone *zone;
-    Buffer call, contents;
 } Scratch;
 
 static CodegenSpecType type_in(const RpcStage *stage, uint32_t id)
@@ -27,7 +26,7 @@ static CodegenSpecType type_in(const RpcStage *stage, uint32_t id)
 
 static bool spares_input(const CommandLine *line, const char *path, RpcError *error)
 {
-    return !files_are_same(path, line->output) ||
+    return !line->output || !files_are_same(path, line->output) ||
            RPC_FAIL(error, RPC_INVALID_REQUEST, "the output would overwrite the input, %s", path);
 }
 
@@ -59,7 +58,7 @@ static bool read_stage(const CommandLine *line, size_t index, Scratch *scratch, 
     return true;
 }
 
-static void warn_of_unused_specs(const CommandLine *line)
+void command_warn_of_unused_specs(const CommandLine *line)
 {
     for (size_t i = 0; i < line->spec_count; i++) {
         bool used = false;
@@ -93,47 +92,57 @@ static bool read_inputs(CommandLine *line, Scratch *scratch, RpcError *error)
     return spares_input(line, line->state, error) && json_read_file(line->state, scratch->zone, &scratch->state, error);
 }
 
-static bool compile(CommandLine *line, Scratch *scratch, RpcError *error)
+bool command_with_request(CommandLine *line, RequestUser *use, RpcError *error)
+{
+    Scratch scratch = {.zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE)};
+    bool done = scratch.zone ? read_inputs(line, &scratch, error) && use(line, scratch.zone, error)
+                             : RPC_FAIL(error, RPC_INTERNAL, "out of memory");
+
+    for (size_t i = 0; i < RPC_MAX_STAGES; i++)
+        buffer_free(&scratch.modules[i]);
+    msgpack_zone_free(scratch.zone);
+    return done;
+}
+
+static bool compile_with(CommandLine *line, Buffer *call, Buffer *contents, RpcError *error)
 {
     const RpcCompile *request = &line->request;
-    if (!read_inputs(line, scratch, error))
-        return false;
-
     char name[RPC_MESSAGE_SIZE];
     snprintf(name, sizeof name, line->file_count == 1 ? "%s" : "%s + %s", line->files[0], line->files[1]);
 
     msgpack_object value;
     RpcResult result;
-    rpc_write_compile(&scratch->call, 1, request);
-    if (!link_call(&line->link, &scratch->call, &value, error) || !rpc_read_result(&value, &result, error)) {
+    rpc_write_compile(call, 1, request);
+    if (!link_call(&line->link, call, &value, error) || !rpc_read_result(&value, &result, error)) {
         if (line->link.client.fd < 0)
             return false;
         return RPC_FAIL(error, error->code, "%s: %s: %s", name, rpc_code_names[error->code], error->message);
     }
-    warn_of_unused_specs(line);
-    if (!command_write_result(line->output, &result, &scratch->contents, error))
+    command_warn_of_unused_specs(line);
+    if (!command_write_result(line->output, &result, contents, error))
         return false;
 
     if (result.source == RPC_COMPILED)
         log_line("%s: compiled for %s in %.0f us; %zu bytes, %zu compressed", name, request->target, result.compile_us,
-                 scratch->contents.size, result.binary_size);
+                 contents->size, result.binary_size);
     else
         log_line("%s: from the %s cache; %zu bytes, %zu compressed", name, rpc_source_names[result.source],
-                 scratch->contents.size, result.binary_size);
-    return !line->time || timing_print(request, scratch->zone, error);
+                 contents->size, result.binary_size);
+    return true;
+}
+
+static bool compile(CommandLine *line, msgpack_zone *zone, RpcError *error)
+{
+    Buffer call = {0}, contents = {0};
+    bool done = compile_with(line, &call, &contents, error);
+    buffer_free(&call);
+    buffer_free(&contents);
+    return done && (!line->time || timing_print(&line->request, zone, error));
 }
 
 bool command_compile(CommandLine *line, RpcError *error)
 {
-    Scratch scratch = {.zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE)};
-    bool done = scratch.zone ? compile(line, &scratch, error) : RPC_FAIL(error, RPC_INTERNAL, "out of memory");
-
-    for (size_t i = 0; i < RPC_MAX_STAGES; i++)
-        buffer_free(&scratch.modules[i]);
-    buffer_free(&scratch.call);
-    buffer_free(&scratch.contents);
-    msgpack_zone_free(scratch.zone);
-    return done;
+    return command_with_request(line, compile, error);
 }
 
 bool command_explain(CommandLine *line, RpcError *error)

@@ -41,6 +41,8 @@ typedef enum {
     INTERVAL,
     NODE,
     KEY,
+    REFRESH,
+    STRIP,
     FLAG_COUNT,
 } Flag;
 
@@ -59,7 +61,7 @@ static const Option options[FLAG_COUNT] = {
     [HELP] = {"help", NULL, "print this help", 'h'},
     [VERSION] = {"version", NULL, "print the versions and the compiler's identity", 0},
     [TIME] = {"time", NULL, "also print how long each pass of the compiler takes", 0},
-    [OUTPUT] = {"output", "OUT", "the file to write, compressed if it ends in .zst; - is standard output", 'o'},
+    [OUTPUT] = {"output", "OUT", "the file to write; code is compressed if it ends in .zst; - is standard output", 'o'},
     [TARGET] = {"target", "NAME", "the GPU: a name or an alias that \"targets\" lists; warm takes several", 0},
     [WAVE] = {"wave", "32|64", "lanes in a wave (default: 32)", 0},
     [BUFFERS] = {"buffers", "descriptor|pointer", "how the code reaches buffers", 0},
@@ -79,6 +81,9 @@ static const Option options[FLAG_COUNT] = {
     [INTERVAL] = {"interval", "TIME", "the pause of --watch", 0},
     [NODE] = {"node", "NAME", "purge every result that this node compiled", 0},
     [KEY] = {"key", "HEX", "purge the result with this key", 0},
+    [REFRESH] = {"refresh", NULL, "in place of PATH, compile the inputs that the cache has kept, as after an upgrade",
+                 0},
+    [STRIP] = {"strip", NULL, "leave the modules out of the bundle, which a later compiler then cannot use", 0},
 };
 
 static const char *const defaults[FLAG_COUNT] = {[TIMEOUT] = "2m",  [TARGET] = "gfx1030",  [BUFFERS] = "descriptor",
@@ -88,10 +93,12 @@ static const Flags common_flags = FLAGS(SERVER, VERSION);
 
 typedef struct {
     const char *name, *synopsis, *help;
-    bool (*run)(CommandLine *line, RpcError *error);
+    bool (*run)(CommandLine *line, RpcError *error); /* NULL if the next word chooses one of the actions */
     size_t least_files, most_files;
     Flags flags; /* beyond the common ones */
 } Command;
+
+#define WARM_FLAGS (FLAGS(TARGET, BUFFERS) | FLAGS(NO_CACHE, JSON))
 
 static const Command commands[] = {
     {"compile", " SHADER.spv [FRAGMENT.spv] -o OUT",
@@ -100,7 +107,11 @@ static const Command commands[] = {
     {"explain", " SHADER.spv [FRAGMENT.spv]", "Print the code, with the reasons for each instruction.", command_explain,
      1, RPC_MAX_STAGES, FLAGS(OUTPUT, NO_CACHE) & ~FLAG(EMIT)},
     {"warm", " PATH...", "Fill the cache from SPIR-V files, folders, manifests and Fossilize archives.", command_warm,
-     1, SIZE_MAX, FLAGS(TARGET, BUFFERS) | FLAGS(NO_CACHE, JSON)},
+     0, SIZE_MAX, WARM_FLAGS | FLAG(REFRESH)},
+    {"bundle", " create|list|verify|merge ...", "Make and examine read-only files of results, for a game to ship.",
+     NULL, 0, 0, WARM_FLAGS | FLAG(OUTPUT) | FLAG(STRIP)},
+    {"why-miss", " SHADER.spv [FRAGMENT.spv]", "Say how a request differs from the nearest cached one for its modules.",
+     command_why_miss, 1, RPC_MAX_STAGES, FLAGS(TARGET, STATE)},
     {"inspect", " OUT", "Describe a code object, compressed or not.", command_inspect, 1, 1, FLAG(JSON)},
     {"verify", " FILE...", "Check code objects against the hardware's rules.", command_verify, 1, SIZE_MAX, 0},
     {"targets", "", "List the GPUs, with their aliases and products.", command_targets, 0, 0, FLAG(JSON)},
@@ -113,11 +124,28 @@ static const Command commands[] = {
      command_replay, 1, 1, FLAG(OUTPUT)},
     {"stop", "", "Stop the daemon, and wait until its cache is on disk.", command_stop, 0, 0, 0},
 };
-enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
+
+static const Command actions[] = {
+    {"bundle create", " PATH... -o OUT", "compile what warm would, into a bundle.", command_warm, 1, SIZE_MAX,
+     WARM_FLAGS | FLAG(OUTPUT) | FLAG(STRIP)},
+    {"bundle list", " FILE", "print its entries.", command_bundle_list, 1, 1, FLAG(JSON)},
+    {"bundle verify", " FILE...", "check every byte.", command_bundle_verify, 1, SIZE_MAX, 0},
+    {"bundle merge", " FILE... -o OUT", "join bundles, or strip one.", command_bundle_merge, 1, SIZE_MAX,
+     FLAG(OUTPUT) | FLAG(STRIP)},
+};
+enum { COMMAND_COUNT = sizeof commands / sizeof *commands, ACTION_COUNT = sizeof actions / sizeof *actions };
+
+/* The action's own word, or NULL if it is another command's. */
+static const char *word_of(const Command *action, const Command *command)
+{
+    size_t length = strlen(command->name);
+    return strncmp(action->name, command->name, length) == 0 && action->name[length] == ' ' ? action->name + length + 1
+                                                                                            : NULL;
+}
 
 typedef struct {
     CommandLine line;
-    const Command *command;
+    const Command *command, *action; /* the same, unless the command has actions */
     Flags given;
 } Invocation;
 
@@ -135,6 +163,9 @@ static void print_help(const Command *only)
     for (const Command *command = commands; command < commands + COMMAND_COUNT; command++)
         if (!only || command == only) {
             printf("\nshaderctl %s%s\n  %s\n", command->name, command->synopsis, command->help);
+            for (const Command *action = actions; action < actions + ACTION_COUNT; action++)
+                if (word_of(action, command))
+                    printf("  %s%s: %s\n", word_of(action, command), action->synopsis, action->help);
             print_flags(command->flags);
         }
     puts("\nExit status: 0 done, 1 failed, 2 wrong usage.");
@@ -188,6 +219,8 @@ static bool set_flag(CommandLine *line, Flag flag, const char *text, RpcError *e
     case STATE: line->state = text; break;
     case NO_CACHE: line->request.skip_cache = true; break;
     case TIME: line->time = true; break;
+    case REFRESH: line->refresh = true; break;
+    case STRIP: line->strip = true; break;
     case STRICT: line->strict = true; break;
     case REPORT: line->report = text; break;
     case NODE: line->node = text; break;
@@ -218,6 +251,16 @@ static bool set_flag(CommandLine *line, Flag flag, const char *text, RpcError *e
     return valid;
 }
 
+static bool refuse_action(const Command *command, RpcError *error)
+{
+    size_t count = 0;
+    rpc_set_error(error, RPC_INVALID_REQUEST, "%s needs one of", command->name);
+    for (const Command *action = actions; action < actions + ACTION_COUNT; action++)
+        if (word_of(action, command))
+            rpc_list_in_error(error, count++, word_of(action, command));
+    return false;
+}
+
 static bool add_operand(Invocation *invocation, const char *text, RpcError *error)
 {
     CommandLine *line = &invocation->line;
@@ -226,9 +269,17 @@ static bool add_operand(Invocation *invocation, const char *text, RpcError *erro
         for (size_t i = 0; i < COMMAND_COUNT; i++)
             if (strcmp(text, commands[i].name) == 0)
                 invocation->command = &commands[i];
+        if (invocation->command && invocation->command->run)
+            invocation->action = invocation->command;
         return invocation->command || RPC_FAIL(error, RPC_INVALID_REQUEST, "unknown command \"%s\"", text);
     }
-    if (line->file_count == invocation->command->most_files)
+    if (!invocation->action) {
+        for (const Command *action = actions; action < actions + ACTION_COUNT; action++)
+            if (word_of(action, invocation->command) && strcmp(text, word_of(action, invocation->command)) == 0)
+                invocation->action = action;
+        return invocation->action || refuse_action(invocation->command, error);
+    }
+    if (line->file_count == invocation->action->most_files)
         return RPC_FAIL(error, RPC_INVALID_REQUEST, "unexpected argument \"%s\"", text);
     line->files[line->file_count++] = text;
     return true;
@@ -244,16 +295,19 @@ static bool is_cache_action(const char *word)
 
 static bool check_command(Invocation *invocation, RpcError *error)
 {
-    const Command *command = invocation->command;
+    const Command *command = invocation->action;
     CommandLine *line = &invocation->line;
 
     if (!command)
-        return RPC_FAIL(error, RPC_INVALID_REQUEST, "a command is missing");
+        return invocation->command ? refuse_action(invocation->command, error)
+                                   : RPC_FAIL(error, RPC_INVALID_REQUEST, "a command is missing");
     Flags foreign = invocation->given & ~(command->flags | common_flags);
     if (foreign)
         return RPC_FAIL(error, RPC_INVALID_REQUEST, "%s has no option --%s", command->name,
                         options[__builtin_ctzll(foreign)].name);
-    if (line->file_count < command->least_files)
+    if (line->refresh && (line->file_count > 0 || invocation->given & FLAGS(WAVE, BUFFERS)))
+        return RPC_FAIL(error, RPC_INVALID_REQUEST, "--refresh takes no PATH, --wave or --buffers");
+    if (line->file_count < command->least_files || (command->run == command_warm && !line->refresh && !line->files[0]))
         return RPC_FAIL(error, RPC_INVALID_REQUEST, "%s needs a file", command->name);
     if (line->fragment_entry && line->file_count < 2)
         return RPC_FAIL(error, RPC_INVALID_REQUEST, "--fragment-entry needs a second file");
@@ -270,8 +324,11 @@ static bool check_command(Invocation *invocation, RpcError *error)
 
     if (!line->output && line->request.emit != RPC_OBJECT)
         line->output = "-";
-    if (!line->output && command->run == command_compile)
+    if (!line->output && strstr(command->synopsis, "-o OUT"))
         return RPC_FAIL(error, RPC_INVALID_REQUEST, "%s needs -o OUT", command->name);
+    if (line->output && command->run == command_warm && strcmp(line->output, "-") == 0)
+        return RPC_FAIL(error, RPC_INVALID_REQUEST, "%s prints its counts, so OUT cannot be standard output",
+                        command->name);
     return true;
 }
 
@@ -303,7 +360,7 @@ static bool run(Invocation *invocation, RpcError *error)
         print_help(invocation->command);
     else if (invocation->given >> VERSION & 1)
         identity_print_version("shaderctl");
-    else if (!invocation->command->run(&invocation->line, error))
+    else if (!invocation->action->run(&invocation->line, error))
         return false;
 
     if (fflush(stdout) != 0 || ferror(stdout))

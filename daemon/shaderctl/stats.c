@@ -3,6 +3,7 @@
  */
 #include "daemon/log.h"
 #include "daemon/shaderctl/command.h"
+#include "daemon/shaderctl/json.h"
 #include "protocol/clock.h"
 
 #include <inttypes.h>
@@ -50,25 +51,22 @@ static bool is_figure(const msgpack_object_kv *field)
     return pack_is_word(&field->key);
 }
 
-static void print_text(const char *text, size_t size, bool json)
+static void print_text(const char *text, size_t size)
 {
     char escaped[4 * PATH_MAX];
     rpc_escape(escaped, sizeof escaped, text, size);
-    fputs(json ? "\"" : "", stdout);
-    for (const char *letter = escaped; *letter; letter++)
-        printf(json && strchr("\"\\", *letter) ? "\\%c" : "%c", *letter);
-    fputs(json ? "\"" : "", stdout);
+    fputs(escaped, stdout);
 }
 
 static void print_value(const msgpack_object *value, bool json)
 {
-    if (value->type == MSGPACK_OBJECT_STR) {
-        print_text(value->via.str.ptr, value->via.str.size, json);
+    if (json) {
+        json_print(stdout, value);
+    } else if (value->type == MSGPACK_OBJECT_STR) {
+        print_text(value->via.str.ptr, value->via.str.size);
     } else if (value->type == MSGPACK_OBJECT_ARRAY) {
-        fputs(json ? "[" : "", stdout);
         for (uint32_t i = 0; i < value->via.array.size; i++)
-            printf("%s%" PRIu64, i == 0 ? "" : json ? ", " : " ", value->via.array.ptr[i].via.u64);
-        fputs(json ? "]" : "", stdout);
+            printf("%s%" PRIu64, i == 0 ? "" : " ", value->via.array.ptr[i].via.u64);
     } else {
         printf("%" PRIu64, value->via.u64);
     }
@@ -98,7 +96,7 @@ static bool print_metrics(const msgpack_object *reply, RpcError *error)
 
     for (const char *line = text->via.str.ptr, *end = line + text->via.str.size; line < end;) {
         const char *line_end = memchr(line, '\n', (size_t)(end - line));
-        print_text(line, (size_t)((line_end ? line_end : end) - line), false);
+        print_text(line, (size_t)((line_end ? line_end : end) - line));
         putchar('\n');
         line = line_end ? line_end + 1 : end;
     }
@@ -170,6 +168,8 @@ bool command_cache(CommandLine *line, RpcError *error)
 
     if (number_at(&report, "replaced_database"))
         return RPC_FAIL(error, RPC_INTERNAL, "the database was damaged, and has been replaced with an empty one");
+    if (number_at(&report, "damaged_inputs") && !number_at(&report, "damaged_entries"))
+        return RPC_FAIL(error, RPC_INTERNAL, "the damaged inputs have been dropped, and their results stay");
     return !number_at(&report, "damaged_entries") ||
            RPC_FAIL(error, RPC_INTERNAL, "the damaged entries have been dropped, and will be compiled again");
 }

@@ -175,6 +175,8 @@ typedef struct {
     const char *source; /* "compiled", or the cache that had it, such as "memory" or "disk" */
     double compile_us;
     uint8_t key[SHADERD_DIGEST_SIZE];
+
+    const char *warning; /* why a bundle of the options is not mounted, or only in part; else empty */
 } ShaderdResult;
 
 /* Describes an ELF, or a zstd frame of one, that you kept. It needs no daemon. NULL when out of memory. */
@@ -192,6 +194,8 @@ typedef struct {
     const char *daemon; /* the shaderd program to start. With `server`, it is started there if nothing listens */
     const char *tls_ca, *tls_certificate, *tls_key; /* PEM files */
     uint64_t timeout_ms; /* how long the daemon may be away, busy or silent before requests fail; by default 10 s */
+    const char *const *bundles; /* files for the daemon to serve from, while this client is connected */
+    size_t bundle_count;
 } ShaderdOptions;
 
 /*

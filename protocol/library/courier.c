@@ -27,6 +27,9 @@ static void finish(Courier *courier, Request *request)
     Result *result = request->result;
     sem_t *waiter = request->waiter;
 
+    /* While there is no connection, the greeting may be the dialer's. */
+    if (courier->is_connected)
+        result_warn(result, courier->exchange.greeting.warning);
     ledger_remove(&courier->ledger, request);
     request_destroy(request);
     if (waiter) {

@@ -6,17 +6,42 @@
 
 #include "protocol/launch.h"
 #include "protocol/library/sized.h"
-#include "protocol/message.h"
+#include "protocol/params.h"
 
 #include <openssl/crypto.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { DEFAULT_TIMEOUT_MS = 10 * 1000 };
 
 static bool copy_text(char **copy, const char *text)
 {
     return !text || (*copy = strdup(text));
+}
+
+/* The daemon has another working folder, and the game may change its own. */
+static bool copy_path(char **copy, const char *path)
+{
+    char folder[PATH_MAX];
+    if (path[0] == '/' || !getcwd(folder, sizeof folder))
+        return copy_text(copy, path);
+    if (asprintf(copy, "%s/%s", folder, path) < 0)
+        *copy = NULL;
+    return *copy != NULL;
+}
+
+static bool copy_bundles(Route *route, const ShaderdOptions *options)
+{
+    if (options->bundle_count > 0 && !(route->bundles = calloc(options->bundle_count, sizeof *route->bundles)))
+        return false;
+    for (size_t i = 0; i < options->bundle_count && route->is_valid; i++)
+        if (!options->bundles || !options->bundles[i])
+            route->is_valid = RPC_FAIL(&route->fault, RPC_INVALID_REQUEST, "bundle %zu of the options is NULL", i);
+        else if (!copy_path(&route->bundles[route->bundle_count++], options->bundles[i]))
+            return false;
+    return true;
 }
 
 bool dial_init(Route *route, const ShaderdOptions *options)
@@ -27,7 +52,7 @@ bool dial_init(Route *route, const ShaderdOptions *options)
     route->timeout_ms = ours.timeout_ms ? ours.timeout_ms : DEFAULT_TIMEOUT_MS;
     return copy_text(&route->server, ours.server) && copy_text(&route->daemon, ours.daemon) &&
            copy_text(&route->tls_ca, ours.tls_ca) && copy_text(&route->tls_certificate, ours.tls_certificate) &&
-           copy_text(&route->tls_key, ours.tls_key);
+           copy_text(&route->tls_key, ours.tls_key) && copy_bundles(route, &ours);
 }
 
 void dial_free(Route *route)
@@ -37,6 +62,9 @@ void dial_free(Route *route)
     free(route->tls_ca);
     free(route->tls_certificate);
     free(route->tls_key);
+    for (size_t i = 0; i < route->bundle_count; i++)
+        free(route->bundles[i]);
+    free(route->bundles);
 }
 
 static bool reach(const Route *route, Client *client, RpcError *error)
@@ -98,13 +126,36 @@ static bool greet(Client *client, Greeting *greeting, RpcError *error)
     return true;
 }
 
+/* A game runs without its bundles, only more slowly at first. So only a lost connection or "busy" fails the dial. */
+static bool mount_bundles(const Route *route, Client *client, Greeting *greeting, RpcError *error)
+{
+    RpcMount mount = {.target = route->bundle_count > 0 ? shaderd_find_target(NULL) : NULL};
+    for (size_t i = 0; i < route->bundle_count; i++) {
+        Buffer call = {0};
+        msgpack_object answer;
+        mount.path = route->bundles[i];
+        rpc_write_mount(&call, 0, &mount);
+        bool is_mounted = client_call(client, &call, &answer, error);
+        buffer_free(&call);
+        if (!is_mounted && (client->fd < 0 || error->code == RPC_BUSY))
+            return false;
+
+        const msgpack_object *text = is_mounted ? pack_find(&answer, "warning", MSGPACK_OBJECT_STR) : NULL;
+        if (!*greeting->warning && !is_mounted)
+            memcpy(greeting->warning, error->message, sizeof greeting->warning);
+        else if (!*greeting->warning && text)
+            rpc_escape(greeting->warning, sizeof greeting->warning, text->via.str.ptr, text->via.str.size);
+    }
+    return true;
+}
+
 bool dial(const Route *route, Client *client, Greeting *greeting, RpcError *error)
 {
     if (!route->is_valid) {
         *error = route->fault;
         return false;
     }
-    if (reach(route, client, error) && greet(client, greeting, error))
+    if (reach(route, client, error) && greet(client, greeting, error) && mount_bundles(route, client, greeting, error))
         return true;
     client_close(client);
     return false;

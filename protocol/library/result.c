@@ -16,7 +16,7 @@ Result *result_create(void)
 {
     Result *result = calloc(1, sizeof *result);
     if (result)
-        result->shown = (ShaderdResult){.message = "", .source = result->source};
+        result->shown = (ShaderdResult){.message = "", .warning = "", .source = result->source};
     return result;
 }
 
@@ -25,6 +25,7 @@ void result_destroy(Result *result)
     if (!result)
         return;
     free(result->message);
+    free(result->warning);
     buffer_free(&result->data);
     msgpack_zone_free(result->zone);
     free(result);
@@ -52,6 +53,12 @@ void result_fail(Result *result, ShaderdStatus status, const char *message)
     result->message = strdup(message);
     result->shown.status = status;
     result->shown.message = result->message ? result->message : "out of memory";
+}
+
+void result_warn(Result *result, const char *warning)
+{
+    if (*warning && (result->warning = strdup(warning)))
+        result->shown.warning = result->warning;
 }
 
 static bool keep_data(Result *result, const void *data, size_t size, RpcError *error)

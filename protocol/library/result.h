@@ -12,7 +12,7 @@
 typedef struct {
     Letter letter;
     ShaderdResult shown;
-    char *message;
+    char *message, *warning;
     char source[24];
     Buffer data;
     msgpack_zone *zone;
@@ -27,6 +27,7 @@ void result_destroy(Result *result);
 ShaderdStatus result_status(RpcCode code);
 
 void result_fail(Result *result, ShaderdStatus status, const char *message);
+void result_warn(Result *result, const char *warning);
 
 /* From the daemon's answer to "compile" or "get". */
 void result_fill(Result *result, const msgpack_object *answer);

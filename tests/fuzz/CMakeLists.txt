@@ -14,7 +14,7 @@ endfunction()
 
 shaderd_fuzzer(spirv codegen guided/spirv.c guided/spirv_mutator.c)
 shaderd_fuzzer(wire daemon guided/wire.c)
-shaderd_fuzzer(import "control;daemon" guided/import.c)
+shaderd_fuzzer(import "control;daemon" guided/import.c guided/bundles.c)
 target_compile_definitions(fuzz-import PRIVATE BUILD_DIR="${CMAKE_BINARY_DIR}")
 add_dependencies(fuzz-import service-shaders)
 set_source_files_properties(guided/spirv_mutator.c PROPERTIES COMPILE_OPTIONS

@@ -1,6 +1,7 @@
 shaderd_spirv(library-shaders library_gather.comp library_quad_vertex.vert library_quad_fragment.frag)
-shaderd_suite(library SOURCES fixture.c test_ledger.c test_programs.c test_requests.c test_tables.c test_tls.c
-              test_wire.c LIBRARIES library-objects codegen sim DEPENDS shaderd library-shaders service-shaders)
+shaderd_suite(library SOURCES fixture.c test_bundles.c test_ledger.c test_programs.c test_requests.c test_tables.c
+              test_tls.c test_wire.c LIBRARIES library-objects codegen sim
+              DEPENDS shaderd shaderctl library-shaders service-shaders)
 
 function(library_driver name)
     add_executable(${name} EXCLUDE_FROM_ALL fixture.c stress.c ${ARGN})

@@ -42,8 +42,8 @@ static void start_daemon(void)
 
 static ShaderdClient *open_with(const char *authority, const char *certificate, const char *key)
 {
-    return shaderd_open(
-        &(ShaderdOptions){sizeof(ShaderdOptions), address, NULL, authority, certificate, key, PATIENCE_MS});
+    return shaderd_open(&(ShaderdOptions){sizeof(ShaderdOptions), address, NULL, authority, certificate, key,
+                                          .timeout_ms = PATIENCE_MS});
 }
 
 Test(tls, requests_larger_than_a_record_survive_the_daemons_death)

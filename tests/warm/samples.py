@@ -1,14 +1,19 @@
 """Writes inputs of every kind into a folder, for the import fuzzer to start from."""
 
+import hashlib
 import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+import bundle_format
 import foz
-from harness import shader
+import msgpack
+import zstandard
+from bundle_format import CODE, COMPILER, MODULE, RECIPE
+from harness import STATE, Map, by_digest, pair, shader
 from test_warm_captures import state_cases
-from warming import DRAW_STATE, Game
+from warming import DRAW_STATE, Game, dispatch_request, draw_request
 
 
 def needed_by(game: Game, *names: str) -> list[foz.Entry]:
@@ -17,6 +22,17 @@ def needed_by(game: Game, *names: str) -> list[foz.Entry]:
         found += [other for other in game.entries.values()
                   if other.hash.encode() in entry.payload and other not in found]
     return found
+
+
+def bundle_of(*requests: Map) -> bytes:
+    records = {(COMPILER, hashlib.sha256(b"old").digest(), b"old")}
+    for number, params in enumerate(requests):
+        key, modules = bytes([number]) * 32, {hashlib.sha256(s["spirv"]).digest(): s["spirv"] for s in params["stages"]}
+        recipe = msgpack.packb({"compiler": "old", "key": key, "request": by_digest(params)})
+        records |= {(CODE, key, zstandard.compress(b"\x7fELF")),
+                    (RECIPE, bundle_format.recipe_name(recipe, modules), recipe),
+                    *((MODULE, digest, zstandard.compress(module)) for digest, module in modules.items())}
+    return bundle_format.pack(records)
 
 
 def samples() -> Iterator[bytes]:
@@ -39,6 +55,9 @@ def samples() -> Iterator[bytes]:
     manifest = json.dumps(pipelines, indent=1, ensure_ascii=False)
     yield from (manifest.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16"))
     yield from (shader(name) for name in ("entries", "stages"))
+    yield bundle_of(dispatch_request(1), dispatch_request(2, wave=64))
+    yield bundle_of(draw_request(2), pair(state=STATE))
+    yield bundle_of(pair(), pair(state=STATE, buffers="pointer"))
 
 
 if __name__ == "__main__":

@@ -84,6 +84,15 @@ class Captures(WarmTest):
             self.assert_hit({**dispatch_request(3), "target": name})
         self.assertEqual(self.client.call("stats")["compiles"], 4)
 
+    def test_a_request_without_state_hits_where_the_captured_layout_is_the_modules_own(self) -> None:
+        game = Game()
+        game.dispatch(1)
+        game.dispatch_layout = game.layout([foz.binding(0, foz.STORAGE_BUFFER), foz.binding(1, foz.UNIFORM_BUFFER)])
+        game.dispatch(2)
+        self.assert_counts(self.warm(self.write("game.foz", foz.pack(game.entries.values()))), compiled=2)
+        self.assert_hit(request("specs", {"spec": [spec(0, 1)]}))
+        self.assert_miss(request("specs", {"spec": [spec(0, 2)]}))
+
     def test_each_part_of_the_state_reaches_the_key(self) -> None:
         game = Game()
         cases = state_cases(game)

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import foz
-from harness import BUILD, CAMERA, COLOUR, PATIENCE, PICTURE, POSITION, Client, Map, ServiceTest, layout, pipeline
-from harness import request, shader, spec, vertex_input
+from harness import BUILD, CAMERA, COLOUR, DAEMON, PATIENCE, PICTURE, POSITION, Client, Map, ServiceTest, layout
+from harness import pipeline, request, shader, spec, vertex_input
 
 # What an engine would send for Game.draw() and Game.dispatch().
 DRAW_STATE: Map = {**layout(CAMERA, PICTURE), **vertex_input(POSITION, COLOUR), "topology": "triangle_list",
@@ -96,6 +96,15 @@ class WarmTest(ServiceTest):
     def setUp(self) -> None:
         super().setUp()
         self.client = self.start()
+
+    def upgrade(self, *flags: str) -> None:
+        """Restarts with a copy of the daemon that has another identity, and the same compiler."""
+        program = self.folder / "next-shaderd"
+        if not program.exists():
+            (source_hash,) = re.findall(r"compiler (\w+)", self.run_program([DAEMON, "--version"], 0)[0])
+            program.write_bytes(Path(DAEMON).read_bytes().replace(source_hash.encode(), source_hash[::-1].encode()))
+            program.chmod(0o700)
+        self.client = self.start(*flags, wrapper=["sh", "-c", 'shift; exec "$0" "$@"', str(program)])
 
     def write(self, name: str, contents: bytes | str) -> Path:
         path = self.folder / name

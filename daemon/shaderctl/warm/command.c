@@ -1,12 +1,15 @@
 /*
- * shaderctl warm: draws pipelines from the inputs as fast as the sender has room for them. It keeps no record of its
- * own progress, since the cache is one: a run that is started again passes over what is done as hits.
+ * shaderctl warm, and with an output "bundle create": draws pipelines from the inputs as fast as the sender has room
+ * for them. It keeps no record of its own progress, since the cache is one: a run that is started again passes over
+ * what is done as hits.
  */
 #include "daemon/shaderctl/command.h"
 
 #include "daemon/log.h"
+#include "daemon/shaderctl/bundler.h"
 #include "daemon/shaderctl/warm/input/inputs.h"
 #include "daemon/shaderctl/warm/progress.h"
+#include "daemon/shaderctl/warm/refresh.h"
 #include "daemon/shaderctl/warm/report/report.h"
 #include "daemon/shaderctl/warm/summary.h"
 
@@ -23,12 +26,14 @@ typedef struct {
     Sender sender;
     Tally tally;
     Report report;
+    Bundler bundler;
     Progress progress;
     Stopwatch watch;
     uint64_t next_look;
     int signals; /* readable after SIGINT or SIGTERM */
     sigset_t mask_before;
-    bool is_interrupted;
+    uint64_t unusable; /* entries that a refresh cannot make again */
+    bool is_listed, is_interrupted;
 } Warm;
 
 static void catch_signals(Warm *warm)
@@ -53,10 +58,10 @@ static void release_signals(Warm *warm)
 
 static Standing standing_of(const Warm *warm, uint64_t pipelines)
 {
-    return (Standing){.total = pipelines * warm->sender.options.targets.count,
+    return (Standing){.total = pipelines * (warm->line->refresh ? 1 : warm->sender.options.targets.count),
                       .done = tally_done(&warm->tally),
                       .lost = warm->tally.counts[VERDICT_SKIPPED] + warm->tally.counts[VERDICT_FAILED],
-                      .is_listing = !warm->inputs};
+                      .is_listing = !warm->is_listed};
 }
 
 /* Now and then, this draws the bar and looks for a signal. Returns whether to go on. */
@@ -84,14 +89,23 @@ static void record(void *context, const Outcome *outcome)
     tally_add(&warm->tally, outcome);
     if (warm->line->report && outcome->result)
         report_add(&warm->report, outcome);
+    if (warm->line->output && outcome->result) {
+        RpcStage stages[RPC_MAX_STAGES];
+        RpcCompile request = sender_request(&warm->sender, outcome->pipeline, outcome->target, stages);
+        for (size_t i = 0; i < request.stage_count; i++)
+            stages[i].digest = module_digest(outcome->pipeline->modules[i]);
+        bundler_add(&warm->bundler, warm->sender.compiler, &request, outcome->result);
+    }
 }
 
 static void submit(Warm *warm, Pipeline *pipeline)
 {
+    const Targets *targets = &warm->sender.options.targets;
     if (!pipeline->is_lost)
         sender_submit(&warm->sender, pipeline);
-    for (size_t target = 0; pipeline->is_lost && target < warm->sender.options.targets.count; target++)
-        record(warm, &(Outcome){.pipeline = pipeline, .target = target, .error = &pipeline->fault});
+    for (size_t target = 0; pipeline->is_lost && target < targets->count; target++)
+        if (targets_suit(targets, target, pipeline))
+            record(warm, &(Outcome){.pipeline = pipeline, .target = target, .error = &pipeline->fault});
     pipeline_release(pipeline);
 }
 
@@ -124,6 +138,30 @@ static bool choose_targets(const CommandLine *line, Targets *targets, RpcError *
     return true;
 }
 
+static bool list_paths(Warm *warm, RpcError *error)
+{
+    warm->inputs = inputs_open(warm->line->files, (InputWatcher){look_up, warn, warm}, error);
+    return warm->inputs != NULL;
+}
+
+/* Without --target, it is the entries that choose the targets. */
+static bool list_cache(Warm *warm, SenderOptions *options, RpcError *error)
+{
+    options->targets.count = warm->line->target_count;
+    if (!list_paths(warm, error) ||
+        !refresh_list(options->link, warm->inputs, &options->targets, &warm->unusable, error))
+        return false;
+    options->targets.count += options->targets.count == 0;
+    client_close(&options->link->client);
+    return true;
+}
+
+static bool spares_inputs(Warm *warm, const char *noun, const char *path, RpcError *error)
+{
+    return !path || !inputs_may_include(warm->inputs, path) ||
+           RPC_FAIL(error, RPC_INVALID_REQUEST, "the %s would overwrite an input, %s", noun, path);
+}
+
 static bool prepare(Warm *warm, Link *link, RpcError *error)
 {
     const CommandLine *line = warm->line;
@@ -136,13 +174,14 @@ static bool prepare(Warm *warm, Link *link, RpcError *error)
                              .context = warm};
 
     look_up(warm, 0);
-    if (!choose_targets(line, &options.targets, error) ||
-        (line->report && !report_open(&warm->report, line->report, targets, error)) ||
-        !sender_open(&warm->sender, &options, error) || !tally_open(&warm->tally, targets, line->strict, error) ||
-        !(warm->inputs = inputs_open(line->files, (InputWatcher){look_up, warn, warm}, error)))
-        return false;
-    return !line->report || !inputs_may_include(warm->inputs, line->report) ||
-           RPC_FAIL(error, RPC_INVALID_REQUEST, "the report would overwrite an input, %s", line->report);
+    warm->is_listed =
+        choose_targets(line, &options.targets, error) &&
+        (!line->report || report_open(&warm->report, line->report, targets, error)) &&
+        (!line->output || bundler_open(&warm->bundler, line->output, line->strip, error)) &&
+        (!line->refresh || list_cache(warm, &options, error)) && sender_open(&warm->sender, &options, error) &&
+        tally_open(&warm->tally, targets, line->strict, error) && (line->refresh || list_paths(warm, error));
+    return warm->is_listed && spares_inputs(warm, "report", line->report, error) &&
+           spares_inputs(warm, "bundle", line->output, error);
 }
 
 static bool log_if_failed(bool done, const RpcError *error)
@@ -150,6 +189,18 @@ static bool log_if_failed(bool done, const RpcError *error)
     if (!done)
         log_line("%s", error->message);
     return done;
+}
+
+/* A capture often has a few pipelines that fail, so only --strict makes that a reason to have no bundle. */
+static bool finish_bundle(Warm *warm, bool is_sent, RpcError *error)
+{
+    const uint64_t *counts = warm->tally.counts;
+    const char *reason = !is_sent || warm->is_interrupted                         ? "the run did not end"
+                         : warm->line->strict && counts[VERDICT_FAILED] > 0       ? "pipelines failed under --strict"
+                         : counts[VERDICT_COMPILED] + counts[VERDICT_CACHED] == 0 ? "it would be empty"
+                                                                                  : NULL;
+    return reason ? RPC_FAIL(error, RPC_INVALID_REQUEST, "%s was not written, since %s", warm->line->output, reason)
+                  : bundler_finish(&warm->bundler, error);
 }
 
 /* The counts come last, whatever else there is to say. */
@@ -162,7 +213,12 @@ static bool conclude(Warm *warm, bool is_sent, RpcError *error)
     bool done = log_if_failed(summary_print_losses(tally, &other), &other);
     if (warm->line->report)
         done &= log_if_failed(report_finish(&warm->report, tally, total, &other), &other);
-    if (tally->compiled_bytes > warm->sender.cache_bytes && !warm->line->request.skip_cache)
+    if (warm->line->output)
+        done &= log_if_failed(finish_bundle(warm, is_sent, &other), &other);
+    if (warm->unusable > 0)
+        log_line("warning: %" PRIu64 " of the cache's entries came without inputs that can be compiled again",
+                 warm->unusable);
+    if (tally->compiled_bytes > warm->sender.cache_bytes && !warm->line->request.skip_cache && !warm->line->output)
         log_line("warning: the results take %" PRIu64 " bytes and the daemon's cache holds %" PRIu64
                  ", so it has dropped some; raise its --cache-size",
                  tally->compiled_bytes, warm->sender.cache_bytes);
@@ -174,7 +230,7 @@ static bool conclude(Warm *warm, bool is_sent, RpcError *error)
     if (warm->line->json)
         summary_print_json(tally, total);
     else
-        summary_print_counts(tally, total, elapsed_ms);
+        summary_print_counts(tally, inputs_count(warm->inputs), total, elapsed_ms);
 
     *error->message = '\0';
     return done && is_sent && !warm->is_interrupted && tally->counts[VERDICT_FAILED] == 0;
@@ -197,5 +253,6 @@ bool command_warm(CommandLine *line, RpcError *error)
     inputs_close(warm.inputs);
     tally_close(&warm.tally);
     report_close(&warm.report);
+    bundler_close(&warm.bundler);
     return done;
 }

@@ -1,5 +1,5 @@
 /*
- * What passes from the readers of inputs to whoever compiles: a request that lacks only its target and the caller's
+ * What passes from the readers of inputs to whoever compiles: a request that lacks only the caller's targets and
  * defaults, or else the reason why there is none.
  */
 #ifndef DAEMON_SHADERCTL_WARM_PIPELINE_H
@@ -34,6 +34,7 @@ typedef struct {
     bool is_lost;
     RpcError fault; /* if it is lost; RPC_UNSUPPORTED makes it skipped, and any other code failed */
 
+    const char *target;              /* NULL unless it is for this one alone */
     RpcStage stages[RPC_MAX_STAGES]; /* a wave of 0 is left to the caller */
     Module *modules[RPC_MAX_STAGES];
     const char *module_names[RPC_MAX_STAGES];

@@ -7,7 +7,7 @@
 #include <sqlite3.h>
 #include <stdlib.h>
 
-enum { MOST_STATEMENTS = 16 };
+enum { MOST_STATEMENTS = 24 };
 
 struct Scratch {
     sqlite3 *database;
@@ -73,13 +73,21 @@ static sqlite3_stmt *prepare(Scratch *scratch, const char *sql)
     return scratch->statements[i];
 }
 
+static int bind_cell(sqlite3_stmt *statement, int place, const Cell *cell)
+{
+    if (cell->text)
+        return sqlite3_bind_text(statement, place, cell->text, -1, SQLITE_TRANSIENT);
+    if (cell->bytes)
+        return sqlite3_bind_blob64(statement, place, cell->bytes, (uint64_t)cell->number, SQLITE_TRANSIENT);
+    return sqlite3_bind_int64(statement, place, cell->number);
+}
+
 Row *scratch_run(Scratch *scratch, const char *sql, const Cell *cells)
 {
     sqlite3_stmt *statement = prepare(scratch, sql);
     sqlite3_reset(statement);
     for (int i = 0; i < sqlite3_bind_parameter_count(statement); i++)
-        succeeds(scratch, cells[i].text ? sqlite3_bind_text(statement, i + 1, cells[i].text, -1, SQLITE_TRANSIENT)
-                                        : sqlite3_bind_int64(statement, i + 1, cells[i].number));
+        succeeds(scratch, bind_cell(statement, i + 1, &cells[i]));
     return scratch_next(scratch, statement);
 }
 
@@ -104,4 +112,11 @@ const char *row_text(Row *row, int column)
 {
     const unsigned char *text = sqlite3_column_text(row, column);
     return text ? (const char *)text : "";
+}
+
+const void *row_bytes(Row *row, int column, size_t *size)
+{
+    const void *bytes = sqlite3_column_blob(row, column);
+    *size = (size_t)sqlite3_column_bytes(row, column);
+    return bytes;
 }

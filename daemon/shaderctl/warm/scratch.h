@@ -12,9 +12,10 @@
 typedef struct Scratch Scratch;
 typedef struct sqlite3_stmt Row;
 
-/* A parameter of a statement: the text if there is one, or else the number. */
+/* A parameter of a statement: the text if there is one, or else so many bytes, or else the number. */
 typedef struct {
     const char *text;
+    const void *bytes;
     int64_t number;
 } Cell;
 
@@ -32,5 +33,6 @@ int64_t scratch_inserted(const Scratch *scratch);
 
 int64_t row_number(Row *row, int column);
 const char *row_text(Row *row, int column);
+const void *row_bytes(Row *row, int column, size_t *size);
 
 #endif

@@ -70,6 +70,9 @@ bool sender_open(Sender *sender, const SenderOptions *options, RpcError *error)
         return false;
 
     buffer_clear(&sender->outbox);
+    const msgpack_object *compiler = pack_find(&hello, "compiler", MSGPACK_OBJECT_STR);
+    if (compiler)
+        rpc_escape(sender->compiler, sizeof sender->compiler, compiler->via.str.ptr, compiler->via.str.size);
     sender->takes_digests = lists(&hello, "features", "digest") && !options->skip_cache;
     sender->window = lists(&hello, "features", "farm") ? SENDER_FARM_WINDOW : SENDER_WINDOW;
     uint64_t in_flight = limit_of(&hello, "in_flight");
@@ -105,29 +108,41 @@ bool sender_has_room(const Sender *sender)
            sender->weight < sender->window * WEIGHT_A_SLOT;
 }
 
-static void write_request(Sender *sender, Slot *slot)
+bool targets_suit(const Targets *targets, size_t index, const Pipeline *pipeline)
+{
+    return !pipeline->target || strcmp(pipeline->target, targets->names[index]) == 0;
+}
+
+RpcCompile sender_request(const Sender *sender, const Pipeline *pipeline, size_t target,
+                          RpcStage stages[RPC_MAX_STAGES])
 {
     const SenderOptions *options = &sender->options;
-    const Pipeline *pipeline = slot->pipeline;
-    RpcStage stages[RPC_MAX_STAGES];
-
     for (size_t i = 0; i < pipeline->stage_count; i++) {
-        Module *module = pipeline->modules[i];
         stages[i] = pipeline->stages[i];
         stages[i].wave = stages[i].wave ? stages[i].wave : options->wave;
+    }
+    return (RpcCompile){.target = options->targets.names[target],
+                        .stages = stages,
+                        .stage_count = pipeline->stage_count,
+                        .state = pipeline->state.type == MSGPACK_OBJECT_NIL ? NULL : &pipeline->state,
+                        .buffers = pipeline->has_buffers ? pipeline->buffers : options->buffers,
+                        .priority = RPC_BACKGROUND,
+                        .skip_cache = options->skip_cache};
+}
+
+static void write_request(Sender *sender, Slot *slot)
+{
+    RpcStage stages[RPC_MAX_STAGES];
+    RpcCompile request = sender_request(sender, slot->pipeline, slot->target, stages);
+
+    for (size_t i = 0; i < request.stage_count; i++) {
+        Module *module = slot->pipeline->modules[i];
         if (sender->takes_digests && module->has_travelled && !slot->needs_bytes) {
             stages[i].spirv = NULL;
             stages[i].digest = module_digest(module);
         }
         module->has_travelled = true;
     }
-    RpcCompile request = {.target = options->targets.names[slot->target],
-                          .stages = stages,
-                          .stage_count = pipeline->stage_count,
-                          .state = pipeline->state.type == MSGPACK_OBJECT_NIL ? NULL : &pipeline->state,
-                          .buffers = pipeline->has_buffers ? pipeline->buffers : options->buffers,
-                          .priority = RPC_BACKGROUND,
-                          .skip_cache = options->skip_cache};
     rpc_write_compile(&sender->outbox, (uint64_t)(slot - sender->slots), &request);
     slot->is_sent = true;
     sender->sent++;
@@ -137,6 +152,8 @@ void sender_submit(Sender *sender, Pipeline *pipeline)
 {
     Slot *slot = sender->slots;
     for (size_t target = 0; target < sender->options.targets.count; target++) {
+        if (!targets_suit(&sender->options.targets, target, pipeline))
+            continue;
         while (slot->pipeline)
             slot++;
         *slot = (Slot){.pipeline = pipeline_retain(pipeline), .target = target};

@@ -9,12 +9,15 @@
 #include "daemon/shaderctl/warm/pipeline.h"
 #include "daemon/shaderctl/warm/stopwatch.h"
 
-enum { SENDER_WINDOW = 128, SENDER_FARM_WINDOW = 1000, MOST_TARGETS = 32 };
+enum { SENDER_WINDOW = 128, SENDER_FARM_WINDOW = 1000, SENDER_COMPILER_SIZE = 128, MOST_TARGETS = 32 };
 
 typedef struct {
     const char *names[MOST_TARGETS];
     size_t count;
 } Targets;
+
+/* Whether the pipeline is to be compiled for that one. */
+bool targets_suit(const Targets *targets, size_t index, const Pipeline *pipeline);
 
 /* It is valid during the call that it is given to. */
 typedef struct {
@@ -42,6 +45,7 @@ typedef struct {
 
 typedef struct {
     SenderOptions options;
+    char compiler[SENDER_COMPILER_SIZE];
     uint64_t cache_bytes; /* the most that the daemon keeps */
     size_t most_sent;     /* below the number at which it stops reading, so that it still hears a "hello" */
     bool takes_digests;
@@ -67,7 +71,11 @@ void sender_close(Sender *sender);
 
 bool sender_has_room(const Sender *sender);
 
-/* For every target. It keeps its own references to the pipeline, which is not a lost one. */
+/* What it asks the daemon for, with the modules. The request points at `stages`. */
+RpcCompile sender_request(const Sender *sender, const Pipeline *pipeline, size_t target,
+                          RpcStage stages[RPC_MAX_STAGES]);
+
+/* For every target that suits it. It keeps its own references to the pipeline, which is not a lost one. */
 void sender_submit(Sender *sender, Pipeline *pipeline);
 
 /* Moves what it can, and waits at most that long for more. It fails once the daemon is out of reach for good. */

@@ -43,9 +43,9 @@ bool summary_print_losses(const Tally *tally, RpcError *error)
     return done;
 }
 
-void summary_print_counts(const Tally *tally, uint64_t total, uint64_t elapsed_ms)
+void summary_print_counts(const Tally *tally, uint64_t pipelines, uint64_t total, uint64_t elapsed_ms)
 {
-    uint64_t targets = tally->targets->count, pipelines = total / targets, left = total - tally_done(tally);
+    uint64_t targets = tally->targets->count, left = total - tally_done(tally);
     printf("%" PRIu64 " pipeline%s for ", pipelines, pipelines == 1 ? "" : "s");
     if (targets == 1)
         printf("%s", tally->targets->names[0]);

@@ -7,7 +7,7 @@
 #include "daemon/shaderctl/warm/tally.h"
 
 bool summary_print_losses(const Tally *tally, RpcError *error);
-void summary_print_counts(const Tally *tally, uint64_t total, uint64_t elapsed_ms);
+void summary_print_counts(const Tally *tally, uint64_t pipelines, uint64_t total, uint64_t elapsed_ms);
 void summary_print_json(const Tally *tally, uint64_t total);
 
 #endif

@@ -2,7 +2,8 @@
  * The import target: a file, through warm-up's readers to pipelines, and those through the daemon's reader of requests.
  *
  * Few mutants of an archive keep its sizes and checksums, so an input may instead be bare entries, each a line break,
- * "@", a digit for its tag, its hash and its payload. These are dealt into two archives with sound headers.
+ * "@", a digit for its tag, its hash and its payload. These are dealt into two archives with sound headers. For the
+ * same reason a bundle is read twice: as it is, and with its checksums made right.
  */
 #include <string.h>
 #include <sys/stat.h>
@@ -12,6 +13,7 @@
 #include "daemon/shaderctl/warm/input/fossilize/blocks.h"
 #include "daemon/shaderctl/warm/input/inputs.h"
 #include "daemon/state.h"
+#include "tests/fuzz/guided/bundles.h"
 #include "tests/fuzz/guided/finding.h"
 
 enum { PATH_SIZE = 64 };
@@ -149,6 +151,20 @@ static bool may_name_other_files(const uint8_t *data, size_t size)
     return memchr(data, '/', size) || memchr(data, '\\', size);
 }
 
+static void import_bundle(const uint8_t *data, size_t size)
+{
+    uint8_t *bytes = exact_copy(data, size);
+    put_file(paths[1], NULL, 0);
+    put_file(paths[0], bytes, size);
+    bundles_examine(paths[0]);
+
+    bundles_reseal(bytes, size);
+    put_file(paths[0], bytes, size);
+    bundles_examine(paths[0]);
+    import(false);
+    free(bytes);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     bool is_bare = size >= 2 && memcmp(data, "\n@", 2) == 0;
@@ -157,10 +173,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                            "FOSSILIZEDB\0\0",
                                            15) == 0;
     bool is_module = size >= 4 && memcmp(data, "\x03\x02\x23\x07", 4) == 0;
-    if (!is_bare && !is_archive && !is_module && may_name_other_files(data, size))
+    bool is_bundle = bundle_has_magic(data, size);
+    if (!is_bare && !is_archive && !is_module && !is_bundle && may_name_other_files(data, size))
         return 0;
     if (!paths[0][0])
         make_folder();
+    if (is_bundle) {
+        import_bundle(data, size);
+        return 0;
+    }
 
     Buffer files[2] = {{0}};
     if (is_bare)

@@ -1,5 +1,6 @@
 /*
- * The tables of files and items. The walk of folders and the index of archives keep theirs in the same database.
+ * The tables of files and items. The walk of folders, the index of archives and the recipes keep theirs in the same
+ * database.
  */
 #include "daemon/shaderctl/warm/input/catalog.h"
 
@@ -9,6 +10,8 @@
 static const char schema[] =
     "CREATE TABLE files(id INTEGER PRIMARY KEY, path, inode, device, UNIQUE(inode, device));"
     "CREATE TABLE items(id INTEGER PRIMARY KEY, kind, file, number, text);"
+    "CREATE TABLE recipes(subject UNIQUE, data);"
+    "CREATE TABLE modules(digest UNIQUE, frame);"
     "CREATE TABLE unvisited(path PRIMARY KEY) WITHOUT ROWID;"
     "CREATE TABLE entries(tag, hash, file, offset, size, PRIMARY KEY(tag, hash, file, offset)) WITHOUT ROWID";
 

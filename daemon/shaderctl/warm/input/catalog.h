@@ -15,7 +15,9 @@ typedef enum {
     ITEM_LOSS,        /* the number is an RpcCode, and the text its message */
     ITEM_ENTRY_POINT, /* the number is the word of the one before it in the module */
     ITEM_MANIFEST,    /* the number is the line where the text starts */
-    ITEM_GRAPHICS,    /* of this and the rest, the number is the hash in an archive */
+    ITEM_RECIPE,      /* of this and the next, the number is the recipe's row */
+    ITEM_RECIPE_WITH_TARGET,
+    ITEM_GRAPHICS, /* of this and the rest, the number is the hash in an archive */
     ITEM_COMPUTE,
     ITEM_RAY_TRACING,
     ITEM_KIND_COUNT,

@@ -6,6 +6,7 @@
 #include "daemon/shaderctl/warm/input/fossilize/pipelines.h"
 #include "daemon/shaderctl/warm/input/manifest.h"
 #include "daemon/shaderctl/warm/input/modules.h"
+#include "daemon/shaderctl/warm/input/recipes.h"
 #include "daemon/shaderctl/warm/input/walk.h"
 
 #include <stdlib.h>
@@ -13,6 +14,7 @@
 struct Inputs {
     Catalog catalog;
     Objects objects;
+    int64_t source; /* the file that stands for a source of recipes */
     uint64_t given;
 };
 
@@ -43,6 +45,14 @@ void inputs_close(Inputs *inputs)
     free(inputs);
 }
 
+bool inputs_add_recipe(Inputs *inputs, const CacheEntry *stored, const RecipeSource *source)
+{
+    if (!inputs->source)
+        inputs->source = catalog_add_file(&inputs->catalog, source->name, NULL);
+    recipes_add(&inputs->catalog, (File){inputs->source, source->name}, stored, source);
+    return catalog_pulse(&inputs->catalog);
+}
+
 uint64_t inputs_count(const Inputs *inputs)
 {
     return inputs->catalog.count;
@@ -61,6 +71,8 @@ static void read_item(Inputs *inputs, const Item *item, Pipeline *pipeline)
     case ITEM_LOSS: pipeline_lose(pipeline, (RpcCode)item->number, "%s", item->text); break;
     case ITEM_ENTRY_POINT: modules_read(&inputs->catalog, item, pipeline); break;
     case ITEM_MANIFEST: manifest_read(&inputs->catalog, item, pipeline); break;
+    case ITEM_RECIPE:
+    case ITEM_RECIPE_WITH_TARGET: recipes_read(&inputs->catalog, item, pipeline); break;
     default: pipelines_read(&inputs->objects, item, pipeline); break;
     }
 }

@@ -4,10 +4,12 @@
  */
 #include "daemon/shaderctl/warm/input/walk.h"
 
+#include "cache/bundle.h"
 #include "daemon/shaderctl/warm/input/fossilize/archive.h"
 #include "daemon/shaderctl/warm/input/fossilize/objects.h"
 #include "daemon/shaderctl/warm/input/manifest.h"
 #include "daemon/shaderctl/warm/input/modules.h"
+#include "daemon/shaderctl/warm/input/recipes.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -60,7 +62,8 @@ static void list_json(Catalog *catalog, File file, int fd, bool is_named)
     else if (form_of_name(file.path) == FORM_MANIFEST)
         catalog_add_loss(catalog, file, error.code, "%s", error.message);
     else
-        catalog_add_loss(catalog, file, RPC_INVALID_REQUEST, "it is not SPIR-V, a Fossilize archive or a manifest");
+        catalog_add_loss(catalog, file, RPC_INVALID_REQUEST,
+                         "it is not SPIR-V, a Fossilize archive, a manifest or a bundle");
 }
 
 static void list_file(Catalog *catalog, File file, uint64_t size, bool is_named)
@@ -72,6 +75,8 @@ static void list_file(Catalog *catalog, File file, uint64_t size, bool is_named)
 
     if (head_size < 0)
         catalog_add_loss(catalog, file, RPC_NOT_FOUND, "cannot read it: %s", strerror(errno));
+    else if (is_named && bundle_has_magic(head, (size_t)head_size))
+        recipes_list_bundle(catalog, file);
     else if (form == FORM_MODULE)
         modules_list(catalog, file, head, (size_t)head_size);
     else if (form == FORM_ARCHIVE)
