@@ -1,45 +1,13 @@
 /* The columns of an explanation, its source lines, and its last line. */
-#include <regex.h>
 #include <stdlib.h>
 
+#include "tests/codegen/emit.h"
 #include "tests/codegen/fixture.h"
-#include "tests/shaders/harness/tools.h"
-
-static Bytes emit(Bytes module, CodegenRequest request, const CodegenSpec *specs, size_t spec_count)
-{
-    CodegenStage stage = {module.data, module.size, .specs = specs, .spec_count = spec_count};
-    request.target = request.target ? request.target : "gfx1030";
-    request.stages = &stage;
-    request.stage_count = 1;
-    request.debug.validate = true;
-    Codegen *codegen = codegen_create();
-    CodegenResult result;
-    cr_assert_eq(codegen_compile(codegen, &request, &result), CODEGEN_OK, "%s", result.message);
-    Bytes text = {0};
-    bytes_append(&text, result.data, result.size);
-    codegen_destroy(codegen);
-    return text;
-}
 
 static Bytes explain(Bytes module, const char *target)
 {
-    return emit(module, (CodegenRequest){target, .emit = CODEGEN_EMIT_EXPLANATION}, NULL, 0);
+    return emit_text(module, (CodegenRequest){target, .emit = CODEGEN_EMIT_EXPLANATION}, NULL, 0);
 }
-
-/* Each pattern is an extended regular expression, whose dot stays within a line. One after a ! must be absent. */
-static void expect_lines(Bytes text, const char *const *patterns)
-{
-    for (; *patterns; patterns++) {
-        regex_t regex;
-        bool is_wanted = **patterns != '!';
-        cr_assert_eq(regcomp(&regex, *patterns + !is_wanted, REG_EXTENDED | REG_NOSUB | REG_NEWLINE), 0, "%s",
-                     *patterns);
-        cr_expect_eq(regexec(&regex, text.data, 0, NULL, 0) == 0, is_wanted, "%s in\n%s", *patterns, text.data);
-        regfree(&regex);
-    }
-    free(text.data);
-}
-#define EXPECT_LINES(text, ...) expect_lines(text, (const char *const[]){__VA_ARGS__, NULL})
 
 static const char kernel_source[] = "#version 450\n"
                                     "layout(local_size_x = 64) in;\n"
@@ -68,7 +36,7 @@ Test(explanation, has_lines_patterns_facts_and_pressure)
 
     /* Without its comments, it is the listing. */
     Bytes explained = explain(module, "gfx1100"), code = {0};
-    Bytes listing = emit(module, (CodegenRequest){"gfx1100", .emit = CODEGEN_EMIT_ASM}, NULL, 0);
+    Bytes listing = emit_text(module, (CodegenRequest){"gfx1100", .emit = CODEGEN_EMIT_ASM}, NULL, 0);
     for (char *rest = explained.data, *line; (line = strsep(&rest, "\n"));) {
         size_t length = strcspn(line, ";");
         while (length && line[length - 1] == ' ')
@@ -162,7 +130,7 @@ Test(explanation, gives_each_lane_mode_its_reason)
                  "_dpp.*\\| StrictWWM: it works across inactive lanes \\|", "s_wqm.*\\| WQM \\| change of lanes$",
                  "\\| Exact: helper lanes are left out of the subgroup \\|");
     EXPECT_LINES(explain(module, "gfx1100"), "lds_param_load.*WQM: it needs all four lanes of each quad \\|");
-    EXPECT_LINES(emit(module, (CodegenRequest){.emit = CODEGEN_EMIT_EXPLANATION}, &(CodegenSpec){0, 4, 0}, 1),
+    EXPECT_LINES(emit_text(module, (CodegenRequest){.emit = CODEGEN_EMIT_EXPLANATION}, &(CodegenSpec){0, 4, 0}, 1),
                  "v_sqrt.*\\| WQM: all is WQM up to the last that needs helper lanes \\|");
     free(module.data);
 }
@@ -197,7 +165,7 @@ Test(explanation, ends_with_what_limits_occupancy)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         CodegenSpec specs[] = {{0, 4, cases[i].invocations}, {1, 4, cases[i].words}, {2, 4, cases[i].live}};
-        EXPECT_LINES(emit(module, (CodegenRequest){.emit = CODEGEN_EMIT_EXPLANATION}, specs, COUNT_OF(specs)),
+        EXPECT_LINES(emit_text(module, (CodegenRequest){.emit = CODEGEN_EMIT_EXPLANATION}, specs, COUNT_OF(specs)),
                      cases[i].line);
     }
     free(module.data);

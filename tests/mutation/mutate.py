@@ -49,6 +49,8 @@ GUARDED = {
     'select/patterns_scalar.c': {ALL: TABLES},
     'select/patterns_vector.c': {ALL: TABLES},
     'select/wide.c': {r'match_\w+|has_default_mode': TABLES},
+    'select/memory.c': {'fit_offset|buffer_offset|global_sources': TABLES},
+    'spirv/pointers.c': {'without_constant|buffer_offset|far_address': TABLES},
     'machine/wqm.c': {ALL: QUADS},
 }
 
@@ -56,7 +58,7 @@ GUARDED = {
 SUITES = {
     'codegen': r'(?!allocation|arena|hazards|instructions|validators)\w+',
     'graphics': 'quads',
-    'shaders': 'optimiser|flow|subgroups',
+    'shaders': 'optimiser|addresses|flow|memory|subgroups',
 }
 TOOLS = ('glslangValidator', 'spirv-as', 'spirv-opt', 'spirv-val', 'llvm-mc-22')
 

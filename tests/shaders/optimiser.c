@@ -83,3 +83,23 @@ SHADER_TEST(optimiser, counters_keep_their_facts_and_invariants_their_lanes, .as
     bool p = a & 1, q = !(b & 6);
     expect_uint(s, "taken", ((p && q) || (int32_t)c < 0) + 2 * ((p || q) && !(c & 2)) + 4 * (s->in.x > s->in.y));
 }
+
+/* The hardware packs the channels that are read into neighbouring registers. */
+SHADER_TEST(optimiser, a_texel_keeps_its_channels_under_each_of_the_15_masks)
+{
+    enum { WIDTH = 16, CHANNELS = 4 };
+    const uint32_t *texels = script_bind(
+        s, (SimResource){0, 0, 0, SIM_SAMPLED_IMAGE, .format = SIM_RGBA32UI, .image = {SIM_1D, WIDTH, .levels = 1}});
+    script_declare(s, "layout(binding = 0) uniform utexture1D texels;");
+    script_line(s, "uvec4 texel;");
+    for (uint32_t mask = 1; mask < WIDTH; mask++) {
+        uint32_t want = 0;
+        for (uint32_t i = 0; i < CHANNELS; i++)
+            want += (mask >> i & 1) * texels[CHANNELS * ((s->in.a + mask) % WIDTH) + i] << i;
+        script_line(
+            s,
+            script_text(s, "texel = texelFetch(texels, int((a + %uu) %% 16u), 0) * (uvec4(%uu) & uvec4(1, 2, 4, 8));",
+                        mask, mask));
+        expect_uint(s, "texel.x + texel.y + texel.z + texel.w", want);
+    }
+}

@@ -167,8 +167,8 @@ SHADER_TEST(wide_memory, atomics_in_buffers_shared_memory_and_images, WIDE_GLSL)
     expect_long(s, "total.whole", total.whole);
     expect_float(s, "vec2(total.real, total.single)", total.real, total.single);
 
-    float *texels = script_bind(
-              s, (SimResource){0, 1, 0, SIM_STORAGE_IMAGE, .format = SIM_R32F, .image = {SIM_2D, SIDE, SIDE}}),
+    float *texels = script_bind(s, (SimResource){0, 1, 0, SIM_STORAGE_IMAGE, .format = SIM_R32F,
+                                                 .image = {SIM_2D, SIDE, SIDE, .levels = 1}}),
           *texel = &texels[s->id];
     script_declare(s, "layout(binding = 1, r32f) coherent uniform image2D image;");
     script_line(s, "ivec2 at = ivec2(id % 32u, id / 32u); if (local % 16u == 3u) imageAtomicAdd(image, ivec2(31), w);");
