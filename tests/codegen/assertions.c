@@ -8,12 +8,6 @@ static void claim_facts(Builder *b, Value result)
     b->shader->facts[result] = claim;
 }
 
-/* The simulator has no trap handler, so it stops at s_trap, by name or by its opcode in either generation. */
-static bool is_trap(const char *fault)
-{
-    return strstr(fault, "s_trap") || strstr(fault, "SOPP opcode 0x12") || strstr(fault, "SOPP opcode 0x10");
-}
-
 IR_TEST(assertions, trap_at_each_kind_of_wrong_fact)
 {
     /* The values are 2, 6, 10 and so on up to 126; and -8 to 7. */
@@ -37,7 +31,8 @@ IR_TEST(assertions, trap_at_each_kind_of_wrong_fact)
         KernelCase c = {cases[i / 4].expression, .target = i % 2 ? "gfx1030" : "gfx1100"};
         KernelOptions options = {.wave = i % 4 < 2 ? 32 : 64, .debug.asserts_facts = true, .meddle = claim_facts};
         const char *fault = kernel_run(b, &c, options);
-        cr_expect(cases[i / 4].traps ? is_trap(fault) : !*fault, "case %zu: \"%s\"", i / 4, fault);
+        cr_expect(cases[i / 4].traps ? strstr(fault, "the code traps") != NULL : !*fault, "case %zu: \"%s\"", i / 4,
+                  fault);
 
         options.debug.asserts_facts = false;
         cr_expect_str_eq(kernel_run(b, &c, options), "");

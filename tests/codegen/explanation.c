@@ -123,7 +123,8 @@ Test(explanation, gives_each_lane_mode_its_reason)
                             "    colour = exp2(texture(image, p));\n"
                             "}\n",
                             ".frag", "vulkan1.1");
-    EXPECT_LINES(explain(module, NULL), "!All is Exact", "v_sqrt.*\\| WQM: its result is read in helper lanes \\|",
+    EXPECT_LINES(explain(module, NULL), "!All is Exact", "exp mrt0.*\\| export$", "v_cndmask.*\\| reduce$",
+                 "v_sqrt.*\\| WQM: its result is read in helper lanes \\|",
                  "image_sample.*\\| WQM: it reads helper lanes \\|", "exec.*\\| WQM: it steers helper lanes \\| if",
                  "buffer_store.*\\| Exact: others would see a helper lane do it \\|",
                  "v_exp.*\\| Exact: nothing needs it in helper lanes \\|", "s_load.*: it ignores exec \\|",

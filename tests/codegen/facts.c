@@ -280,6 +280,7 @@ IR_TEST(facts, are_strong_enough_for_narrow_multiplies_and_aligned_addresses)
         {"(reverse lane)", 0xFC000000, 1, 26},
         {"(bfi 15 (shl x 2) lane)", 60, 26, 2},
         {"(join (shl x 2) lane)", 0x3FFFFC, 10, 2},
+        {"(frexp_exp x)", UINT32_MAX, 20, 0},
         {"(u2f x)", INT32_MAX, 1, 0},
         {"(freeze (add.nowrap lane 1))", 64, 25, 0},
     };

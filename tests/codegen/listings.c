@@ -7,11 +7,13 @@
 
 static const char frame[] = "#version 450\n"
                             "#extension GL_EXT_shader_explicit_arithmetic_types : enable\n"
+                            "#extension GL_KHR_memory_scope_semantics : enable\n"
                             "layout(local_size_x = 64) in;\n"
                             "layout(push_constant) uniform Push { uint n, m; };\n"
                             "layout(binding = 0) buffer Words { uint u[]; };\n"
                             "layout(binding = 1) buffer Floats { float f[]; };\n"
                             "layout(binding = 2) buffer Vectors { vec4 v[]; };\n"
+                            "shared uint words[64];\n"
                             "void main() {\n"
                             "uint i = gl_LocalInvocationID.x;\n"
                             "%s\n"
@@ -160,6 +162,12 @@ LISTING_TEST(a_factor_of_25_bits_does_not, "u[i] = (u[i] >> 7) * i;", "v_mul_lo_
 LISTING_TEST(a_factor_that_may_be_negative_multiplies_as_signed, "u[i] = ((u[i] & 255) - 1) * i;", "v_mul_i32_i24",
              "u24|v_mul_lo")
 LISTING_TEST(a_constant_divisor_needs_no_reciprocal, "u[i] /= 7;", "v_mul_hi_u32", "v_rcp")
+LISTING_TEST(a_shared_load_passes_one_that_waits_for_its_address,
+             "words[i] = i; uint x = words[u[i]]; u[i] = x - words[0];", "ds_read.*vmcnt.*ds_read", NULL)
+LISTING_TEST(an_atomic_load_does_not,
+             "words[i] = i; uint x = atomicLoad(words[u[i]], gl_ScopeWorkgroup, 0, 0);"
+             "u[i] = x - atomicLoad(words[0], gl_ScopeWorkgroup, 0, 0);",
+             "vmcnt.*ds_read.*ds_read", NULL)
 
 LISTING_TEST(a_pair_drops_the_code_behind_unread_varyings, "colour = varied.yyww;",
              "v_sin.*v_sin.*exp param0 v[0-9]+, v[0-9]+, off, off", "v_sin.*v_sin.*v_sin|param1")

@@ -77,6 +77,12 @@ static const KernelCase logic[] = {
     ROW("(or (and x 0xFF0) (xor y 0xFFFFF00F))", "vector or of and"),
     ROW("(or (and x z) (and y 0xFFFFFFEF))", "vector or of and"),
     ROW("(or (and x 0xFFFFFFEF) (and y z))", "vector or of and"),
+    ROW("(or (and x z) (and y (not z)))", "vector or of and if inserts_under_mask"),
+    ROW("(or (and y (not x)) (and x z))", "vector or of and if inserts_under_mask"),
+    ROW("(or (and x z) (and (not z) (ctz y)))", "vector or of and if inserts_under_mask"),
+    ROW("(or (and x z) (and z (not y)))", "vector or of and"),
+    ROW("(or (and x z) (and y (ctz z)))", "vector or of and"),
+    ROW("(or (and x z) (xor y (not z)))", "vector or of and"),
     ROW("(or (or x y) z)", "vector or of or"),
     ROW("(xor x y)", "vector xor"),
     ROW("(xor (xor x y) z)", "vector xor of xor"),
@@ -110,8 +116,8 @@ static const KernelCase logic[] = {
     ROW("(umin (umax x 3) -9)", "vector umin of umax if clamps"),
     ROW("(smin (smax x -9) 3)", "vector smin of smax if clamps"),
     ROW("(smin (smax x -3) -9)", "!v_med3"),
-    ROW("(umin (umax x y) 99)", "vector umin"),
-    ROW("(umin (umax x 3) y)", "vector umin"),
+    ROW("(umin (umax x (decoy 3 y)) 99)", "vector umin"),
+    ROW("(umin (umax x 3) (decoy 99 y))", "vector umin"),
 };
 
 static const KernelCase parts[] = {
@@ -147,10 +153,13 @@ static const KernelCase parts[] = {
     ROW("(join (xor x 0x8000) (shr (xor y 0x80000000) 16))", "vector join"),
     ROW("(join (umin x 65535) (umin y 65535))", "vector join if both_saturate"),
     ROW("(join (umin x 65535) (umin y 65534))", "vector join"),
+    ROW("(join (smin (smax x 0) 65535) (umin y 65535))", "vector join if both_saturate"),
+    ROW("(join (xor (shr x 1) 65535) (umin y 65535))", "vector join"),
     ROW("(join (smin x 65535) (umin y 65535))", "vector join"),
     ROW("(join " CLAMP_16("x") " " CLAMP_16("y") ")", "vector join if both_saturate_signed"),
     ROW("(join " CLAMP_16("x") " (smin (smax y -32767) 32767))", "vector join"),
     ROW("(join (smin (umax x -32768) 32767) " CLAMP_16("y") ")", "vector join"),
+    ROW("(join (xor (smax x -32768) 32767) " CLAMP_16("y") ")", "vector join"),
     ROW("(join (smin (xor x -32768) 32767) " CLAMP_16("y") ")", "vector join"),
 };
 
@@ -316,6 +325,7 @@ static const KernelCase floats[] = {
     ROW("(fmin (fmin x y) z)", "vector fmin of fmin"),
     ROW("(fmax (fmax x y) z)", "vector fmax of fmax"),
     ROW("(fmin (fmax x -2.0) 3.0)", "vector fmin of fmax if clamps"),
+    ROW("(fmin (fmax x 3.0) 3.0)", "vector fmin of fmax if clamps"),
     ROW("(fmin (fmax x 3.0) -2.0)", "vector fmin"),
     ROW("(floor x)", "vector floor"),
     ROW("(ceil x)", "vector ceil"),
@@ -401,6 +411,7 @@ static const KernelCase halves[] = {
     ROW(HALF("(rcp " LOW("x") ")"), "vector to_half of rcp if match_takes_half"),
     ROW(HALF("(rsq " LOW("x") ")"), "vector to_half of rsq if match_takes_half"),
     ROW(HALF("(sqrt " LOW("x") ")"), "vector to_half of sqrt if match_takes_half"),
+    ROW(HALF("(sqrt.exact " LOW("x") ")"), "vector to_half"),
     ROW(HALF("(sqrt (floor " LOW("x") "))"), "vector to_half"),
 };
 
@@ -477,6 +488,7 @@ IR_TEST(patterns, respect_the_float_mode)
         Numbers numbers;
     } cases[] = {
         {ROW("(fmul (fadd x y) 2.0)", "!mul:2"), {.keeps_32_bit_denormals = true}, SHORT_FLOATS},
+        {ROW("(fadd (fmin (fmax x 2) 1) y)", "!v_med3"), {.keeps_32_bit_denormals = true}, SHORT_FLOATS},
         {ROW(HALF("(rcp " LOW("0x4000") ")"), "!v_rcp_f16"), {.keeps_32_bit_denormals = true}, SHORT_HALVES},
         {ROW(HALF("(rcp " LOW("x") ")"), "!v_rcp_f16"), {.truncates[FLOATS_32] = true}, SHORT_HALVES},
         {ROW(HALF("(rcp " LOW("x") ")"), "!v_rcp_f16"), {.truncates[FLOATS_16_AND_64] = true}, SHORT_HALVES},
