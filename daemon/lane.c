@@ -4,10 +4,13 @@
 #include "daemon/lane.h"
 
 #include "daemon/container.h"
+#include "daemon/priority.h"
 
 static void run(void *argument)
 {
     Lane *lane = argument;
+    if (lane->gives_way)
+        priority_low_cpu();
     for (uv_sem_wait(&lane->started); !lane->closing; uv_sem_wait(&lane->started)) {
         lane->work(lane);
         uv_sem_post(&lane->finished);
@@ -24,9 +27,9 @@ static void on_wake(uv_async_t *handle)
     lane->after(lane);
 }
 
-bool lane_init(Lane *lane, uv_loop_t *loop, LaneStep *work, LaneStep *after)
+bool lane_init(Lane *lane, uv_loop_t *loop, LaneStep *work, LaneStep *after, bool gives_way)
 {
-    *lane = (Lane){.work = work, .after = after};
+    *lane = (Lane){.work = work, .after = after, .gives_way = gives_way};
     return uv_sem_init(&lane->started, 0) == 0 && uv_sem_init(&lane->finished, 0) == 0 &&
            uv_async_init(loop, &lane->wake_loop, on_wake) == 0 && uv_thread_create(&lane->thread, run, lane) == 0;
 }

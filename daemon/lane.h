@@ -19,10 +19,11 @@ struct Lane {
     uv_thread_t thread;
     uv_sem_t started, finished;
     uv_async_t wake_loop;
-    bool closing;
+    bool gives_way, closing;
 };
 
-bool lane_init(Lane *lane, uv_loop_t *loop, LaneStep *work, LaneStep *after);
+/* One that gives way has a low CPU priority. */
+bool lane_init(Lane *lane, uv_loop_t *loop, LaneStep *work, LaneStep *after, bool gives_way);
 
 /* The lane must not be busy. */
 void lane_start(Lane *lane);

@@ -1,13 +1,25 @@
 /*
- * Linux's scheduling classes. glibc has no call for those of I/O.
+ * Linux's scheduling classes. glibc has no call for those of I/O, nor for a time slice.
  */
 #include "daemon/priority.h"
 
 #include <linux/ioprio.h>
 #include <sched.h>
+#include <stdint.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+enum { LOW_NICE = 10, LONG_SLICE_NS = 20 * 1000 * 1000 };
+
+/* The kernel's sched_attr, whose header clashes with glibc's. */
+typedef struct {
+    uint32_t size, policy;
+    uint64_t flags;
+    int32_t nice;
+    uint32_t priority;
+    uint64_t slice_ns, deadline_ns, period_ns;
+} SchedulingAttributes;
 
 void priority_idle_cpu(void)
 {
@@ -15,10 +27,15 @@ void priority_idle_cpu(void)
     sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){0});
 }
 
-void priority_batch_cpu(void)
+/* From Linux 6.12 on, a running thread keeps its core unless the one that wakes has a shorter time slice. */
+void priority_low_cpu(void)
 {
-    if (sched_getscheduler(0) == SCHED_OTHER)
-        sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
+    SchedulingAttributes attributes = {.size = sizeof attributes,
+                                       .policy = SCHED_BATCH,
+                                       .nice = getpriority(PRIO_PROCESS, 0) + LOW_NICE,
+                                       .slice_ns = LONG_SLICE_NS};
+    if (sched_getscheduler(0) != SCHED_IDLE)
+        syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
 /* The way back is to the class of the main thread, which never changes its own. */

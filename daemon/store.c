@@ -2,7 +2,8 @@
  * The store. Work gathers while a lane is busy, so batches grow with the load. An entry is pinned in memory until it
  * is written: the writer needs no copy, and no request falls between the tiers.
  *
- * No thread here has idle CPU priority, since it could be starved while it holds one of SQLite's locks.
+ * The writer and the background's reader have a low CPU priority. An idle one could be starved while it
+ * holds one of SQLite's locks.
  */
 #include "daemon/store.h"
 
@@ -100,7 +101,6 @@ static void write_batch(Lane *lane)
     StoreWriter *writer = CONTAINER_OF(lane, StoreWriter, lane);
     StoreBatch *batch = writer->running;
 
-    priority_batch_cpu();
     priority_set_idle_io(!batch->has_foreground);
     if (writer->disk && batch->needs_survey)
         cache_disk_survey(writer->disk);
@@ -250,10 +250,8 @@ CacheEntry *store_look_up(CacheDisk *disk, const Shelf *shelf, const CacheKey *k
 static void read_batch(Lane *lane)
 {
     StoreReader *reader = CONTAINER_OF(lane, StoreReader, lane);
-    if (is_background_reader(reader)) {
-        priority_batch_cpu();
+    if (is_background_reader(reader))
         priority_set_idle_io(true);
-    }
     for (StoreRead *read = STAILQ_FIRST(&reader->running); read; read = STAILQ_NEXT(read, link)) {
         read->entry = store_look_up(reader->disk, &reader->shelf, &read->key, &read->source, &reader->damaged);
         keep_problem(reader->problem, reader->disk);
@@ -350,7 +348,8 @@ static bool init_reader(Store *store, StoreReader *reader)
     STAILQ_INIT(&reader->waiting);
     STAILQ_INIT(&reader->running);
     uv_timer_init(store->loop, &reader->gathering);
-    return init_disk(store, &reader->disk) && lane_init(&reader->lane, store->loop, read_batch, after_reads);
+    return init_disk(store, &reader->disk) &&
+           lane_init(&reader->lane, store->loop, read_batch, after_reads, is_background_reader(reader));
 }
 
 static bool init_writer(Store *store, StoreWriter *writer)
@@ -361,7 +360,7 @@ static bool init_writer(Store *store, StoreWriter *writer)
     STAILQ_INIT(&writer->running->chores);
     uv_timer_init(store->loop, &writer->gathering);
     identity_format(writer->identity);
-    return init_disk(store, &writer->disk) && lane_init(&writer->lane, store->loop, write_batch, after_writes);
+    return init_disk(store, &writer->disk) && lane_init(&writer->lane, store->loop, write_batch, after_writes, true);
 }
 
 bool store_init(Store *store, uv_loop_t *loop, const Settings *settings, StoreDone *done)
