@@ -302,6 +302,9 @@ static bool check_command(Invocation *invocation, RpcError *error)
         return invocation->command ? refuse_action(invocation->command, error)
                                    : RPC_FAIL(error, RPC_INVALID_REQUEST, "a command is missing");
     Flags foreign = invocation->given & ~(command->flags | common_flags);
+    /* So that a line of compile's can be tried as it is. */
+    if (command->run == command_why_miss)
+        foreign &= ~(FLAG(OUTPUT) | FLAG(PRIORITY));
     if (foreign)
         return RPC_FAIL(error, RPC_INVALID_REQUEST, "%s has no option --%s", command->name,
                         options[__builtin_ctzll(foreign)].name);

@@ -140,8 +140,8 @@ static void print_nearest(const Search *search, bool has_more)
         json_print_text(stdout, theirs, strlen(theirs));
         puts(" cached");
     }
-    const Difference *differences = (const Difference *)search->differences.data;
-    for (const Difference *each = differences; each != differences + count_of(&search->differences); each++) {
+    for (size_t i = 0; i < count_of(&search->differences); i++) {
+        const Difference *each = (const Difference *)search->differences.data + i;
         printf("  %s: ", each->path);
         print_value(search, each, each->asked);
         fputs(" asked, ", stdout);

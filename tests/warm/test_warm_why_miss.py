@@ -37,7 +37,7 @@ class WhyMiss(WarmTest):
             "--spec=0=5 --wave=64": "stages[0].wave: 64 asked, 32 cached",
             "--spec=0=5 --buffers=pointer": 'buffers: "pointer" asked, "descriptor" cached',
             "--spec=0=6 --spec=3=1.5": "stages[0].spec[id=0]: 6 asked, 5 cached",
-            "--entry=main": "stages[0].spec[id=0]: its default asked, 5 cached",
+            "--entry=main --priority=urgent -o unused": "stages[0].spec[id=0]: its default asked, 5 cached",
             "--spec=0=5 --spec=1=true": "stages[0].spec[id=1]: true asked, its default cached",
             "--spec=0=5 --spec=2=-9": "stages[0].spec[id=2]: -9 asked, its default cached",
             "--spec=0=5 --spec=3=0.25": "stages[0].spec[id=3]: 0.25 asked, its default cached",
