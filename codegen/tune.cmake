@@ -40,7 +40,7 @@ function(add_training)
 
     # Paths that the training misses stay optimised for speed. The header makes new counts rebuild every part.
     target_compile_options(codegen-parts PRIVATE -fprofile-use -fprofile-partial-training -Wno-missing-profile
-                           -include ${CMAKE_CURRENT_BINARY_DIR}/training/done.h)
+                           -Wno-error=coverage-mismatch -include ${CMAKE_CURRENT_BINARY_DIR}/training/done.h)
 endfunction()
 
 add_codegen_objects(codegen-parts -flto)

@@ -5,8 +5,7 @@
 static bool can_narrow(const Shader *shader, const Analysis *analysis, Value value)
 {
     const Node *load = ir_node(shader, value);
-    if (load->op != IR_LOAD || analysis->uses[value] != 1 || load->flags & NODE_COHERENT ||
-        analysis->spread[value] == SPREAD_SCALAR || load->block == GLOBAL_BLOCK ||
+    if (analysis->uses[value] != 1 || load->flags & NODE_COHERENT || analysis->spread[value] == SPREAD_SCALAR ||
         ir_space(shader, load) == SPACE_SCRATCH)
         return false;
     const LoadGroup *group = &analysis->groups.items[analysis->group_of[value]];

@@ -101,7 +101,7 @@ Value fold_joined_tests(const Fold *f)
     if (test.imm != other.imm || test.args[1] != other.args[1])
         return NO_VALUE;
     IrOp op = joining_operation(f, &test);
-    if (op == IR_NOP || ir_type(f->b, test.args[0]) != ir_type(f->b, other.args[0]))
+    if (op == IR_NOP)
         return NO_VALUE;
     return ir_compare(f->b, test.op, test.imm, ir_binary(f->b, op, test.args[0], other.args[0]), test.args[1]);
 }

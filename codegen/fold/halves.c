@@ -3,7 +3,7 @@
 #include "codegen/fold/fold.h"
 
 enum { HALF_BITS = 16, HALF_SIGN = 0x8000, MAX_STEPS = 8 };
-static const uint32_t BOTH_SIGNS = 0x80008000, BOTH_ONE = 0x3C003C00;
+static const uint32_t BOTH_SIGNS = 0x80008000;
 
 Half ir_half_of(const Shader *shader, Value value, bool is_high)
 {
@@ -27,13 +27,22 @@ Half ir_half_of(const Shader *shader, Value value, bool is_high)
     return half;
 }
 
+static Value in_low_half(Builder *b, Half half)
+{
+    return half.is_high ? ir_with_constant(b, IR_SHR, half.source, HALF_BITS) : half.source;
+}
+
+/* Signs change after the join, where a packed instruction does it for nothing. */
 Value fold_join(const Fold *f)
 {
     Half low = ir_half_of(f->b->shader, f->x.value, false), high = ir_half_of(f->b->shader, f->y.value, false);
-    if (low.source != high.source || low.is_high || !high.is_high)
-        return NO_VALUE;
     uint32_t signs = (low.is_negated ? HALF_SIGN : 0) | (high.is_negated ? SIGN_BIT : 0);
-    return ir_with_constant(f->b, IR_XOR, low.source, signs);
+    if (low.source == high.source && !low.is_high && high.is_high)
+        return ir_with_constant(f->b, IR_XOR, low.source, signs);
+    if (!signs || low.source == high.source)
+        return NO_VALUE;
+    Value first = in_low_half(f->b, low), joined = ir_binary(f->b, IR_JOIN, first, in_low_half(f->b, high));
+    return ir_with_constant(f->b, IR_XOR, joined, signs);
 }
 
 Value fold_to_half(const Fold *f)
@@ -49,7 +58,7 @@ Value fold_half_arithmetic(const Fold *f)
         return NO_VALUE;
     if (!(f->constant & used & ~BOTH_SIGNS))
         return f->node->op == IR_HALF_ADD ? f->x.value : f->y.value;
-    return f->node->op == IR_HALF_MUL && !((f->constant ^ BOTH_ONE) & used) ? f->x.value : NO_VALUE;
+    return f->node->op == IR_HALF_MUL && !((f->constant ^ BOTH_HALVES_ONE) & used) ? f->x.value : NO_VALUE;
 }
 
 Value ir_pack(Builder *b, const Value *parts, uint32_t count, uint32_t bits)

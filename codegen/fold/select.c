@@ -10,11 +10,11 @@ static Value select_as_logic(Builder *b, Value condition, Value other, bool cons
                     : ir_binary(b, IR_AND, ir_unary(b, IR_NOT, condition), other);
 }
 
-/* x < y ? x : y and its kin. */
+/* x < y ? x : y and its kin. The test is no equality. */
 static Value select_as_extreme(const Fold *f, Value yes, Value no)
 {
     const Node *test = f->x.node;
-    if ((test->op != IR_UCMP && test->op != IR_SCMP) || relation_is_equality(test->imm))
+    if (test->op != IR_UCMP && test->op != IR_SCMP)
         return NO_VALUE;
     bool in_order = test->args[0] == yes && test->args[1] == no;
     if (!in_order && !(test->args[0] == no && test->args[1] == yes))

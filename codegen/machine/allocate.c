@@ -18,8 +18,8 @@ static Bank try_to_fit(Program *p)
 {
     LiveIn *live_in = NEW_ZEROED(p->context, LiveIn, p->label_count);
     Bank full = find_liveness(p, live_in);
-    if (full == ALL_FIT)
-        full = colour_temps(p, live_in);
+    if (full == ALL_FIT && colour_temps(p, live_in, false) != ALL_FIT)
+        full = colour_temps(p, live_in, true);
     return full == ALL_FIT && p->used[BANK_VGPR] > vgprs_left(p) ? BANK_VGPR : full;
 }
 

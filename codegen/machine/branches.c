@@ -172,6 +172,30 @@ static void branch_on_vcc(Tidy *t, Inst *branch)
     t->count--;
 }
 
+/* Whether exec has just been restored from these registers, so that they hold it still. */
+static bool holds_exec(const Tidy *t, Operand saved)
+{
+    enum { MAX_SEARCHED = 32 };
+    for (uint32_t at = t->count; at-- > 0 && t->count - at <= MAX_SEARCHED;) {
+        const Inst *old = &t->kept[at];
+        if (mir_sets_exec(old) || isa_has(old->op, ISA_CONTROL))
+            return is_mask_op(t, old, S_MOV_B32) && mir_same(old->operands[1], saved);
+        if (overwrites(old, saved) || overwrites(old, mir_dword(saved, saved.size - 1U)))
+            return false;
+    }
+    return false;
+}
+
+/* One if after another needs to save exec only once, and its comparison can then write exec itself. */
+static bool reuse_saved_exec(Tidy *t, const Inst *inst)
+{
+    if (!holds_exec(t, inst->operands[0]))
+        return false;
+    Operand exec = mir_exec(t->p), operands[] = {exec, exec, inst->operands[1]};
+    Opcode op = mir_mask_op(t->p, is_mask_op(t, inst, S_AND_SAVEEXEC_B32) ? S_AND_B32 : S_ANDN2_B32);
+    return fuse_with_compare(t, &(Inst){.op = op, .def_count = 1, .source_count = 2, .operands = operands});
+}
+
 static bool is_needed(Tidy *t, Inst *inst)
 {
     if (is_label(inst)) {
@@ -188,6 +212,8 @@ static bool is_needed(Tidy *t, Inst *inst)
         return true;
     if (inst->op == S_CBRANCH_SCC0 || inst->op == S_CBRANCH_SCC1)
         branch_on_vcc(t, inst);
+    if (is_mask_op(t, inst, S_AND_SAVEEXEC_B32) || is_mask_op(t, inst, S_ANDN1_SAVEEXEC_B32))
+        return !reuse_saved_exec(t, inst);
     if (isa_format(inst->op) == FORMAT_SOPC)
         return !repeats_comparison(t, inst);
     return !writes_only_exec(inst) || !simplify_exec_write(t, inst);

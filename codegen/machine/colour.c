@@ -18,8 +18,10 @@ typedef struct {
 typedef struct {
     Program *p;
     RegisterSet taken, pinned, wished;
+    RegisterSet landing;                 /* parts of loads that nobody reads. To write one is to wait for its load */
+    uint32_t latest_parts, latest_count; /* the temporaries of the last such load */
     LIST(LoopState) outer;
-    bool coalesces;
+    bool coalesces, is_frugal;
 } Colouring;
 
 static const uint32_t first_register[BANK_COUNT] = {0, REGISTER_VGPR, REGISTER_ALL_LANES};
@@ -57,13 +59,27 @@ static uint32_t find_run(const Colouring *c, const Temp *temp, const RegisterSet
     return NO_REGISTER;
 }
 
+/* A wait is worth any register up to the next step in occupancy. */
+static uint32_t find_clear_of_landing(const Colouring *c, const Temp *temp)
+{
+    const Program *p = c->p;
+    RegisterSet shunned = c->wished;
+    registers_unite(&shunned, &c->landing);
+    uint32_t limit = p->limits[temp->bank];
+    return find_run(c, temp, &shunned,
+                    temp->bank == BANK_VGPR ? min_u32(limit, mir_vgprs_at_no_cost(p, p->used[BANK_VGPR]) - 4)
+                                            : limit * 3 / 4);
+}
+
 static uint32_t find_any(const Colouring *c, const Temp *temp)
 {
     const Program *p = c->p;
     uint32_t limit = p->limits[temp->bank];
     uint32_t costless =
         temp->bank == BANK_VGPR ? min_u32(limit, max_u32(p->used[BANK_VGPR], p->free_vgprs - 2)) : limit;
-    uint32_t reg = find_run(c, temp, &c->wished, costless);
+    uint32_t reg = c->latest_count ? find_clear_of_landing(c, temp) : NO_REGISTER;
+    if (reg == NO_REGISTER)
+        reg = find_run(c, temp, &c->wished, costless);
     return reg != NO_REGISTER ? reg : find_run(c, temp, &c->taken, limit);
 }
 
@@ -193,10 +209,33 @@ static void release_sources(Colouring *c, const Inst *inst)
         release(c, *source);
 }
 
+static void shun_unread_parts(Colouring *c, const Inst *split)
+{
+    for (const Operand *part = split->operands; part < mir_sources(split); part++) {
+        if (!(part->flags & OPERAND_DIES))
+            continue;
+        registers_add(&c->landing, mir_temp(c->p, part->value)->reg, 1);
+        c->latest_parts = split->operands[0].value;
+        c->latest_count = split->def_count;
+    }
+}
+
+/* Once the last of those loads has been read, all have most likely landed. */
+static void follow_landing(Colouring *c, const Inst *inst)
+{
+    for (const Operand *source = mir_sources(inst), *end = mir_operands_end(inst); source < end; source++)
+        if (source->kind == OPERAND_TEMP && source->value - c->latest_parts < c->latest_count) {
+            c->landing = (RegisterSet){0};
+            c->latest_count = 0;
+        }
+}
+
 static Bank colour_instruction(Colouring *c, const Inst *inst, bool is_in_header)
 {
     Program *p = c->p;
     bool writes_early = isa_has(inst->op, ISA_WRITES_EARLY);
+    if (c->latest_count)
+        follow_landing(c, inst);
     if (!writes_early)
         release_sources(c, inst);
     if (inst->op == P_PHI_MOVE && inst->operands[0].kind == OPERAND_TEMP)
@@ -220,6 +259,8 @@ static Bank colour_instruction(Colouring *c, const Inst *inst, bool is_in_header
     /* Even a dead phi's register is written, by its moves. */
     for (unsigned i = 0; i < inst->def_count && inst->op != P_PHI; i++)
         release(c, inst->operands[i]);
+    if (inst->op == P_SPLIT && !c->is_frugal)
+        shun_unread_parts(c, inst);
     return ALL_FIT;
 }
 
@@ -232,9 +273,9 @@ static void note_pressure(const Colouring *c, const Inst *inst)
     note->has_pressure = true;
 }
 
-Bank colour_temps(Program *p, const LiveIn *live_in)
+Bank colour_temps(Program *p, const LiveIn *live_in, bool is_frugal)
 {
-    Colouring c = {.p = p, .coalesces = context_wants(p->context, OPT_COALESCE)};
+    Colouring c = {.p = p, .coalesces = context_wants(p->context, OPT_COALESCE), .is_frugal = is_frugal};
     memset(p->used, 0, sizeof p->used);
     for (uint32_t temp = 1; temp < p->temps.count; temp++)
         mir_temp(p, temp)->reg = NO_REGISTER;

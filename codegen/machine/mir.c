@@ -82,3 +82,11 @@ uint32_t mir_vgpr_count(const Program *p)
 {
     return p->used[BANK_VGPR] + p->used[BANK_ALL_LANES] + divide_up(p->spill_lanes, p->interface->wave);
 }
+
+uint32_t mir_vgprs_at_no_cost(const Program *p, uint32_t needed)
+{
+    uint32_t vgprs = p->free_vgprs;
+    for (uint32_t waves = p->features->simd_waves - 1; waves && vgprs < needed; waves--)
+        vgprs = target_vgprs_for(p->features, p->interface->wave, waves);
+    return vgprs;
+}

@@ -351,6 +351,9 @@ InstList mir_take_code(Program *p);
 /* How many SGPRs and literals a vector instruction with these sources reads. */
 unsigned mir_constant_bus_use(const Program *p, const Operand *sources, unsigned count);
 
+/* The most VGPRs that allow as many waves as `needed` do. */
+uint32_t mir_vgprs_at_no_cost(const Program *p, uint32_t needed);
+
 /* The VGPRs of all kinds that the program needs. */
 uint32_t mir_vgpr_count(const Program *p);
 

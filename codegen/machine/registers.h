@@ -63,7 +63,9 @@ typedef struct {
 
 /* Fills `live_in` for each label, and sets OPERAND_DIES. */
 Bank find_liveness(Program *p, LiveIn *live_in);
-Bank colour_temps(Program *p, const LiveIn *live_in);
+
+/* A frugal colouring leaves no register unused to spare a wait. */
+Bank colour_temps(Program *p, const LiveIn *live_in, bool is_frugal);
 
 /* Sends temporaries to memory until no more than `budget` registers of the bank are live. */
 void spill_temps(Program *p, Bank bank, uint32_t budget);

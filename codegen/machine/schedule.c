@@ -9,9 +9,7 @@ enum { VGPR_MARGIN = 3, LEAST_SPARE_VGPRS = 1, SGPR_SIXTEENTHS = 13 };
 
 static Pressure find_room(const Program *p, uint32_t peak)
 {
-    uint32_t wanted = peak + VGPR_MARGIN + LEAST_SPARE_VGPRS, vgprs = p->free_vgprs;
-    for (uint32_t waves = p->features->simd_waves - 1; waves && vgprs < wanted; waves--)
-        vgprs = target_vgprs_for(p->features, p->interface->wave, waves);
+    uint32_t vgprs = mir_vgprs_at_no_cost(p, peak + VGPR_MARGIN + LEAST_SPARE_VGPRS);
     vgprs = min_u32(vgprs, p->limits[BANK_VGPR] - p->limits[BANK_VGPR] / 8);
     return pressure_of(BANK_VGPR, vgprs - VGPR_MARGIN) +
            pressure_of(BANK_SGPR, p->limits[BANK_SGPR] * SGPR_SIXTEENTHS / 16) +

@@ -215,9 +215,9 @@ static void propagate(Needs *n)
         for (const Operand *read = mir_first_read(inst), *end = mir_operands_end(inst); read < end; read++)
             if (read->kind == OPERAND_TEMP)
                 need_temp(n, read->value);
-        if (isa_format(inst->op) == FORMAT_SCRATCH && inst->def_count)
+        if (isa_format(inst->op) == FORMAT_SCRATCH)
             need_temp(n, n->p->temps.count);
-        if (at > 0 && inst[-1].flags & INST_GLUED)
+        if (inst[-1].flags & INST_GLUED)
             need_wqm(n, at - 1);
     }
 }
@@ -267,7 +267,7 @@ static void choose_modes(Needs *n)
         Mode mode = n->needs[at];
         if (is_in_wqm && (inst->op == P_PHI || inst->op == P_PHI_MOVE || inst->op == P_DEMOTE))
             mode = MODE_WQM;
-        else if (mode == MODE_WQM && ignores_exec(n->p, inst))
+        else if (ignores_exec(n->p, inst))
             mode = MODE_ANY;
         else if (mode == MODE_ANY && next != MODE_EXACT && trusts_all_lanes(inst))
             mode = MODE_EXACT;
@@ -382,7 +382,7 @@ static void demote(Walk *w, Operand condition)
     }
 
     Operand lanes = condition;
-    if (w->depth > 0 && mir_same(condition, mir_all_lanes(p))) {
+    if (mir_same(condition, mir_all_lanes(p))) {
         lanes = mir_exec(p);
     } else if (w->depth > 0) {
         lanes = mir_new_temp(p, BANK_SGPR, p->mask_size);

@@ -22,15 +22,6 @@ static bool may_absorb(const Match *m, Value value)
            !took_over_operand(s, value);
 }
 
-/* Scalar work may join a vector instruction if that can read all the sources without a copy. */
-static bool fits_unit(const Match *m)
-{
-    const Selector *s = m->s;
-    if (m->root->type == IR_BOOL || select_is_scalar(s, m->inner_value) == select_is_scalar(s, m->value))
-        return true;
-    return !select_is_scalar(s, m->value) && mir_is_vgpr(s->p, s->values[m->c]);
-}
-
 static bool match_inner(Match *m, unsigned position)
 {
     Value value = m->root->args[position];
@@ -45,7 +36,7 @@ static bool match_inner(Match *m, unsigned position)
     m->a = m->inner->args[0];
     m->b = m->inner->args[1];
     m->c = m->root->args[!position];
-    return fits_unit(m) && (!m->pattern->when || m->pattern->when(m));
+    return !m->pattern->when || m->pattern->when(m);
 }
 
 Inst *match_own_producer(const Match *m, Value value)

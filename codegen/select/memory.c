@@ -131,12 +131,12 @@ static void access_shared(Selector *s, Run run, Operand result, const Value *dat
     inst->flags = run.flags & NODE_COHERENT ? INST_ORDERED : 0;
 }
 
-static Operand add_to_address(Selector *s, Operand base, Operand offset)
+static Operand add_to_dwords(Selector *s, Operand base_low, Operand base_high, Operand offset)
 {
     Program *p = s->p;
-    Operand low = select_vector_2(s, V_ADD_CO_U32, mir_dword(base, 0), offset), carry = select_new_mask(s);
+    Operand low = select_vector_2(s, V_ADD_CO_U32, base_low, offset), carry = select_new_mask(s);
     LIST_LAST(p->code).operands[1] = carry;
-    Operand high = select_vector(s, V_ADD_CO_CI_U32, (Operand[]){mir_constant(0), mir_dword(base, 1), carry}, 3);
+    Operand high = select_vector(s, V_ADD_CO_CI_U32, (Operand[]){mir_constant(0), base_high, carry}, 3);
     Operand sum = mir_new_temp(p, BANK_VGPR, 2);
     mir_temp(p, low.value)->partner = mir_temp(p, high.value)->partner = sum.value;
     mir_temp(p, high.value)->partner_offset = 1;
@@ -144,10 +144,20 @@ static Operand add_to_address(Selector *s, Operand base, Operand offset)
     return sum;
 }
 
+static Operand add_to_address(Selector *s, Operand base, Operand offset)
+{
+    return add_to_dwords(s, mir_dword(base, 0), mir_dword(base, 1), offset);
+}
+
 Operand select_address(Selector *s, const Node *address)
 {
-    bool is_far = address->args[0] && address->args[1] && mir_is_vgpr(s->p, base_of(s, address));
-    return is_far ? add_to_address(s, base_of(s, address), dynamic_offset(s, address)) : (Operand){0};
+    if (!address->args[0] || !address->args[1] || !mir_is_vgpr(s->p, base_of(s, address)))
+        return (Operand){0};
+    const Node *base = select_node(s, address->args[0]);
+    if (base->op != IR_PAIR)
+        return add_to_address(s, base_of(s, address), dynamic_offset(s, address));
+    return add_to_dwords(s, select_operand(s, base->args[0]), select_operand(s, base->args[1]),
+                         dynamic_offset(s, address));
 }
 
 /* A buffer instruction adds its two offsets as integers do, so it can take over the last addition. */

@@ -68,6 +68,8 @@ Operand select_half_function(const Match *m);
 bool match_spreads_signs(const Match *m);
 Operand select_half_signs(const Match *m);
 Operand select_packed_halves(const Match *m);
+bool match_saturates_halves(const Match *m);
+Operand select_saturated_halves(const Match *m);
 Operand select_join(const Match *m);
 Operand select_dot(const Match *m);
 Operand select_double_conversion(const Match *m);

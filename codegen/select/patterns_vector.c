@@ -108,7 +108,7 @@ static Inst *addition_of(const Match *m)
     const Selector *s = m->s;
     const Node *sum = select_node(s, m->b);
     if (m->root->imm != REL_GT || sum->op != IR_ADD || (sum->args[0] != m->a && sum->args[1] != m->a) ||
-        sum->block != m->root->block || !mir_is_vgpr(s->p, s->values[m->b]))
+        sum->block != m->root->block)
         return NULL;
     Inst *addition = &s->p->code.items[mir_temp(s->p, s->values[m->b].value)->def];
     return addition->op == V_ADD_NC_U32 && !addition->flags ? addition : NULL;
@@ -390,7 +390,8 @@ PatternTable vector_patterns = {
                          {V_PK_ADD_F16, "ab", .build = select_packed_halves}),
     [IR_HALF_MUL] = ROWS({V_PK_MUL_F16, "ab", .build = select_packed_halves}),
     [IR_HALF_FMA] = ROWS({V_PK_FMA_F16, "abc", .build = select_packed_halves}),
-    [IR_HALF_MIN] = ROWS({V_PK_MIN_F16, "ab", .build = select_packed_halves}),
+    [IR_HALF_MIN] = ROWS({V_PK_MAX_F16, "ab", .inner = IR_HALF_MAX, WHEN(match_saturates_halves), .build = select_saturated_halves},
+                         {V_PK_MIN_F16, "ab", .build = select_packed_halves}),
     [IR_HALF_MAX] = ROWS({V_PK_MAX_F16, "ab", .build = select_packed_halves}),
     [IR_JOIN] = ROWS({V_CVT_PK_U16_U32, WHEN(both_saturate), .build = pack_saturated},
                      {V_CVT_PK_I16_I32, WHEN(both_saturate_signed), .build = pack_saturated},

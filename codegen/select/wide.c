@@ -114,6 +114,27 @@ Operand select_packed_halves(const Match *m)
     return emit_packed(s, m->pattern->emit, &packed);
 }
 
+/* min(max(a, 0), 1), in each half that matters. */
+bool match_saturates_halves(const Match *m)
+{
+    uint32_t used = m->root->aux == LOW_HALF ? UINT16_MAX : UINT32_MAX, least, most;
+    return m->inner->aux <= m->root->aux && match_constant(m, m->b, &least) && match_constant(m, m->c, &most) &&
+           !(least & used) && !((most ^ BOTH_HALVES_ONE) & used) && match_may_fuse(m);
+}
+
+Operand select_saturated_halves(const Match *m)
+{
+    Inst *producer = match_own_producer(m, m->a);
+    IrOp op = select_node(m->s, m->a)->op;
+    if (producer && op >= IR_HALF_ADD && op <= IR_HALF_FMA) {
+        producer->flags |= INST_CLAMP;
+        return m->s->values[m->a];
+    }
+    Operand result = select_packed_halves(m);
+    LIST_LAST(m->s->p->code).flags |= INST_CLAMP;
+    return result;
+}
+
 Operand select_join(const Match *m)
 {
     enum { LOW_BYTES = 0x0100, HIGH_BYTES = 0x0302, OF_FIRST_SOURCE = 0x0404 };
@@ -161,7 +182,7 @@ bool match_has_half(const Match *m)
     if (!m->s->shader->has_halves)
         return false;
     for (const char *name = m->pattern->order; *name; name++)
-        if (*name >= 'a' && ir_is(m->s->shader, without_signs(m->s, match_leaf(m, *name)), IR_HALF_TO_FLOAT))
+        if (ir_is(m->s->shader, without_signs(m->s, match_leaf(m, *name)), IR_HALF_TO_FLOAT))
             return !m->pattern->inner || match_may_fuse(m);
     return false;
 }

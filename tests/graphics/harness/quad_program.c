@@ -111,7 +111,7 @@ static const char declarations[] = "layout(constant_id = 0) const int PROGRAM = 
                                    "    if (KIND == 2) { when terminateInvocation; }\n"
                                    "#define PICK(bits, mask) int(bits >> ((N + i) & 15) & mask)\n"
                                    "Input own;\n"
-                                   "int pixel, a, b, e, list[32];\n";
+                                   "int pixel, a, b, e, list[80];\n";
 
 enum { MAX_WORDS = 128, ALL_LANES = 15 };
 
