@@ -5,6 +5,7 @@ One client drives both servers. It sends prepared bytes and compares what comes 
 
 import argparse
 import contextlib
+import os
 import shutil
 import socket
 import statistics
@@ -18,7 +19,7 @@ from typing import NamedTuple
 import msgpack
 
 import pipelines
-from service import Client, Daemon, Map, connect_when_up, cpu_seconds
+from service import Client, Daemon, Map, connect_when_up, cpu_seconds, pinned
 from table import print_table
 
 ROUNDS = 15
@@ -91,8 +92,13 @@ def redis(folder: Path, result: Map) -> Iterator[Server]:
 
 
 def compare(ours: Server, theirs: Server, load: Load) -> list[str]:
-    """The two take turns, so that a busy spell of the machine slows both."""
-    rounds = [(measure(ours, load), measure(theirs, load)) for _ in range(ROUNDS)]
+    """The two take turns, so that a busy spell of the machine slows both. Waking a client on another core costs
+    more than the hit, so both servers are placed alike."""
+    cores = sorted(os.sched_getaffinity(0))
+    for server in ours, theirs:
+        os.sched_setaffinity(server.pid, cores[:1])
+    with pinned(cores[-1:]):
+        rounds = [(measure(ours, load), measure(theirs, load)) for _ in range(ROUNDS)]
     cpu, rate = ([statistics.median(values) for values in zip(*((a[at], b[at], a[at] / b[at]) for a, b in rounds))]
                  for at in range(len(Cost._fields)))
     return [*(f"{value:.2f}" for value in cpu), f"{rate[0]:,.0f}", f"{rate[1]:,.0f}", f"{rate[2]:.2f}"]

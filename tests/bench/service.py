@@ -1,9 +1,11 @@
 """A private shaderd on a Unix socket, and a plain MessagePack-RPC client for it."""
 
+import contextlib
 import os
 import socket
 import subprocess
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +31,17 @@ def cpu_seconds(pid: int) -> list[float]:
 
 def memory_kib(pid: int, file: str, field: str) -> int:
     return int(Path(f"/proc/{pid}/{file}").read_text().partition(f"\n{field}:")[2].split()[0])
+
+
+@contextlib.contextmanager
+def pinned(cores: list[int]) -> Iterator[None]:
+    """Keeps this process, and those that it starts, on these cores."""
+    before = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, cores)
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, before)
 
 
 class Client:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import pipelines
 from frames import GENERATOR_WORD
 from pipelines import Pipeline
-from service import Daemon, Map, cpu_seconds
+from service import Daemon, Map, cpu_seconds, pinned
 from table import print_table
 
 CORES, COUNT = 2, 6000
@@ -90,10 +90,8 @@ def describe(spent: Spent) -> dict[str, str]:
 def run(args: argparse.Namespace, chosen: list[Pipeline]) -> bool:
     by_size = sorted(chosen, key=pipelines.size)
     mixes = {"The corpus": chosen, "Its smaller half": by_size[:len(by_size) // 2 + 1]}
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, sorted(cores)[:CORES])
-    columns = [describe(measure(args, mix)) for mix in mixes.values()]
-    os.sched_setaffinity(0, cores)
+    with pinned(sorted(os.sched_getaffinity(0))[:CORES]):
+        columns = [describe(measure(args, mix)) for mix in mixes.values()]
     print_table([f"A warm-up of {COUNT:,} pipelines", *mixes],
                 [[name, *(column[name] for column in columns)] for name in columns[0]])
     return True
