@@ -119,6 +119,7 @@ def run(args: argparse.Namespace, chosen: list[Pipeline]) -> bool:
 
     if args.tsv:
         pipelines.write_table(args.tsv, list(Score._fields), [list(map(str, s)) for s in scores])
-    print_ratios(scores)
+    if ratios(scores):
+        print_ratios(scores)
     print(json.dumps({"pipelines": len(chosen), "compiled": len(scores), "failures": failures, **ratios(scores)}))
     return not failures

@@ -65,7 +65,7 @@ def radv_first_compile(args: argparse.Namespace, pipeline: Pipeline) -> float:
 def measure_start(args: argparse.Namespace, chosen: list[Pipeline]) -> None:
     by_size = sorted(chosen, key=pipelines.size)
     runners = {"`shaderctl compile`, ms": our_first_compile}
-    if args.mesa != "none":
+    if args.mesa != "none" and all(map(pipelines.is_whole, chosen)):
         runners["One RADV pipeline, ms"] = radv_first_compile
     rows = []
     for name, pipeline in ("the smallest pipeline", by_size[0]), ("the median one", by_size[len(by_size) // 2]):

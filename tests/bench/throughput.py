@@ -27,7 +27,7 @@ class Spent(NamedTuple):
     compiler: float
     workers: float  # the compiler included
     loop: float
-    store: float  # the daemon's other threads
+    store: list[float]  # each of the daemon's other threads
     client: float
 
 
@@ -70,21 +70,22 @@ def measure(args: argparse.Namespace, chosen: list[Pipeline]) -> Spent:
         loop, *store = cpu_seconds(daemon.process.pid)
         workers = sum(sum(cpu_seconds(pid)) for pid in client.call("stats", {})["worker_pids"])
         compiler = re.findall(r"compile_cpu_seconds_sum (\S+)", client.call("metrics", {})["text"])[0]
-        return Spent(wall, float(compiler), workers, loop, sum(store), children_seconds() - before)
+        return Spent(wall, float(compiler), workers, loop, store, children_seconds() - before)
 
 
 def describe(spent: Spent) -> dict[str, str]:
-    daemon = spent.loop + spent.store
+    daemon = spent.loop + sum(spent.store)
     whole = daemon + spent.workers + spent.client
     parts = {"the compiler": spent.compiler, "the rest of a worker": spent.workers - spent.compiler,
-             "the event loop": spent.loop, "the disk's threads": spent.store, "shaderctl": spent.client}
+             "the event loop": spent.loop, "the disk's threads": sum(spent.store), "shaderctl": spent.client}
     return {"pipelines a second": f"{COUNT / spent.wall:,.0f}",
             **{f"µs each in {name}": f"{seconds / COUNT * 1e6:.0f}" for name, seconds in parts.items()},
             "both cores busy": f"{whole / spent.wall / CORES:.0%}",
             "the daemon's share of that": f"{daemon / whole:.0%}",
             "all CPU time over the workers'": f"{whole / spent.workers:.2f}",
             "all CPU time over the compiler's": f"{whole / spent.compiler:.2f}",
-            "workers that the loop can feed": f"{spent.workers / spent.loop:.0f}"}
+            "workers that the loop can feed": f"{spent.workers / spent.loop:.0f}",
+            "workers that the disk's writer keeps up with": f"{spent.workers / max(spent.store):.0f}"}
 
 
 def run(args: argparse.Namespace, chosen: list[Pipeline]) -> bool:
