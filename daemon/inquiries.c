@@ -179,9 +179,9 @@ void inquiries_probe(Store *store, Ticket ticket, const Request *request, const 
 {
     Inquiry inquiry = {.chore = {.work = probe, .done = after_probe},
                        .key = *key,
-                       .like.module_count = request->input.stage_count,
                        .source = cache_table_find(&store->memory.table, key) ? RPC_MEMORY : RPC_COMPILED,
                        .most_bytes = PROBE_BYTES};
+    inquiry.like.module_count = request->input.stage_count;
     for (size_t i = 0; i < inquiry.like.module_count; i++)
         inquiry.like.modules[i].digest = request_module_digest(request, i);
     start(store, ticket, inquiry);

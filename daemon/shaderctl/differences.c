@@ -200,8 +200,10 @@ static void list_causes(const Part *whole, Difference where, Buffer *differences
         return;
     where.asked = whole->asked;
     where.cached = whole->cached;
-    if (!whole->parts)
+    if (!whole->parts) {
         buffer_append(differences, &where, sizeof where);
+        return;
+    }
 
     for (size_t i = 0; i < whole->part_count; i++) {
         Difference inner = where;

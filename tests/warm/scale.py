@@ -42,6 +42,10 @@ def cpu_seconds(pid: int) -> float:
     return sum(int((task / "schedstat").read_text().split()[0]) for task in Path(f"/proc/{pid}/task").iterdir()) / 1e9
 
 
+def workers_seconds(control: list[str]) -> float:
+    return sum(map(cpu_seconds, json.loads(subprocess.check_output([*control, "stats", "--json"]))["worker_pids"]))
+
+
 def peak_mib(pid: int) -> float:
     return int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
 
@@ -57,9 +61,9 @@ def measure(build: Path, folder: Path, path: Path, name: str) -> None:
                 time.sleep(0.05)
             counts = json.loads(subprocess.check_output(["time", "-o", usage, "-f", "%U %S %M %e", *control, "warm",
                                                          "--json", path]))
-            pids = json.loads(subprocess.check_output([*control, "stats", "--json"]))["worker_pids"]
-            server, workers, peak = cpu_seconds(daemon.pid), sum(map(cpu_seconds, pids)), peak_mib(daemon.pid)
+            server, workers, peak = cpu_seconds(daemon.pid), workers_seconds(control), peak_mib(daemon.pid)
             subprocess.run([*control, "warm", "--no-cache", "--report", report, path], capture_output=True, check=True)
+            alone = workers_seconds(control) - workers
         finally:
             daemon.terminate()
 
@@ -68,9 +72,9 @@ def measure(build: Path, folder: Path, path: Path, name: str) -> None:
     compiler, whole = sum(record[3] for record in records) / 1e6, user + system + server + workers
     print(f"{name}: {counts['compiled']} compiled in {wall:.1f} s. "
           f"Peak MiB: shaderctl {kib / 1024:.1f}, daemon {peak:.1f}. "
-          f"CPU s: shaderctl {user + system:.2f}, daemon {server:.2f}, workers {workers:.2f}, of which compiler "
-          f"{compiler:.2f}. All is {whole / workers:.2f} times the workers, {whole / compiler:.2f} times the compiler.",
-          flush=True)
+          f"CPU s: shaderctl {user + system:.2f}, daemon {server:.2f}, workers {workers:.2f}. "
+          f"All is {whole / alone:.2f} times the compiles alone ({alone:.2f}), "
+          f"and {whole / compiler:.2f} times the compiler ({compiler:.2f}).", flush=True)
 
 
 def main() -> None:

@@ -98,8 +98,9 @@ class Making(BundleTest):
         sound, output = self.bundle.read_bytes(), ("-o", self.folder / "out")
         bad, geometry = self.write("bad.spv", shader("plain")[:-8]), self.write("g.spv", own_shader("geometry"))
         self.control("create", *FLAGS, *self.inputs, bad, geometry, *output, status=1)
-        for words, cause in [(["--strict", geometry, self.inputs[1]], "under --strict"), ([geometry], "would be empty"),
-                             ([self.folder / "out"], "overwrite an input")]:
+        cases: dict[str, list[str | Path]] = {"under --strict": ["--strict", geometry, self.inputs[1]],
+                                              "would be empty": [geometry], "overwrite an input": [self.folder / "out"]}
+        for cause, words in cases.items():
             self.assertIn(cause, self.control("create", *words, *output, status=1)[1])
         self.assertEqual((self.folder / "out").read_bytes(), sound)
         self.assertIn("cannot write", self.control("create", bad, "-o", self.folder / "no" / "out", status=1)[1])
