@@ -154,7 +154,8 @@ Test(bundle, recipes_are_found_by_their_modules_and_a_module_is_held_once)
     for (size_t i = 0; i < MODULES; i++) {
         inputs[i] = (CacheInputs){.recipe_size = 2, .module_count = 1 + i % 2};
         for (size_t stage = 0; stage < inputs[i].module_count; stage++)
-            inputs[i].modules[stage] = (CacheModule){cache_key_digest(spirv[i - stage], 100), spirv[i - stage], 100};
+            inputs[i].modules[stage] = (CacheModule){
+                .digest = cache_key_digest(spirv[i - stage], 100), .spirv = spirv[i - stage], .size = 100};
         for (int variant = 0; variant < EACH; variant++) {
             inputs[i].recipe = (char[]){(char)i, (char)variant};
             bundle_draft_add_inputs(draft, &inputs[i]);
