@@ -20,7 +20,8 @@ enum {
     LEAST_PAYLOAD = 64 << 10, /* holds a report with an error for each request */
     MOST_PAYLOAD = 1 << 20,
     HEADER_ROOM = 1024, /* for the headers that the broker adds to what it reads from a stream */
-    LONGEST_PAUSE_MS = 1000,
+    QUICK_ATTEMPTS = 16,
+    LONGEST_QUICK_PAUSE_MS = 1000,
     NO_ROUND = 0,
 };
 
@@ -133,6 +134,7 @@ static void lose(Broker *broker, const char *cause)
     if (strcmp(trouble.message, broker->trouble.message) != 0)
         log_at(LOG_LEVEL_WARNING, "farm: %s", trouble.message);
     broker->trouble = trouble;
+    broker->failures++;
     go_down(broker);
 }
 
@@ -143,6 +145,7 @@ static void go_up(Broker *broker, uint64_t payload)
         return;
     }
     broker->state = BROKER_UP;
+    broker->failures = 0;
     broker->is_connecting = false;
     broker->payload = MIN(payload, MOST_PAYLOAD) - HEADER_ROOM;
     *broker->trouble.message = '\0';
@@ -231,6 +234,13 @@ static void try_to_connect(Broker *broker)
         lose(broker, "cannot start a thread");
 }
 
+/* An attempt with TLS costs tens of milliseconds, so a long outage gets fewer. */
+static uint64_t pause_between_attempts(const Broker *broker)
+{
+    uint64_t timeout = broker->settings->farm.timeout;
+    return broker->failures < QUICK_ATTEMPTS ? MIN(timeout / QUICK_ATTEMPTS, LONGEST_QUICK_PAUSE_MS) : timeout / 2;
+}
+
 void broker_tick(Broker *broker)
 {
     uint64_t now = uv_now(broker->loop), timeout = broker->settings->farm.timeout;
@@ -238,7 +248,7 @@ void broker_tick(Broker *broker)
                                            : !TAILQ_EMPTY(&broker->rounds) && now - broker->heard_at > timeout;
     if (is_silent)
         lose(broker, "no answer in time (farm-timeout)");
-    else if (!broker->session.is_running && now - broker->changed_at >= MIN(timeout / 16, LONGEST_PAUSE_MS))
+    else if (!broker->session.is_running && now - broker->changed_at >= pause_between_attempts(broker))
         try_to_connect(broker);
 }
 
@@ -250,7 +260,7 @@ bool broker_init(Broker *broker, uv_loop_t *loop, const Settings *settings, Brok
     if (!session_init(&broker->session, loop, settings, on_event))
         return false;
 
-    char(*subjects)[FARM_SUBJECT_SIZE] = broker->session.subscriptions;
+    char(*subjects)[FARM_SUBJECT_SIZE] = broker->session.subjects;
     snprintf(*subjects++, FARM_SUBJECT_SIZE, INBOX "%s.*.*", broker->token);
     snprintf(*subjects++, FARM_SUBJECT_SIZE, FARM_SUBJECT("report.%s"), broker->token);
     snprintf(*subjects++, FARM_SUBJECT_SIZE, FARM_SUBJECT("heartbeat"));

@@ -48,6 +48,7 @@ struct Broker {
     Session session;
     bool is_connecting;
     uint64_t changed_at, heard_at;
+    uint64_t failures;              /* since it was last up */
     char refusal[RPC_MESSAGE_SIZE]; /* the last one logged */
     TAILQ_HEAD(, Round) rounds;     /* the oldest first */
     uint64_t last_round;

@@ -13,7 +13,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { TICKS_PER_TIMEOUT = 16, LONGEST_TICK_MS = 250 };
+enum { TICKS_PER_TIMEOUT = 16, LONGEST_TICK_MS = 100 };
 
 struct Farm {
     Broker broker;

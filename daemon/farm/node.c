@@ -126,7 +126,9 @@ void node_tick(Node *node)
 {
     if (node->is_pulling && now(node) - node->pulled_at > timeout(node) + timeout(node) / 2)
         lose_queue(node);
-    if (now(node) - node->beaten_at < timeout(node) / BEATS_PER_TIMEOUT)
+    bool owes_answer = node->roll_calls > 1;
+    node->roll_calls = 0;
+    if (!owes_answer && now(node) - node->beaten_at < timeout(node) / BEATS_PER_TIMEOUT)
         return;
     node->beaten_at = now(node);
     shifts_renew(&node->shifts);
@@ -135,9 +137,11 @@ void node_tick(Node *node)
     set_up(node);
 }
 
+/* After a restart of the broker every daemon calls the roll, and every daemon hears each answer. So one a tick. */
 void node_hear_roll_call(Node *node)
 {
-    if (node->state == NODE_READY)
+    node->roll_calls++;
+    if (node->state == NODE_READY && node->roll_calls == 1)
         beat(node, timeout(node));
 }
 
@@ -168,10 +172,10 @@ bool node_init(Node *node, Broker *broker, Jobs *jobs, const char *identity)
 
 bool node_drain(Node *node)
 {
-    if (!node->is_draining) {
-        node->is_draining = true;
-        node_hear_roll_call(node);
-    }
+    bool is_news = !node->is_draining;
+    node->is_draining = true;
+    if (is_news && node->state == NODE_READY)
+        beat(node, timeout(node));
     return node->shifts.count == 0;
 }
 

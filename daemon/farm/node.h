@@ -17,6 +17,7 @@ typedef struct {
     RpcError complaint; /* the last one logged */
     bool is_pulling, is_draining;
     uint64_t pulled_at, beaten_at;
+    size_t roll_calls; /* since the last tick */
 } Node;
 
 bool node_init(Node *node, Broker *broker, Jobs *jobs, const char *identity);

@@ -28,7 +28,7 @@ void roster_free(Roster *roster);
 /* When the broker has come up or gone down. */
 void roster_reset(Roster *roster);
 
-void roster_hear(Roster *roster, Bytes heartbeat);
+void roster_hear(Roster *roster, Bytes message);
 void roster_tick(Roster *roster);
 
 /* Whether it is too early to say that a node is not there. */

@@ -93,6 +93,28 @@ static void on_closed(natsConnection *connection, void *context)
     raise_flag(session, &session->is_lost);
 }
 
+/*
+ * Each subscription has a thread, which frees its undelivered messages after its last callback. Those leak if the
+ * library has been closed by then, so the session waits until the threads are gone.
+ */
+typedef struct {
+    natsSubscription *each[SESSION_SUBSCRIPTIONS];
+    size_t thread_count;
+    pthread_key_t farewell; /* only for its destructor */
+    uv_sem_t gone;
+} Subscriptions;
+
+static void on_last_callback(void *context)
+{
+    Subscriptions *subscriptions = context;
+    pthread_setspecific(subscriptions->farewell, &subscriptions->gone);
+}
+
+static void on_thread_exit(void *gone)
+{
+    uv_sem_post(gone);
+}
+
 /* On the session's thread. */
 
 #define THEN(status, call) ((status) = (status) == NATS_OK ? (call) : (status))
@@ -176,20 +198,38 @@ static void post_loss(Session *session, natsStatus status)
     post(session, &(Event){.kind = EVENT_LOST, .subject = cause, .reply = ""});
 }
 
-static void run(void *argument)
+/* The library takes an interrupted wait for a lost connection, and a node that is told to stop still needs its own. */
+static void leave_signals_to_loop(void)
 {
-    Session *session = argument;
-    natsConnection *connection = NULL;
-    natsSubscription *subscriptions[SESSION_SUBSCRIPTIONS] = {0};
+    sigset_t stops;
+    sigemptyset(&stops);
+    sigaddset(&stops, SIGINT);
+    sigaddset(&stops, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &stops, NULL);
+}
 
-    natsStatus opened = nats_Open(-1), status = opened;
-    THEN(status, connect_to_broker(session, &connection));
-    for (size_t i = 0; i < SESSION_SUBSCRIPTIONS && *session->subscriptions[i]; i++) {
-        THEN(status,
-             natsConnection_Subscribe(&subscriptions[i], connection, session->subscriptions[i], on_message, session));
+static natsStatus subscribe(Session *session, natsConnection *connection, Subscriptions *subscriptions)
+{
+    natsStatus status = NATS_OK;
+    for (size_t i = 0; i < SESSION_SUBSCRIPTIONS && *session->subjects[i]; i++) {
+        natsSubscription **each = &subscriptions->each[i];
+        THEN(status, natsConnection_Subscribe(each, connection, session->subjects[i], on_message, session));
+        THEN(status, natsSubscription_SetOnCompleteCB(*each, on_last_callback, subscriptions));
+        subscriptions->thread_count += status == NATS_OK;
         /* Nearly all that arrives was asked for, and an answer that the library dropped would be waited for. */
-        THEN(status, natsSubscription_SetPendingLimits(subscriptions[i], -1, -1));
+        THEN(status, natsSubscription_SetPendingLimits(*each, -1, -1));
     }
+    return status;
+}
+
+static void converse(Session *session, natsConnection *connection)
+{
+    Subscriptions subscriptions = {0};
+    if (uv_sem_init(&subscriptions.gone, 0) != 0 || pthread_key_create(&subscriptions.farewell, on_thread_exit) != 0) {
+        post_loss(session, NATS_NO_MEMORY);
+        return;
+    }
+    natsStatus status = subscribe(session, connection, &subscriptions);
     if (status == NATS_OK) {
         uint64_t payload = (uint64_t)natsConnection_GetMaxPayload(connection);
         post(session, &(Event){.kind = EVENT_CONNECTED, .subject = "", .reply = "", .number = payload});
@@ -199,7 +239,24 @@ static void run(void *argument)
 
     natsConnection_Close(connection);
     for (size_t i = 0; i < SESSION_SUBSCRIPTIONS; i++)
-        natsSubscription_Destroy(subscriptions[i]);
+        natsSubscription_Destroy(subscriptions.each[i]);
+    for (size_t i = 0; i < subscriptions.thread_count; i++)
+        uv_sem_wait(&subscriptions.gone);
+    pthread_key_delete(subscriptions.farewell);
+    uv_sem_destroy(&subscriptions.gone);
+}
+
+static void run(void *argument)
+{
+    Session *session = argument;
+    natsConnection *connection = NULL;
+
+    leave_signals_to_loop();
+    natsStatus opened = nats_Open(-1), status = opened;
+    if (THEN(status, connect_to_broker(session, &connection)) == NATS_OK)
+        converse(session, connection);
+    else
+        post_loss(session, status);
     natsConnection_Destroy(connection);
     if (opened == NATS_OK)
         nats_CloseAndWait(0);

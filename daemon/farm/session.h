@@ -34,8 +34,8 @@ typedef void SessionListener(Session *session, const Event *event);
 struct Session {
     const Settings *settings;
     SessionListener *listener;
-    char subscriptions[SESSION_SUBSCRIPTIONS][FARM_SUBJECT_SIZE]; /* set before the first start; may be empty */
-    bool is_running;                                              /* until its thread has ended */
+    char subjects[SESSION_SUBSCRIPTIONS][FARM_SUBJECT_SIZE]; /* to subscribe to; the last ones may be empty */
+    bool is_running;                                         /* until its thread has ended */
 
     uv_thread_t thread;
     uv_async_t wake_loop;

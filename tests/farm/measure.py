@@ -16,7 +16,7 @@ from harness import Map
 from scale import capture, read_pairs
 
 TARGETS = "gfx1030", "gfx1100"
-WINDOW = 500  # less than a daemon reads ahead
+WINDOW = 32  # a daemon stops reading while many replies are unread
 FLAGS = "--workers", "1", "--farm-check", "0"
 
 

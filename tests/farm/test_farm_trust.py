@@ -109,6 +109,7 @@ class Access(FarmTest):
                              ([self.site.broker().url.replace("nats:", "tls:")], "(?i:secure)")):
             daemon = self.site.submitter(*flags)
             self.assertRegex(daemon.shaderctl("farm", "status", status=1), f"cannot connect .*{cause}")
+            daemon.stop()
 
     def test_a_credentials_file_logs_in(self) -> None:
         operator, system, account, user, stranger = (
