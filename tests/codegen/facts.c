@@ -321,6 +321,7 @@ IR_TEST(facts, start_at_loads_lanes_and_the_targets_own_operations)
         {{IR_READ_FIRST, .args = {lane}}, 32, 63},
         {{IR_SWAP_LANES, .args = {lane}}, 32, UINT32_MAX}, /* its source may be inactive */
     };
+    cr_expect_eq(facts_of(b->shader, &(Node){IR_CONST, IR_B32, .imm = 5}).max, 5);
     for (size_t i = 0; i < 2 * COUNT_OF(cases); i++) {
         Node node = cases[i / 2].node;
         node.type = IR_B32;

@@ -139,8 +139,8 @@ IR_TEST(induction, sweeps_the_body_again_only_for_a_number_that_is_small_or_even
 {
     int64_t plain = fuel_to_close(b, "1", "(add i 2)");
     cr_expect_gt(fuel_to_close(b, "0", "(add i 2)"), plain);
-    cr_expect_eq(fuel_to_close(b, "false", "(and i p)"), fuel_to_close(b, "true", "(and i p)"));
-    cr_expect_eq(fuel_to_close(b, "false", "i"), fuel_to_close(b, "q", "i"));
+    int64_t boolean = fuel_to_close(b, "true", "(or (not i) true)");
+    cr_expect_eq(fuel_to_close(b, "false", "(and (not i) false)"), boolean);
 }
 
 /* Near the ends of both ranges, where a counter may step over its limit and wrap. */

@@ -165,6 +165,7 @@ IR_TEST(lane_modes, make_islands_in_a_construct_and_demote_in_any_mode)
         {"{ { sample } }", "SAVE WQM sample RESTORE"},
         {"{ { sample } { store } }", "SAVE WQM sample ISLAND JUMP store LABEL RESTORE RESTORE"},
         {"{ { store } } sample", "store SAVE WQM sample RESTORE"},
+        {"valu demote<s", "valu KILL JUMP"},
         {"demote<s sample", "KILL JUMP SAVE WQM sample RESTORE"},
         {"sample demote<s sample", "SAVE WQM sample KILL JUMP WQM sample RESTORE"},
         {"valu>s store { demote<s }", "valu store SAVE AND KILL JUMP RESTORE"},

@@ -325,6 +325,7 @@ static const KernelCase floats[] = {
     ROW("(fmin (fmin x y) z)", "vector fmin of fmin"),
     ROW("(fmax (fmax x y) z)", "vector fmax of fmax"),
     ROW("(fmin (fmax x -2.0) 3.0)", "vector fmin of fmax if clamps"),
+    ROW("(fmin (fmax x -3.0) -2.0)", "vector fmin of fmax if clamps"),
     ROW("(fmin (fmax x 3.0) 3.0)", "vector fmin of fmax if clamps"),
     ROW("(fmin (fmax x 3.0) -2.0)", "vector fmin"),
     ROW("(floor x)", "vector floor"),
