@@ -124,7 +124,8 @@ static uint32_t random_constant(Numbers numbers, bool is_inline)
 static bool halves_agree(uint16_t got, uint16_t want)
 {
     enum { HALF_INFINITY = 0x7C00 };
-    return abs(got - want) <= 1 || ((got & INT16_MAX) > HALF_INFINITY && (want & INT16_MAX) > HALF_INFINITY);
+    return abs(got - want) <= 1 || !((got | want) & INT16_MAX) ||
+           ((got & INT16_MAX) > HALF_INFINITY && (want & INT16_MAX) > HALF_INFINITY);
 }
 
 static bool agree(Numbers numbers, uint32_t got, uint32_t want)

@@ -168,6 +168,8 @@ LISTING_TEST(an_atomic_load_does_not,
              "words[i] = i; uint x = atomicLoad(words[u[i]], gl_ScopeWorkgroup, 0, 0);"
              "u[i] = x - atomicLoad(words[0], gl_ScopeWorkgroup, 0, 0);",
              "vmcnt.*ds_read.*ds_read", NULL)
+LISTING_TEST(ifs_in_a_row_save_exec_once, "if (i < n) u[i] = 1; if (i > m) u[i] = 2; u[0] = 3;", "saveexec.*v_cmpx",
+             "saveexec.*saveexec")
 
 LISTING_TEST(a_pair_drops_the_code_behind_unread_varyings, "colour = varied.yyww;",
              "v_sin.*v_sin.*exp param0 v[0-9]+, v[0-9]+, off, off", "v_sin.*v_sin.*v_sin|param1")
@@ -178,6 +180,10 @@ LISTING_TEST(the_usual_shader_switches_twice, "colour = texture(image, texture(i
 LISTING_TEST(stores_between_samples_share_one_stretch_of_exact,
              "vec4 x = texture(image, varied.xy); f[0] = x.x; f[9] = sqrt(x.y); colour = texture(image, x.zw + f[3]);",
              "s_wqm.*buffer_store.*buffer_store.*s_wqm", "buffer_store.*s_wqm.*buffer_store")
+LISTING_TEST(no_gather_waits_for_the_unread_channels_of_another,
+             "colour = vec4(textureGather(image, varied.xy).x, textureGather(image, varied.yz).y,"
+             " textureGather(image, varied.zw).z, 1);",
+             "(image_gather.*){3}", "image_gather.*vmcnt.*image_gather")
 LISTING_TEST(a_plain_discard_needs_no_saved_mask, "if (varied.x < 0) discard; colour = varied;", "v_cmpx_n[a-z]+_f32",
              "saveexec")
 LISTING_TEST(an_offset_needs_whole_quads_only_at_entry,

@@ -44,6 +44,7 @@ static const struct {
     {"Bytes(heap).at[min(x, 0xFFFFFFFCu) + 4]", {NO_OFFSET}, false},
     {"Heap(uvec2(x, n)).near[1]", {OFFSET(4), "!v_add_co"}, false},
     {"Heap(uvec2(x, n)).near[i] + Heap(uvec2(x, n)).near[i + 9]", {"!v_add_co_ci(.*\n)*.*v_add_co_ci"}, false},
+    {"Heap(uvec2(x, n)).near[i]", {"v_add_co_ci.*, s[0-9]+"}, false},
     {"Heap(uint64_t(heap) + x).near[0]", {SCALAR_BASE, "!add_?c"}, false},
     {"Heap(uint64_t(heap) + 4080).near[0]", {"!add_?c"}, false},
     {"Heap(uint64_t(heap) + 4084).near[0]", {"s_addc"}, false},

@@ -20,6 +20,23 @@ static void expect_pair(Script *s, const char *expression, long double x, long d
     expect_float(s, script_text(s, "vec2(%s)", expression), half_rounded(x), half_rounded(y));
 }
 
+static long double limited(long double x, long double least, long double most)
+{
+    return fminl(fmaxl(x, least), most);
+}
+
+SHADER_TEST(halves, clamps_and_signs_work_on_pairs, WIDE_GLSL)
+{
+    Pair p = finite_halves(s->in.a), q = finite_halves(s->in.b);
+    script_line(s, "f16vec2 p = finite_halves(a), q = finite_halves(b);");
+    expect_pair(s, "clamp(p, 0.0hf, 1.0hf)", limited(p.x, 0, 1), limited(p.y, 0, 1));
+    expect_pair(s, "clamp(p * q.yx, 0.0hf, 1.0hf)", limited(p.x * q.y, 0, 1), limited(p.y * q.x, 0, 1));
+    expect_pair(s, "clamp(q, -abs(p), abs(p))", limited(q.x, -fabsl(p.x), fabsl(p.x)),
+                limited(q.y, -fabsl(p.y), fabsl(p.y)));
+    expect_pair(s, "abs(f16vec3(p.yx, q.y)).yz", fabsl(p.x), fabsl(q.y));
+    expect_pair(s, "f16vec2(-p.y, q.x) + p", p.x - p.y, q.x + p.y);
+}
+
 SHADER_TEST(halves, arithmetic_rounds_once, WIDE_GLSL)
 {
     Pair p = finite_halves(s->in.a), q = finite_halves(s->in.b), r = finite_halves(s->in.c);
