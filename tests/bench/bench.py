@@ -84,7 +84,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--kind", action="append", choices=pipelines.KINDS,
                         help="may repeat; single is each vertex and fragment shader alone")
     parser.add_argument("--tier", choices=["core", "wide"], help="only the pipelines of this tier")
-    parser.add_argument("--only", type=pattern, default="", metavar="REGEX", help="only pipelines or shapes of this name")
+    parser.add_argument("--only", type=pattern, default="", metavar="REGEX", help="only these pipelines or shapes")
     parser.add_argument("--every", type=positive, default=1, metavar="N", help="only every Nth pipeline")
     parser.add_argument("--tsv", type=Path, metavar="FILE", help="scoreboard: write a row for each pipeline")
     parser.add_argument("--plot", type=Path, metavar="FILE.svg", help="backends: plot compile time against size")

@@ -95,24 +95,25 @@ def listing_code(listing: str) -> bytes:
     return bytes(code)
 
 
-def aco_stages(args: argparse.Namespace, work: Path) -> Iterator[tuple[Row, Path]]:
+def aco_stages(args: argparse.Namespace) -> Iterator[tuple[Row, str]]:
+    """Each with its listing."""
     if not args.aco:
-        pipelines = [p for p in all_pipelines(args) if len(p) == 2 or p[0]["stage"] == "comp"]
-        peer.measure(args.build, args.corpus, pipelines, "26", args.target, work)
-    for table, folder in args.aco or [(work / "peer.tsv", work / "asm")]:
+        for rows in peer.measure(args, all_pipelines(args), "26").values():
+            yield from ((row, row["listing"]) for row in rows)
+    for table, folder in args.aco or []:
         for row in read_table(table):
             if row["status"] == "ok" and re.search(args.only, row["pipeline"]):
-                yield row, folder / f"{row['pipeline'].replace('/', '_')}.{row['stage']}.s"
+                yield row, (folder / f"{row['pipeline'].replace('/', '_')}.{row['stage']}.s").read_text()
 
 
-def check_aco(args: argparse.Namespace, work: Path) -> bool:
-    stages, failures = list(aco_stages(args, work)), 0
-    for row, path in stages:
+def check_aco(args: argparse.Namespace) -> bool:
+    stages, failures = list(aco_stages(args)), 0
+    for row, listing in stages:
         done = subprocess.run([args.build / "verify-words", args.target, STAGES[row["stage"]], row["wave"],
-                               row["vgprs"]], input=listing_code(path.read_text()), capture_output=True)
+                               row["vgprs"]], input=listing_code(listing), capture_output=True)
         if done.returncode:
             failures += 1
-            print(f"{path.name}:\n{(done.stdout + done.stderr).decode()}", end="")
+            print(f"{row['pipeline']}, {row['stage']}:\n{(done.stdout + done.stderr).decode()}", end="")
     print(f"{len(stages) - failures} of {len(stages)} stages from ACO pass")
     return bool(stages) and not failures
 
@@ -198,7 +199,7 @@ def main() -> int:
         for part in args.parts:
             print(f"\n== {part}", flush=True)
             if part == "aco":
-                passed &= check_aco(args, work)
+                passed &= check_aco(args)
             else:
                 passed &= check_ours(args, objects) if part == "ours" else check_waits(args, objects, work)
     return 0 if passed else 1
