@@ -42,7 +42,7 @@ typedef struct {
     WordList descriptors; /* the live ones that lie at a fixed place */
 
     Narrowing *narrowing;
-    WordList cuts; /* nodes that may take only a part of a load */
+    WordList cuts; /* loads that are not needed whole, each after the users that may take a part of it */
 
     uint8_t *spread;
     bool *escapes; /* used after a loop that lanes leave at different times */

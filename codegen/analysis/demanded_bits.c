@@ -115,6 +115,12 @@ static void weaken(const Shader *shader, Analysis *analysis, Node *node, uint32_
     node->args[2] = NO_VALUE;
 }
 
+static void need_bits(Analysis *analysis, Value value, uint32_t bits)
+{
+    analysis->narrowing[value].bits |= bits;
+    analysis->narrowing[value].uses++;
+}
+
 static void visit(const Shader *shader, Analysis *analysis, Value value)
 {
     Node *node = ir_node(shader, value);
@@ -131,11 +137,23 @@ static void visit(const Shader *shader, Analysis *analysis, Value value)
             analysis->uses[inner]++;
             drop_use(shader, analysis, node->args[i], 0);
         }
-        analysis->narrowing[node->args[i]].bits |= bits;
-        analysis->narrowing[node->args[i]].uses++;
+        need_bits(analysis, node->args[i], bits);
     }
     if (ir_is(shader, node->args[0], IR_LOAD))
         LIST_PUSH(shader->context, analysis->cuts, value);
+}
+
+/* Of a value that is not needed whole. What comes round to a loop's phi has been passed already. */
+static void visit_other(const Shader *shader, Analysis *analysis, Value value, const Node *node)
+{
+    if (node->op == IR_LOAD)
+        LIST_PUSH(shader->context, analysis->cuts, value);
+    if (node->op != IR_PHI || value < ir_region(shader, node->imm)->end)
+        return;
+    uint32_t count;
+    const Value *operands = ir_operands(shader, node, &count);
+    for (uint32_t i = 0; i < count; i++)
+        need_bits(analysis, operands[i], demanded_bits(analysis, value));
 }
 
 void analyse_demanded_bits(const Shader *shader, Analysis *analysis)
@@ -146,7 +164,11 @@ void analyse_demanded_bits(const Shader *shader, Analysis *analysis)
     for (uint32_t i = analysis->code.count; i-- > 0;) {
         Value value = analysis->code.items[i];
         const Node *node = ir_node(shader, value);
-        if (ir_has(node->op, IR_NARROWS) && analysis->uses[value] && node->type != IR_BOOL)
+        if (!analysis->uses[value] || node->type == IR_BOOL)
+            continue;
+        if (ir_has(node->op, IR_NARROWS))
             visit(shader, analysis, value);
+        else if (demanded_bits(analysis, value) != UINT32_MAX)
+            visit_other(shader, analysis, value, node);
     }
 }

@@ -1,11 +1,11 @@
-/* A load whose only user takes a byte or a short of it fetches just that, extended as the user would. */
+/* A load of which only a byte or a short is needed fetches just that. If one user would cut it out, the load does. */
 #include "codegen/analysis/analysis.h"
 
 /* The scalar unit has no such loads, and a dword that has a neighbour travels with it for nothing. */
 static bool can_narrow(const Shader *shader, const Analysis *analysis, Value value)
 {
     const Node *load = ir_node(shader, value);
-    if (analysis->uses[value] != 1 || load->flags & NODE_COHERENT || analysis->spread[value] == SPREAD_SCALAR ||
+    if (load->flags & NODE_COHERENT || analysis->spread[value] == SPREAD_SCALAR ||
         ir_space(shader, load) == SPACE_SCRATCH)
         return false;
     const LoadGroup *group = &analysis->groups.items[analysis->group_of[value]];
@@ -13,24 +13,39 @@ static bool can_narrow(const Shader *shader, const Analysis *analysis, Value val
     return !(group->dwords & (own << 1 | own >> 1));
 }
 
+static void absorb_user(const Shader *shader, Analysis *analysis, Value user)
+{
+    Part part = ir_part_of(shader, user);
+    if (!part.bytes || !analysis->uses[user] || analysis->uses[part.whole] != 1 ||
+        !can_narrow(shader, analysis, part.whole))
+        return;
+    Node *load = ir_node(shader, part.whole);
+    if (part.first + part.bytes > (load->aux ? load->aux : sizeof(uint32_t)))
+        return;
+    load->imm += part.first;
+    load->aux = part.bytes;
+    load->flags = part.is_signed ? NODE_SIGNED : 0;
+    analysis->group_of[part.whole] = 0;
+    analysis->narrowing[part.whole] = analysis->narrowing[user];
+    analysis->narrowing[part.whole].uses = analysis->narrowing[user].uses == analysis->uses[user];
+    shader->facts[part.whole] = *ir_facts(shader, user);
+    *ir_node(shader, user) =
+        (Node){.op = IR_COPY, .type = IR_B32, .args = {part.whole}, .block = ir_node(shader, user)->block};
+}
+
+static void drop_upper_bytes(const Shader *shader, Analysis *analysis, Value value)
+{
+    uint32_t wanted = demanded_bits(analysis, value);
+    if (ir_node(shader, value)->aux || wanted > UINT16_MAX || !can_narrow(shader, analysis, value))
+        return;
+    ir_node(shader, value)->aux = wanted > UINT8_MAX ? 2 : 1;
+    analysis->group_of[value] = 0;
+}
+
 void narrow_loads(const Shader *shader, Analysis *analysis)
 {
     for (uint32_t i = 0; i < analysis->cuts.count; i++) {
-        Value user = analysis->cuts.items[i];
-        Part part = ir_part_of(shader, user);
-        if (!part.bytes || !analysis->uses[user] || !can_narrow(shader, analysis, part.whole))
-            continue;
-        Node *load = ir_node(shader, part.whole);
-        if (part.first + part.bytes > (load->aux ? load->aux : sizeof(uint32_t)))
-            continue;
-        load->imm += part.first;
-        load->aux = part.bytes;
-        load->flags = part.is_signed ? NODE_SIGNED : 0;
-        analysis->group_of[part.whole] = 0;
-        analysis->narrowing[part.whole] = analysis->narrowing[user];
-        analysis->narrowing[part.whole].uses = analysis->narrowing[user].uses == analysis->uses[user];
-        shader->facts[part.whole] = *ir_facts(shader, user);
-        *ir_node(shader, user) =
-            (Node){.op = IR_COPY, .type = IR_B32, .args = {part.whole}, .block = ir_node(shader, user)->block};
+        Value cut = analysis->cuts.items[i];
+        (ir_is(shader, cut, IR_LOAD) ? drop_upper_bytes : absorb_user)(shader, analysis, cut);
     }
 }

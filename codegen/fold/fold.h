@@ -77,7 +77,8 @@ FoldRule fold_sign, fold_fadd, fold_fmul, fold_fma, fold_float_extreme, fold_ide
 /* halves.c */
 FoldRule fold_join, fold_to_half, fold_half_arithmetic;
 
-enum { BOTH_HALVES_ONE = 0x3C003C00 };
+#define BOTH_HALVES_ONE 0x3C003C00U
+#define BOTH_HALVES_SIGNS 0x80008000U
 
 /* Where one half of a value comes from. */
 typedef struct {

@@ -3,7 +3,6 @@
 #include "codegen/fold/fold.h"
 
 enum { HALF_BITS = 16, HALF_SIGN = 0x8000, MAX_STEPS = 8 };
-static const uint32_t BOTH_SIGNS = 0x80008000;
 
 Half ir_half_of(const Shader *shader, Value value, bool is_high)
 {
@@ -56,7 +55,7 @@ Value fold_half_arithmetic(const Fold *f)
     uint32_t used = f->node->aux == LOW_HALF ? low_mask(HALF_BITS) : UINT32_MAX;
     if (!f->has_constant || f->node->flags & (NODE_EXACT | NODE_STEADY))
         return NO_VALUE;
-    if (!(f->constant & used & ~BOTH_SIGNS))
+    if (!(f->constant & used & ~BOTH_HALVES_SIGNS))
         return f->node->op == IR_HALF_ADD ? f->x.value : f->y.value;
     return f->node->op == IR_HALF_MUL && !((f->constant ^ BOTH_HALVES_ONE) & used) ? f->x.value : NO_VALUE;
 }

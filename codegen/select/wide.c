@@ -104,8 +104,12 @@ Operand select_packed_halves(const Match *m)
         Value value = match_leaf(m, *name);
         Half low = half_of(s, value, false), high = m->root->aux == BOTH_HALVES ? half_of(s, value, true) : low;
         if (low.source != high.source) {
-            low = (Half){value, false, false};
-            high = (Half){value, true, false};
+            uint32_t signs = 0;
+            const Node *node = select_node(s, value);
+            bool flips =
+                node->op == IR_XOR && match_constant(m, node->args[1], &signs) && !(signs & ~BOTH_HALVES_SIGNS);
+            low = (Half){flips ? node->args[0] : value, false, flips && signs >> SIGN_OF_HALF & 1};
+            high = (Half){low.source, true, flips && signs & SIGN_BIT};
         }
         packed.neg |= low.is_negated << packed.count;
         packed.abs |= high.is_negated << packed.count;

@@ -85,7 +85,7 @@ static void clear_signs(Translator *t, const Value *given)
     Builder *b = t->b;
     for (uint32_t i = 0; i < t->type->components; i++) {
         if (i + 1 < t->type->components && lie_together(b->shader, given[i], given[i + 1])) {
-            Value pair = ir_with_constant(b, IR_AND, ir_pack(b, given + i, 2, HALF_BITS), ~(HALF_SIGN | SIGN_BIT));
+            Value pair = ir_with_constant(b, IR_AND, ir_pack(b, given + i, 2, HALF_BITS), ~BOTH_HALVES_SIGNS);
             t->result[i++] = pair;
             t->result[i] = ir_with_constant(b, IR_SHR, pair, HALF_BITS);
         } else {
