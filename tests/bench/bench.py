@@ -21,6 +21,7 @@ import pipelines
 import scaling
 import scoreboard
 import start
+import switches
 import throughput
 
 WHOLE = ("compute", "pair")
@@ -43,6 +44,7 @@ PARTS = {
     "scoreboard": Part(scoreboard.run, WHOLE),
     "backends": Part(backends.run, WHOLE, is_default=False),
     "executed": Part(executed.run, is_default=False),
+    "switches": Part(switches.run, WHOLE, is_default=False),
     "listing": Part(listing.run, pipelines.KINDS),
     "scaling": Part(scaling.run),
     "hits": Part(hits.run, WHOLE),
@@ -88,7 +90,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--every", type=positive, default=1, metavar="N", help="only every Nth pipeline")
     parser.add_argument("--tsv", type=Path, metavar="FILE", help="scoreboard: write a row for each pipeline")
     parser.add_argument("--plot", type=Path, metavar="FILE.svg", help="backends: plot compile time against size")
-    parser.add_argument("--cases", type=Path, metavar="FILE.pack", help="executed: the jobs; by default the referee's",
+    parser.add_argument("--cases", type=Path, metavar="FILE.pack", help="jobs to simulate; by default the referee's",
                         default=diff.ROOT.parent / "shared/referee/cases/corpus.pack")
     parser.add_argument("--units", type=positive, default=500, metavar="N", help="scaling: the shorter shader's size")
     args = parser.parse_args()

@@ -36,13 +36,13 @@ def read_cases(args: argparse.Namespace) -> dict[str, Map]:
     return dict([(name, job) for name, job in jobs if args.only.search(name)][::args.every])
 
 
-def simulate(args: argparse.Namespace, compiler: str, wave: int, job: Map) -> Counts | str:
+def simulate(args: argparse.Namespace, flags: list[str], job: Map) -> Counts | str:
     """The counts, or why there are none."""
     with tempfile.TemporaryDirectory() as temp:
         job_file, result_file = Path(temp, "job"), Path(temp, "result")
         job_file.write_bytes(msgpack.packb(job))
-        done = subprocess.run([args.build / "shaderd-sim", "--compiler", compiler, "--target", args.target,
-                               "--wave", str(wave), job_file, result_file], capture_output=True, text=True)
+        done = subprocess.run([args.build / "shaderd-sim", "--target", args.target, *flags, job_file, result_file],
+                              capture_output=True, text=True)
         if done.returncode:
             return done.stderr.strip()
         result = msgpack.unpackb(result_file.read_bytes())
@@ -52,8 +52,8 @@ def simulate(args: argparse.Namespace, compiler: str, wave: int, job: Map) -> Co
 def compare(args: argparse.Namespace, jobs: dict[str, Map], wave: int) -> tuple[dict[str, Counts], bool]:
     """Ours over ACO's for each job that both run, and whether ours ran them all."""
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        ours, theirs = [list(pool.map(functools.partial(simulate, args, compiler, wave), jobs.values()))
-                        for compiler in ("shaderd", "aco")]
+        ours, theirs = [list(pool.map(functools.partial(simulate, args, flags), jobs.values()))
+                        for flags in (["--compiler", name, "--wave", str(wave)] for name in ("shaderd", "aco"))]
     ratios = {}
     for name, our, their in zip(jobs, ours, theirs):
         if isinstance(our, str):
