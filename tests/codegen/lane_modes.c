@@ -38,6 +38,7 @@ static const Word words[] = {
     {"tables", P_TABLES, 0},
     {"fence", P_FENCE, 0},
     {"phi", P_PHI, 0},
+    {"move", P_PHI_MOVE, 0},
     {"fill", P_SET_INACTIVE, 0},
     {"demote", P_DEMOTE, 0}, /* every lane, unless it reads a mask */
     {"helper", P_IS_HELPER, 0},
@@ -115,6 +116,7 @@ static void check_cases(Builder *b, const Case *cases, size_t count, bool takes_
             bytes_print(&trace, "%s%s", trace.size ? " " : "", name_of(inst));
         cr_expect_str_eq(trace.data, c->trace, "%s\ngives %s\nnot   %s", c->program, trace.data, c->trace);
         cr_expect_eq(inst != &LIST_LAST(p.code), strstr(c->trace, "KILL") != NULL, "%s: the early end", c->program);
+        cr_expect_eq(p.notes.count, 0, "only an explanation pays for notes");
         free(text.data);
         free(trace.data);
     }
@@ -143,6 +145,7 @@ IR_TEST(lane_modes, follow_operands_private_memory_and_what_steers_lanes)
         {"valu>a store sample<a", "SAVE WQM valu RESTORE store SAVE WQM sample RESTORE"},
         {"valu>a put<a store get>b sample<b", "SAVE WQM valu put RESTORE store SAVE WQM get sample RESTORE"},
         {"fixed store valu>a sample<a", "fixed store SAVE WQM valu sample RESTORE"},
+        {"valu>a store glued<a sample", "SAVE WQM valu RESTORE store SAVE WQM glued sample RESTORE"},
         {"put store valu>b sample<b", "put store SAVE WQM valu sample RESTORE"},
         {"invalidate store get>b sample<b", "invalidate store SAVE WQM get sample RESTORE"},
         {"valu>a first>s<a store sample", "SAVE WQM valu first RESTORE store SAVE WQM sample RESTORE"},
@@ -160,6 +163,7 @@ IR_TEST(lane_modes, make_islands_in_a_construct_and_demote_in_any_mode)
         {"{ sample store valu store }", "SAVE WQM sample ISLAND store valu store RESTORE RESTORE"},
         {"{ sample store } sample", "SAVE WQM sample ISLAND store RESTORE sample RESTORE"},
         {"{ sample store phi>a store }", "SAVE WQM sample ISLAND store RESTORE phi ISLAND store RESTORE RESTORE"},
+        {"{ sample store move store }", "SAVE WQM sample ISLAND store RESTORE move ISLAND store RESTORE RESTORE"},
         {"{ sample { store } }", "SAVE WQM sample ISLAND JUMP store LABEL RESTORE RESTORE"},
         {"{ sample { { store } } }", "SAVE WQM sample ISLAND JUMP store LABEL RESTORE RESTORE"},
         {"{ { sample } }", "SAVE WQM sample RESTORE"},

@@ -397,6 +397,7 @@ static const KernelCase halves[] = {
     ROW("(half_mul (half_min (half_max (half_add x y) 0) 0x3C003C00) (half_add x y))", "v_pk_max[^\n]*clamp"),
     ROW("(and (half_min.low (half_max.low x 0x10000) 0x3C00) 0xFFFF)", "clamp"),
     ROW("(and (half_min (half_max.low x 0) 0x3C003C00) 0xFFFF)", "!clamp"),
+    ROW("(and (half_min.low (half_max.low x 0) 0xBC00) 0xFFFF)", "!clamp"),
     ROW("(half_min (half_max x 0x38000000) 0x3C003C00)", "!clamp"),
     ROW("(half_min (half_max x 0) 0x3C00)", "!clamp"),
     ROW("(half_min (half_max x (decoy 0 y)) 0x3C003C00)", "!clamp"),
