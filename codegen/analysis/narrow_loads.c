@@ -13,11 +13,11 @@ static bool can_narrow(const Shader *shader, const Analysis *analysis, Value val
     return !(group->dwords & (own << 1 | own >> 1));
 }
 
+/* A user that is no part has NO_VALUE as its whole, which has no uses. */
 static void absorb_user(const Shader *shader, Analysis *analysis, Value user)
 {
     Part part = ir_part_of(shader, user);
-    if (!part.bytes || !analysis->uses[user] || analysis->uses[part.whole] != 1 ||
-        !can_narrow(shader, analysis, part.whole))
+    if (analysis->uses[part.whole] != 1 || !can_narrow(shader, analysis, part.whole))
         return;
     Node *load = ir_node(shader, part.whole);
     if (part.first + part.bytes > (load->aux ? load->aux : sizeof(uint32_t)))

@@ -269,13 +269,12 @@ static void choose_modes(Needs *n)
             mode = MODE_WQM;
         else if (ignores_exec(n->p, inst))
             mode = MODE_ANY;
-        else if (mode == MODE_ANY && next != MODE_EXACT && trusts_all_lanes(inst))
+        else if (mode == MODE_ANY && trusts_all_lanes(inst))
             mode = MODE_EXACT;
 
         if (mode == MODE_ANY && (next == MODE_EXACT || inst->flags & INST_GLUED))
             mode = n->needs[at + 1];
-        n->needs[at] = mode;
-        next = mode == MODE_ANY ? next : mode;
+        n->needs[at] = next = mode;
     }
 }
 
@@ -351,7 +350,7 @@ static void prepare_for(Walk *w, const Inst *inst, Mode mode)
 {
     Mode strict = strict_mode(w->p, inst);
     bool changes = mode != MODE_ANY && mode != w->mode;
-    if (w->strict && !changes && inst->op == V_READLANE_B32)
+    if (!changes && inst->op == V_READLANE_B32)
         return;
     if (w->strict && (changes || strict != w->strict || inst->op == P_SET_INACTIVE))
         switch_strict(w, MODE_ANY);

@@ -68,7 +68,7 @@ bool select_scc(Selector *s, Value condition, bool may_invert)
 static bool is_chain(const Selector *s, Value value, int depth)
 {
     const Node *node = select_node(s, value);
-    if (!select_is_scalar(s, value) || ir_has(node->op, IR_COMPARES))
+    if (ir_has(node->op, IR_COMPARES))
         return select_is_scalar(s, value);
     return (node->op == IR_AND || node->op == IR_OR) && s->analysis->uses[value] == 1 && depth < MAX_CHAIN_DEPTH &&
            is_chain(s, node->args[0], depth + 1) && is_chain(s, node->args[1], depth + 1);

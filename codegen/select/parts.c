@@ -20,7 +20,7 @@ bool match_reads_parts(const Match *m, Opcode op, Operand *sources, uint8_t *par
     for (unsigned i = 0; m->pattern->order[i]; i++) {
         Part part = ir_part_of(s->shader, match_leaf(m, m->pattern->order[i]));
         unsigned code = PART_WHOLE;
-        if (part.bytes && s->values[part.whole].kind == OPERAND_TEMP) {
+        if (s->values[part.whole].kind == OPERAND_TEMP) {
             code = (part.bytes == 1 ? PART_BYTE : PART_SHORT) + part.first / part.bytes +
                    (part.is_signed ? PART_SIGNED : 0);
             sources[i] = s->values[part.whole];

@@ -93,7 +93,7 @@ static inline bool match_constant(const Match *m, Value value, uint32_t *bits)
 
 static inline bool select_is_carry(const Selector *s, Value value)
 {
-    return ir_is_flag(s->shader, value, 1) && !ir_is(s->shader, select_node(s, value)->args[0], IR_CONST);
+    return ir_is_flag(s->shader, value, 1);
 }
 
 /* (a ? 1 : 0) + c */

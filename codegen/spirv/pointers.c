@@ -122,7 +122,7 @@ static Value without_constant(Builder *b, Value value, uint32_t *constant, int d
         return value;
     bool has_constant = ir_is(b->shader, node.args[1], IR_CONST);
     uint32_t own = ir_node(b->shader, node.args[1])->imm, inner = 0;
-    bool is_disjoint = node.op == IR_OR && has_constant && (ir_facts(b->shader, node.args[0])->zeros & own) == own;
+    bool is_disjoint = node.op == IR_OR && (ir_facts(b->shader, node.args[0])->zeros & own) == own;
     if (has_constant && (node.op == IR_ADD || is_disjoint)) {
         *constant += own;
         return without_constant(b, node.args[0], constant, depth + 1);

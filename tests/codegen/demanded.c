@@ -178,10 +178,17 @@ IR_TEST(demanded, parts_of_a_load_are_all_that_it_fetches)
         {"(mul (and x 255) (sar y 16))", "load_ubyte; load_sshort; v_mul_i32_i24", .units = "mmv"},
         {"(and (sar x 16) 0x7000)", "load_ushort", .units = "mvv"},
         {"(and x 255)", "!load_ubyte", .units = "vvv"}, /* coherent */
-        {"(and x 511)", "!load_u", .units = "mvv"},
+        {"(and x 511)", "load_ushort", .units = "mvv"},
+        {"(and x 0xFF00)", "load_ushort", .units = "mvv"},
+        {"(and (not x) 0xFFFF)", "load_ushort", .units = "mvv"},
+        {"(and x 0x1FFFF)", "!load_u", .units = "mvv"},
+        {"(and x 0xFF0000)", "!load_u", .units = "mvv"},
+        {"(and (not x) 255)", "!load_u", .units = "vvv"},
+        {"(and (if (ucmp.lt z 9) x y) 255)", "load_ubyte.*load_ubyte", .units = "mmv"},
+        {"(if (ucmp.lt z 9) (and x 255) (ctz x))", "!load_u", .units = "mmv"},
         {"(ubfe x 8 16)", "!load_u", .units = "mvv"},
         {"(sub (and x 255) (shr x 24))", "!load_u", .units = "mvv"},
-        {"(and (not x) 255)", "!load_u", .units = "mvv"},
+        {"(and (not x) 255)", "load_ubyte", .units = "mvv"},
     };
     KERNEL_CHECK(b, cases, ANY_BITS);
 }
@@ -223,6 +230,25 @@ IR_TEST(demanded, parts_leave_some_loads_whole)
         narrow_loads(b->shader, &analysis);
         cr_expect_eq(ir_node(b->shader, atoms->value)->aux, cases[i].narrowed, "case %zu:\n%s", i, fixture_ir(b));
     }
+}
+
+/* The sweep has passed what comes round the back edge, so it must ask no less of the first value either. */
+IR_TEST(demanded, bits_stop_at_a_loop_phi)
+{
+    Value first = fixture_build(b, "(not x)");
+    Slot slot = ir_new_slot(b, first);
+    BreakTarget exit = ir_open_loop(b, &slot, 1);
+    Value phi = ir_read_slot(b, slot);
+    Value store = fixture_store(b, SPACE_BUFFER, NO_VALUE, phi);
+    ir_node(b->shader, store)->aux = 1;
+    ir_break_if(b, fixture_build(b, "p"), exit);
+    ir_write_slot(b, slot, fixture_build(b, "(not y)"));
+    ir_close_loop(b);
+
+    Analysis analysis = fixture_analyse(b);
+    analyse_demanded_bits(b->shader, &analysis);
+    cr_expect_eq(demanded_bits(&analysis, phi), UINT8_MAX);
+    cr_expect_eq(demanded_bits(&analysis, first), UINT32_MAX);
 }
 
 static void print_expression(Bytes *text, int depth);

@@ -7,6 +7,7 @@
  */
 #include <stdlib.h>
 
+#include "codegen/machine/notes.h"
 #include "codegen/machine/passes.h"
 #include "tests/codegen/fixture.h"
 #include "tests/shaders/harness/tools.h"
@@ -193,3 +194,21 @@ IR_TEST(lane_modes, lay_the_strict_ones_on_top)
     check_cases(b, cases, COUNT_OF(cases), true);
 }
 /* clang-format on */
+
+IR_TEST(lane_modes, do_not_lend_the_notes_of_a_bracket_to_the_jump_around_an_island)
+{
+    static const char *const program[] = {"valu", "{", "sample", "{", "store", "}", "}"};
+    Program p;
+    fixture_start_program(b, &p, 32);
+    b->context->explains = p.has_lane_modes = true;
+    for (size_t i = 0; i < COUNT_OF(program); i++) {
+        append_word(&p, NULL, program[i]);
+        note_of(&p, &LIST_LAST(p.code))->origin = program[i];
+    }
+    mir_append_bare(&p, S_ENDPGM, 0);
+    choose_lane_modes(&p);
+    for (const Inst *inst = p.code.items; inst < p.code.items + p.code.count; inst++) {
+        const char *origin = note_of(&p, inst)->origin;
+        cr_expect(!origin || !strpbrk(origin, "{}"), "%s", name_of(inst));
+    }
+}

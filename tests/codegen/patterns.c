@@ -403,7 +403,7 @@ static const KernelCase halves[] = {
     ROW("(half_min (half_max x (decoy 0 y)) 0x3C003C00)", "!clamp"),
     ROW("(half_min (half_max x 0) (decoy 0x3C003C00 y))", "!clamp"),
     ROW("(half_min.exact (half_max x 0) 0x3C003C00)", "!clamp"),
-    ROW("(half_add (join (xor y 0x8000) (shr z 16)) x)", "vector join"),
+    ROW("(half_add (join (xor y 0x8000) (shr z 16)) x)", "neg_lo; !vector xor"),
     ROW("(half_add (half_mul x y) z)", "vector half_add of half_mul if may_fuse_halves"),
     ROW("(half_add.exact (half_mul x y) z)", "vector half_add"),
     ROW("(and (half_add.low (half_mul x y) (shr z 16)) 0xFFFF)", "vector half_add of half_mul if may_fuse_halves; !vector shr"),

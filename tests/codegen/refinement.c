@@ -121,6 +121,8 @@ IR_TEST(refinement, drops_a_phi_with_undef_only_for_a_value_that_is_available_an
 {
     Value x = fixture_build(b, "x"), poison = fixture_build(b, "(add.nowrap x y)");
     cr_expect_eq(merge(b, "x", "undef"), x);
+    Value unset = fixture_build(b, "undef");
+    cr_expect_eq(merge(b, "undef", "undef"), unset);
     cr_expect_eq(merge(b, "undef", "x"), x);
     cr_expect_eq(merge(b, "(add.nowrap x y)", "(add.nowrap x y)"), poison);
 
