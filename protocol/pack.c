@@ -74,3 +74,9 @@ const msgpack_object *pack_find(const msgpack_object *map, const char *key, msgp
     }
     return NULL;
 }
+
+uint64_t pack_find_number(const msgpack_object *map, const char *key)
+{
+    const msgpack_object *number = pack_find(map, key, MSGPACK_OBJECT_POSITIVE_INTEGER);
+    return number ? number->via.u64 : 0;
+}

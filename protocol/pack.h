@@ -29,4 +29,7 @@ size_t pack_find_name(const msgpack_object *object, const char *const *names, si
 /* NULL unless `map` is a map that has the key, with a value of that type. */
 const msgpack_object *pack_find(const msgpack_object *map, const char *key, msgpack_object_type type);
 
+/* 0 unless the value is an unsigned integer. */
+uint64_t pack_find_number(const msgpack_object *map, const char *key);
+
 #endif

@@ -283,6 +283,13 @@ void rpc_write_compile(Buffer *out, uint64_t id, const RpcCompile *compile)
     rpc_pack_compile(&packer, compile);
 }
 
+void rpc_write_cache(Buffer *out, uint64_t id, RpcCacheAction action)
+{
+    msgpack_packer packer = rpc_begin_call(out, id, "cache");
+    msgpack_pack_map(&packer, 1);
+    pack_text_field(&packer, "action", rpc_cache_action_names[action]);
+}
+
 void rpc_write_mount(Buffer *out, uint64_t id, const RpcMount *mount)
 {
     msgpack_packer packer = rpc_begin_call(out, id, "mount");

@@ -61,6 +61,7 @@ typedef struct {
 void rpc_pack_compile(msgpack_packer *packer, const RpcCompile *compile);
 void rpc_write_compile(Buffer *out, uint64_t id, const RpcCompile *compile);
 
+void rpc_write_cache(Buffer *out, uint64_t id, RpcCacheAction action);
 void rpc_write_mount(Buffer *out, uint64_t id, const RpcMount *mount);
 
 /* "cancel" or "promote", for the request `subject`. */

@@ -33,12 +33,6 @@ static bool ask(Link *link, const char *method, const char *action, msgpack_obje
            (value->type == MSGPACK_OBJECT_MAP || RPC_FAIL(error, RPC_INTERNAL, "the daemon's answer is not a map"));
 }
 
-static uint64_t number_at(const msgpack_object *map, const char *key)
-{
-    const msgpack_object *number = pack_find(map, key, MSGPACK_OBJECT_POSITIVE_INTEGER);
-    return number ? number->via.u64 : 0;
-}
-
 /* Text, a counter or a list of them, under a plain name. A later daemon may send other things, which we leave out. */
 static bool is_figure(const msgpack_object_kv *field)
 {
@@ -112,7 +106,7 @@ static void print_rates(const msgpack_object *figures, Sample *last)
 {
     uint64_t now = clock_now();
     for (size_t i = 0; i < RATED_COUNT; i++) {
-        uint64_t count = number_at(figures, rated_keys[i]);
+        uint64_t count = pack_find_number(figures, rated_keys[i]);
         if (last->taken_at)
             printf("%s/s%*s%.1f\n", rated_keys[i], 16 - (int)strlen(rated_keys[i]), "",
                    (double)(count - last->counts[i]) * 1e6 / (double)(now - last->taken_at));
@@ -162,15 +156,15 @@ bool command_cache(CommandLine *line, RpcError *error)
     if (!ask(&line->link, "cache", line->files[0], &report, error))
         return false;
     print_figures(&report.via.map, line->json);
-    if (number_at(&report, "capacity") && !number_at(&report, "writable"))
+    if (pack_find_number(&report, "capacity") && !pack_find_number(&report, "writable"))
         log_at(LOG_LEVEL_WARNING,
                "the disk cannot be written, so new results are in memory only; see the daemon's log");
 
-    if (number_at(&report, "replaced_database"))
+    if (pack_find_number(&report, "replaced_database"))
         return RPC_FAIL(error, RPC_INTERNAL, "the database was damaged, and has been replaced with an empty one");
-    if (number_at(&report, "damaged_inputs") && !number_at(&report, "damaged_entries"))
+    if (pack_find_number(&report, "damaged_inputs") && !pack_find_number(&report, "damaged_entries"))
         return RPC_FAIL(error, RPC_INTERNAL, "the damaged inputs have been dropped, and their results stay");
-    return !number_at(&report, "damaged_entries") ||
+    return !pack_find_number(&report, "damaged_entries") ||
            RPC_FAIL(error, RPC_INTERNAL, "the damaged entries have been dropped, and will be compiled again");
 }
 

@@ -107,6 +107,19 @@ class Running(WarmTest):
         self.start("--cache-size", "0", "--memory-cache-size", "64K")
         self.assertIn("raise its --cache-size", self.assert_counts(self.warm(self.archive), compiled=COUNT).errors)
 
+    def test_it_warns_of_a_disk_cache_that_holds_its_results_but_not_their_inputs_too(self) -> None:
+        self.assertEqual(self.assert_counts(self.warm(self.archive, self.archive), compiled=COUNT).errors, "")
+        self.stop()
+        needed = sum(file.stat().st_size for file in self.cache.iterdir())
+        self.client = self.start("--cache-size", str(needed))
+        run = self.warm(self.archive)
+        self.assertIn(f"kept only {self.client.call('cache', {'action': 'stats'})['entries']} of {COUNT}", run.errors)
+
+    def test_it_warns_of_a_disk_that_cannot_be_written(self) -> None:
+        self.cache = self.write("not-a-folder", "")
+        self.start()
+        self.assertIn("in memory only", self.assert_counts(self.warm(self.archive), compiled=COUNT).errors)
+
     def test_a_terminal_gets_a_bar_before_any_result_and_it_never_goes_back(self) -> None:
         game = Game()
         game.count += 2 * COUNT

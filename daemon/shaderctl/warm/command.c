@@ -11,6 +11,7 @@
 #include "daemon/shaderctl/warm/progress.h"
 #include "daemon/shaderctl/warm/refresh.h"
 #include "daemon/shaderctl/warm/report/report.h"
+#include "daemon/shaderctl/warm/retention.h"
 #include "daemon/shaderctl/warm/summary.h"
 
 #include <inttypes.h>
@@ -33,6 +34,7 @@ typedef struct {
     int signals; /* readable after SIGINT or SIGTERM */
     sigset_t mask_before;
     uint64_t unusable; /* entries that a refresh cannot make again */
+    char cache_warning[RPC_MESSAGE_SIZE];
     bool is_listed, is_interrupted;
 } Warm;
 
@@ -218,10 +220,8 @@ static bool conclude(Warm *warm, bool is_sent, RpcError *error)
     if (warm->unusable > 0)
         log_line("warning: %" PRIu64 " of the cache's entries came without inputs that can be compiled again",
                  warm->unusable);
-    if (tally->compiled_bytes > warm->sender.cache_bytes && !warm->line->request.skip_cache && !warm->line->output)
-        log_line("warning: the results take %" PRIu64 " bytes and the daemon's cache holds %" PRIu64
-                 ", so it has dropped some; raise its --cache-size",
-                 tally->compiled_bytes, warm->sender.cache_bytes);
+    if (*warm->cache_warning)
+        log_line("warning: %s", warm->cache_warning);
 
     if (warm->is_interrupted)
         log_line("interrupted; the same command goes on from here");
@@ -245,6 +245,8 @@ bool command_warm(CommandLine *line, RpcError *error)
 
     bool is_prepared = prepare(&warm, &line->link, error), is_sent = is_prepared && send_all(&warm, error);
     sender_close(&warm.sender);
+    if (is_sent && !warm.is_interrupted && !line->request.skip_cache && !line->output)
+        retention_check(&line->link, warm.tally.stored, warm.cache_warning);
     line->link.client.interrupt = -1;
     release_signals(&warm);
     progress_erase(&warm.progress);

@@ -28,22 +28,14 @@ static bool ask(Refresh *refresh, Buffer *call, msgpack_object *value, RpcError 
     return answered;
 }
 
-static uint64_t number_in(const msgpack_object *map, const char *key)
-{
-    const msgpack_object *number = pack_find(map, key, MSGPACK_OBJECT_POSITIVE_INTEGER);
-    return number ? number->via.u64 : 0;
-}
-
 static bool count_bare_entries(Refresh *refresh)
 {
     Buffer call = {0};
     msgpack_object report;
-    msgpack_packer packer = rpc_begin_call(&call, 1, "cache");
-    msgpack_pack_map(&packer, 1);
-    pack_text_field(&packer, "action", rpc_cache_action_names[RPC_CACHE_STATS]);
+    rpc_write_cache(&call, 1, RPC_CACHE_STATS);
     if (!ask(refresh, &call, &report, refresh->error))
         return false;
-    uint64_t entries = number_in(&report, "entries"), recipes = number_in(&report, "recipes");
+    uint64_t entries = pack_find_number(&report, "entries"), recipes = pack_find_number(&report, "recipes");
     refresh->unusable = entries > recipes ? entries - recipes : 0;
     return true;
 }
@@ -135,8 +127,8 @@ bool refresh_list(Link *link, Inputs *inputs, Targets *targets, uint64_t *unusab
         const msgpack_object *more = pack_find(&value, "more", MSGPACK_OBJECT_BOOLEAN);
         if (!page || !more)
             return RPC_FAIL(error, RPC_INTERNAL, "the daemon sent no list of recipes");
-        has_more = more->via.boolean && number_in(&value, "cursor") > cursor;
-        cursor = number_in(&value, "cursor");
+        has_more = more->via.boolean && pack_find_number(&value, "cursor") > cursor;
+        cursor = pack_find_number(&value, "cursor");
         has_more &= take_page(&refresh, &page->via.array);
     }
     *unusable = refresh.unusable;

@@ -36,13 +36,6 @@ static bool lists(const msgpack_object *hello, const char *key, const char *name
     return false;
 }
 
-static uint64_t limit_of(const msgpack_object *hello, const char *key)
-{
-    const msgpack_object *limits = pack_find(hello, "limits", MSGPACK_OBJECT_MAP);
-    const msgpack_object *limit = limits ? pack_find(limits, key, MSGPACK_OBJECT_POSITIVE_INTEGER) : NULL;
-    return limit ? limit->via.u64 : 0;
-}
-
 static bool settle_targets(const msgpack_object *hello, Targets *targets, RpcError *error)
 {
     size_t kept = 0;
@@ -75,12 +68,10 @@ bool sender_open(Sender *sender, const SenderOptions *options, RpcError *error)
         rpc_escape(sender->compiler, sizeof sender->compiler, compiler->via.str.ptr, compiler->via.str.size);
     sender->takes_digests = lists(&hello, "features", "digest") && !options->skip_cache;
     sender->window = lists(&hello, "features", "farm") ? SENDER_FARM_WINDOW : SENDER_WINDOW;
-    uint64_t in_flight = limit_of(&hello, "in_flight");
+    const msgpack_object *limits = pack_find(&hello, "limits", MSGPACK_OBJECT_MAP);
+    uint64_t in_flight = limits ? pack_find_number(limits, "in_flight") : 0;
     sender->most_sent = in_flight == 0 || in_flight > sender->window ? sender->window : in_flight - (in_flight > 1);
     sender->allowance = sender->most_sent;
-    sender->cache_bytes = limit_of(&hello, "disk_cache_bytes");
-    if (sender->cache_bytes == 0)
-        sender->cache_bytes = limit_of(&hello, "memory_cache_bytes");
     return settle_targets(&hello, &sender->options.targets, error);
 }
 

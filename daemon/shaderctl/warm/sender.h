@@ -46,8 +46,7 @@ typedef struct {
 typedef struct {
     SenderOptions options;
     char compiler[SENDER_COMPILER_SIZE];
-    uint64_t cache_bytes; /* the most that the daemon keeps */
-    size_t most_sent;     /* below the number at which it stops reading, so that it still hears a "hello" */
+    size_t most_sent; /* below the number at which it stops reading, so that it still hears a "hello" */
     bool takes_digests;
 
     Slot slots[SENDER_FARM_WINDOW]; /* a request's id is its slot */

@@ -13,6 +13,7 @@ const char *const verdict_names[VERDICT_COUNT] = {"compiled", "cached", "skipped
 bool tally_open(Tally *tally, const Targets *targets, bool is_strict, RpcError *error)
 {
     static const char schema[] =
+        "CREATE TABLE stored(key INTEGER PRIMARY KEY);"
         "CREATE TABLE causes(id INTEGER PRIMARY KEY, verdict, pattern, message, count, UNIQUE(verdict, pattern));"
         "CREATE TABLE losses(cause, number, name, message, targets, PRIMARY KEY(cause, number)) WITHOUT ROWID";
     *tally = (Tally){.scratch = scratch_open(schema, error), .targets = targets, .is_strict = is_strict};
@@ -68,12 +69,23 @@ static void add_loss(Tally *tally, const Outcome *outcome, Verdict verdict)
                 {.number = INT64_C(1) << outcome->target});
 }
 
+/* A hit in memory is left out, since it may be a bundle's. */
+static void count_stored(Tally *tally, const RpcResult *result)
+{
+    if (result->source == RPC_MEMORY || result->source == RPC_BUNDLE)
+        return;
+    int64_t key;
+    memcpy(&key, result->key, sizeof key);
+    SCRATCH_RUN(tally->scratch, "INSERT OR IGNORE INTO stored VALUES(?)", {.number = key});
+    tally->stored += scratch_inserted(tally->scratch) != 0;
+}
+
 void tally_add(Tally *tally, const Outcome *outcome)
 {
     Verdict verdict;
     if (outcome->result) {
         verdict = rpc_was_compiled(outcome->result) ? VERDICT_COMPILED : VERDICT_CACHED;
-        tally->compiled_bytes += verdict == VERDICT_COMPILED ? outcome->result->binary_size : 0;
+        count_stored(tally, outcome->result);
     } else {
         verdict = outcome->error->code == RPC_UNSUPPORTED && !tally->is_strict ? VERDICT_SKIPPED : VERDICT_FAILED;
         add_loss(tally, outcome, verdict);

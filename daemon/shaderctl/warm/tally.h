@@ -16,7 +16,7 @@ typedef struct {
     const Targets *targets;
     bool is_strict; /* a skip counts as a failure */
     uint64_t counts[VERDICT_COUNT];
-    uint64_t compiled_bytes;
+    uint64_t stored; /* distinct results that came from the disk cache, or went into it */
 } Tally;
 
 bool tally_open(Tally *tally, const Targets *targets, bool is_strict, RpcError *error);
