@@ -11,8 +11,8 @@
 typedef struct CacheEntry {
     CacheNode node;
     TAILQ_ENTRY(CacheEntry) by_age;
-    bool pinned;  /* while set, the entry stays, and other threads may read its key and data */
-    bool passing; /* this and the stamp are for the tier's user, and start as 0 */
+    bool pinned;               /* while set, the entry stays, and other threads may read its key and data */
+    bool passing, missed_disk; /* these and the stamp are for the tier's user, and start as 0 */
     uint64_t stamp;
     size_t size;
     uint8_t data[];

@@ -305,14 +305,14 @@ static size_t module_bytes(const RpcCompile *compile)
     return bytes;
 }
 
-static void note_digests(Job *job, const RpcCompile *compile)
+static void note_digests(Origin *origin, const RpcCompile *compile)
 {
     for (size_t i = 0; i < compile->stage_count && i < RPC_MAX_STAGES; i++) {
         const RpcStage *stage = &compile->stages[i];
         if (stage->digest)
-            memcpy(job->origin.digests[i].bytes, stage->digest, RPC_DIGEST_SIZE);
+            memcpy(origin->digests[i].bytes, stage->digest, RPC_DIGEST_SIZE);
         else
-            job->origin.digests[i] = cache_key_digest(stage->spirv, stage->spirv_size);
+            origin->digests[i] = cache_key_digest(stage->spirv, stage->spirv_size);
     }
 }
 
@@ -349,7 +349,7 @@ static void start(Jobs *jobs, Ticket ticket, const CacheKey *key, JobKind kind, 
     if (kind == JOB_SHARED)
         cache_table_insert(&jobs->shared, &job->node);
     if (kind == JOB_SHARED)
-        note_digests(job, compile);
+        note_digests(&job->origin, compile);
 
     job->leader = add_waiter(job, ticket, call.size, compile);
     if (job->leader)
@@ -367,13 +367,27 @@ static void offer_lead(Waiter *waiter)
     }
 }
 
-static bool reply_from_memory(Jobs *jobs, Ticket ticket, const CacheKey *key)
+/* A warm-up is there to fill the disk, so one that is run again after a full disk must not pass over its results. */
+static void store_again(Jobs *jobs, const CacheEntry *entry, const RpcCompile *compile)
 {
-    const CacheEntry *entry = store_find(&jobs->store, key, ticket.priority == RPC_BACKGROUND);
+    Origin origin = {0};
+    rpc_write_compile(&origin.call, 0, compile);
+    note_digests(&origin, compile);
+    store_put(&jobs->store, &entry->node.key, entry->data, entry->size, true, &origin);
+    buffer_free(&origin.call);
+}
+
+/* `compile` is NULL for a "get". */
+static bool reply_from_memory(Jobs *jobs, Ticket ticket, const CacheKey *key, const RpcCompile *compile)
+{
+    bool is_background = ticket.priority == RPC_BACKGROUND;
+    const CacheEntry *entry = store_find(&jobs->store, key, is_background);
     if (!entry)
         return false;
     RpcResult result = result_of(entry, RPC_MEMORY);
     caller_reply(ticket, &result);
+    if (compile && is_background && entry->missed_disk)
+        store_again(jobs, entry, compile);
     return true;
 }
 
@@ -389,7 +403,7 @@ static bool has_room(const Jobs *jobs, Ticket ticket, const RpcCompile *compile)
 
 void jobs_compile(Jobs *jobs, Ticket ticket, const CacheKey *key, const RpcCompile *compile)
 {
-    if (!compile->skip_cache && reply_from_memory(jobs, ticket, key))
+    if (!compile->skip_cache && reply_from_memory(jobs, ticket, key, compile))
         return;
     Job *same = compile->skip_cache ? NULL : (Job *)cache_table_find(&jobs->shared, key);
 
@@ -411,7 +425,7 @@ void jobs_compile(Jobs *jobs, Ticket ticket, const CacheKey *key, const RpcCompi
 
 void jobs_get(Jobs *jobs, Ticket ticket, const CacheKey *key)
 {
-    if (!reply_from_memory(jobs, ticket, key))
+    if (!reply_from_memory(jobs, ticket, key, NULL))
         start(jobs, ticket, key, JOB_GET, NULL);
 }
 

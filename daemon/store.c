@@ -173,9 +173,11 @@ static void after_writes(Lane *lane)
 
     for (size_t i = 0; i < change_count(batch); i++) {
         CacheEntry *entry = changes[i].entry;
-        if (entry)
-            entry->pinned = false;
-        if (entry && entry->passing && batch->was_written && !changes[i].is_too_large)
+        if (!entry)
+            continue;
+        entry->pinned = false;
+        entry->missed_disk = !batch->was_written;
+        if (entry->passing && batch->was_written && !changes[i].is_too_large)
             cache_memory_evict(&store->memory, entry);
     }
     cache_memory_trim(&store->memory);
@@ -215,6 +217,7 @@ static void note_change(Store *store, const CacheKey *key, CacheEntry *entry, Or
     buffer_append(&batch->changes, &(CacheChange){.key = *key, .entry = entry}, sizeof(CacheChange));
     if (entry && !batch->changes.failed) {
         entry->pinned = true;
+        entry->missed_disk = false;
         entry->stamp = ++store->epoch;
         batch->bytes += sizeof *entry + entry->size;
         batch->has_foreground |= !entry->passing;
@@ -441,6 +444,7 @@ void store_put(Store *store, const CacheKey *key, const void *data, size_t size,
     if (!entry)
         return;
     entry->passing = is_background;
+    entry->missed_disk = store->has_disk;
     entry = cache_memory_adopt(&store->memory, entry);
     if (!entry->pinned)
         note_change(store, key, entry, origin);

@@ -94,7 +94,7 @@ void store_close(Store *store);
 
 /*
  * An entry that only the background has used leaves memory once it is on disk: a warm-up will not ask again, and must
- * not push out what a running game needs.
+ * not push out what a running game needs. One that the disk did not take has `missed_disk`, and may be put again.
  */
 
 /* From memory. The entry is valid until the next call on the store. */

@@ -96,6 +96,18 @@ class Storage(ServiceTest):
         client.compile(variant(1))
         self.assertEqual(self.start().compile(variant(1))["source"], "disk")
 
+    def test_a_second_warm_up_writes_what_the_disk_did_not_take(self) -> None:
+        self.cache.write_text("in the way")
+        client = self.start()
+        client.compile(variant(0, priority="background"))
+        client.compile(variant(1))
+        self.assertEqual(client.call("cache", {"action": "stats"})["writable"], 0)
+
+        self.cache.unlink()
+        self.assertEqual([client.compile(variant(i, priority="background"))["source"] for i in (0, 1)], ["memory"] * 2)
+        report = client.call("cache", {"action": "stats"})
+        self.assertEqual([report[key] for key in ("writable", "entries", "recipes", "memory_entries")], [1, 2, 2, 1])
+
     def test_a_folder_that_is_deleted_comes_back(self) -> None:
         client = self.start()
         client.compile(request())
