@@ -73,6 +73,14 @@ class Running(WarmTest):
         self.start()
         self.assert_finishes(process)
 
+    def test_it_fails_if_the_daemon_comes_back_with_another_compiler(self) -> None:
+        process, _ = self.stall()
+        self.stop(signal.SIGKILL)
+        self.upgrade()
+        output, errors = process.communicate(timeout=PATIENCE)
+        self.assertIn(f"to {self.client.call('hello')['compiler']}; run the command again", errors)
+        self.assertEqual((process.returncode, json.loads(output)["compiled"]), (1, 0))
+
     def test_it_waits_for_slow_compiles_and_gives_up_on_a_daemon_that_is_gone(self) -> None:
         process, _ = self.stall("--timeout", "0.5")
         with self.assertRaises(subprocess.TimeoutExpired):

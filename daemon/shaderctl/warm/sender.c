@@ -36,6 +36,14 @@ static bool lists(const msgpack_object *hello, const char *key, const char *name
     return false;
 }
 
+static void read_compiler(const msgpack_object *hello, char compiler[SENDER_COMPILER_SIZE])
+{
+    const msgpack_object *text = pack_find(hello, "compiler", MSGPACK_OBJECT_STR);
+    *compiler = '\0';
+    if (text)
+        rpc_escape(compiler, SENDER_COMPILER_SIZE, text->via.str.ptr, text->via.str.size);
+}
+
 static bool settle_targets(const msgpack_object *hello, Targets *targets, RpcError *error)
 {
     size_t kept = 0;
@@ -63,9 +71,7 @@ bool sender_open(Sender *sender, const SenderOptions *options, RpcError *error)
         return false;
 
     buffer_clear(&sender->outbox);
-    const msgpack_object *compiler = pack_find(&hello, "compiler", MSGPACK_OBJECT_STR);
-    if (compiler)
-        rpc_escape(sender->compiler, sizeof sender->compiler, compiler->via.str.ptr, compiler->via.str.size);
+    read_compiler(&hello, sender->compiler);
     sender->takes_digests = lists(&hello, "features", "digest") && !options->skip_cache;
     sender->window = lists(&hello, "features", "farm") ? SENDER_FARM_WINDOW : SENDER_WINDOW;
     const msgpack_object *limits = pack_find(&hello, "limits", MSGPACK_OBJECT_MAP);
@@ -176,6 +182,19 @@ static void settle(Sender *sender, Slot *slot, const msgpack_object *reply, uint
     }
 }
 
+/* Another compiler has other keys: the cache would be half warm, and a bundle would name the wrong one. */
+static bool check_compiler(const Sender *sender, const msgpack_object *reply, RpcError *error)
+{
+    msgpack_object hello;
+    char compiler[SENDER_COMPILER_SIZE];
+    if (!rpc_read_reply(reply, &hello, &(RpcError){0}))
+        return true;
+    read_compiler(&hello, compiler);
+    return strcmp(compiler, sender->compiler) == 0 ||
+           RPC_FAIL(error, RPC_INTERNAL, "the daemon's compiler has changed from %s to %s; run the command again",
+                    sender->compiler, compiler);
+}
+
 static bool take_replies(Sender *sender, uint64_t now, RpcError *error)
 {
     Client *client = &sender->options.link->client;
@@ -195,6 +214,8 @@ static bool take_replies(Sender *sender, uint64_t now, RpcError *error)
         sender->is_pinging = false;
         if (id != HELLO_ID)
             settle(sender, &sender->slots[id], &reply.object, now);
+        else if (!check_compiler(sender, &reply.object, error))
+            return false;
     }
     return status == INBOX_WAITING;
 }
@@ -266,6 +287,7 @@ static bool start_over(Sender *sender, const RpcError *error)
     uint64_t now = stopwatch_read(&sender->watch);
     client_close(&sender->options.link->client);
     buffer_clear(&sender->outbox);
+    write_hello(&sender->outbox);
     sender->written = sender->sent = 0;
     for (Slot *slot = sender->slots; slot < sender->slots + sender->window; slot++)
         slot->is_sent = false;
