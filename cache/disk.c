@@ -230,7 +230,7 @@ CacheEntry *cache_disk_read_module(CacheDisk *disk, const CacheKey *digest)
     CacheEntry *packed = NULL;
     enter(disk);
     int code = database_open(&disk->database);
-    leave(disk, code == SQLITE_OK ? database_read(&disk->database, SQL_READ_MODULE, digest, &packed) : code);
+    leave(disk, code == SQLITE_OK ? kept_read_module(&disk->database, digest, &packed) : code);
     return packed;
 }
 

@@ -50,7 +50,7 @@ bool cache_disk_list_recipes(CacheDisk *disk, uint64_t *cursor, CacheRecipeVisit
 /* Those with the same modules as `like`, the newest first. */
 bool cache_disk_find_recipes(CacheDisk *disk, const CacheInputs *like, CacheRecipeVisitor *visit, void *context);
 
-/* A new entry that holds the module packed, or NULL. */
+/* A new entry that holds the module packed, or NULL. This writes, if the module is damaged. */
 CacheEntry *cache_disk_read_module(CacheDisk *disk, const CacheKey *digest);
 
 /* Applies the changes in order, if there are any, and evicts down to the capacity. */

@@ -1,6 +1,6 @@
 /*
- * Nothing here deletes. The schema's triggers do, so that inputs leave with their entry even when a daemon that knows
- * nothing of them evicts it.
+ * Sound inputs are deleted only by the schema's triggers, so that they leave with their entry even when a daemon that
+ * knows nothing of them evicts it.
  */
 #include "cache/kept.h"
 
@@ -52,6 +52,18 @@ int kept_put(Database *database, CachePacker *packer, const CacheKey *key, const
     sqlite3_bind_int64(database->statements[SQL_PUT_RECIPE], 4, entry);
     bind_modules(database->statements[SQL_PUT_RECIPE], 5, ids);
     return database_put(database, SQL_PUT_RECIPE, key, inputs->recipe, inputs->recipe_size);
+}
+
+int kept_read_module(Database *database, const CacheKey *digest, CacheEntry **packed)
+{
+    uint64_t id = 0;
+    int code = database_read(database, SQL_READ_MODULE, digest, packed);
+    if (code == SQLITE_OK && *database->problem)
+        code = find_module(database, digest, &id);
+    if (code != SQLITE_OK || id == 0)
+        return code;
+    sqlite3_bind_int64(database->statements[SQL_DELETE_MODULE], 1, (int64_t)id);
+    return database_run(database->statements[SQL_DELETE_MODULE]);
 }
 
 /* A row's last column is its place in the order. */

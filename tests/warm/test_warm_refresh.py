@@ -117,8 +117,18 @@ class Refresh(WarmTest):
         self.upgrade()
         self.assertIn(digest.hex()[:16], self.assert_counts(self.warm("--refresh"), compiled=2, failed=1).errors)
         report = self.client.call("cache", {"action": "verify"})
-        self.assertEqual([report[key] for key in ("entries", "damaged_entries", "damaged_inputs")], [6, 0, 2])
+        self.assertEqual([report[key] for key in ("entries", "damaged_entries", "damaged_inputs")], [6, 0, 1])
         self.assert_counts(self.warm("--refresh"), cached=2)
+
+    def test_a_damaged_module_fails_one_refresh_and_is_then_stored_anew(self) -> None:
+        self.client.compile(variant(0))
+        self.assertEqual(self.kept(), [1, 1, 1])
+        with self.database() as database:
+            database.execute("UPDATE modules SET data = substr(data, 2)")
+        self.upgrade()
+        self.assert_counts(self.warm("--refresh"), failed=1)
+        self.client.compile(variant(1))
+        self.assert_counts(self.warm("--refresh"), cached=1)
 
     def test_a_listing_keeps_no_inputs_and_clear_removes_all(self) -> None:
         self.client.compile(request(emit="asm"))
