@@ -1,8 +1,8 @@
-"""Breaks each guard of the optimiser's five systems in turn, and reports those that no test misses.
+"""Breaks each guard of the optimiser's five systems in turn, and reports those that no test notices.
 
 It builds the suites once, from a copy of the source in which every guard has a switch. A first run of each test notes
 which mutants would have changed a value in it. A mutant then meets just those tests, the likeliest and quickest first,
-until one fails. The run fails if fewer than 95% die of those that equivalent.txt does not explain.
+until one fails. The run fails if fewer than 95% of all die. Survivors that equivalent.txt explains are only counted.
 """
 import argparse
 import os
@@ -185,7 +185,7 @@ def report(mutants: list[Mutant], survivors: list[Mutant], equivalent: set[str])
     dead = count - len(alive)
     share = dead / (count - sum(alive)) if count > sum(alive) else 1
     print(f'{dead / count:.1%} of all die, and {share:.1%} of those that are not equivalent.')
-    return share
+    return dead / count
 
 
 def main() -> int:
