@@ -28,8 +28,7 @@ static uint32_t bound_at_back_edge(const Builder *b, uint32_t loop, Value counte
     uint32_t bound = UINT32_MAX;
     for (uint32_t index = loop + 1; index < min_u32(shader->regions.count, loop + MAX_SEARCHED_REGIONS); index++) {
         const Region *region = ir_region(shader, index);
-        /* Only an if has a test. Its end is in the second arm, which dominates what follows only if the first leaves.
-         */
+        /* An if's end is in its second arm, which dominates what follows only if the first leaves. */
         if (ir_dominates(b, ir_node(shader, region->end)->block))
             bound = min_u32(bound, bound_by_test(shader, ir_node(shader, region->begin), counter));
     }

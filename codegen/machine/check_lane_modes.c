@@ -2,8 +2,9 @@
  * Checks that values are there in the lanes that read them, once the spiller has added its code between wqm.c's
  * switches. It takes each switch's word for its mode, and nothing else from that pass.
  *
- * Helper lanes matter to an instruction that reads its neighbours, and to one that decides for all the lanes in exec.
- * From those it follows every operand back, through phis, slots and private memory, and must meet no Exact code.
+ * Helper lanes matter to an instruction that reads its neighbours, to one that decides for all the lanes in exec, and
+ * to an address that nothing checks. From those it follows every operand back, through phis, slots and private memory,
+ * and must meet no Exact code.
  */
 #include "codegen/machine/check.h"
 
@@ -119,6 +120,12 @@ static bool heeds_helper_lanes(const Inst *inst, Mode mode)
     return mode == MODE_WQM && (is_branch || tests_all_lanes || mir_sets_exec(inst) || inst->op == V_READFIRSTLANE_B32);
 }
 
+static bool has_unchecked_address(const Inst *inst)
+{
+    return (isa_format(inst->op) == FORMAT_GLOBAL || isa_format(inst->op) == FORMAT_SCRATCH) &&
+           mir_sources(inst)->kind == OPERAND_TEMP;
+}
+
 /* A scalar phi counts too, since Exact control flow is skipped when only helpers reach it. */
 static bool obeys_exec(const Program *p, const Inst *inst)
 {
@@ -169,6 +176,9 @@ void check_lane_modes(const Checked *code)
         if (heeds_helper_lanes(&p->code.items[at], code->modes[at]))
             trace(&t, at);
     }
+    for (uint32_t at = 0; at < p->code.count; at++)
+        if (code->modes[at] == MODE_WQM && has_unchecked_address(&p->code.items[at]))
+            trace_writers(&t, mir_sources(&p->code.items[at])->value);
     while (t.pending.count)
         trace_operands(&t, t.pending.items[--t.pending.count]);
 }

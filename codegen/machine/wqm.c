@@ -61,6 +61,13 @@ static bool trusts_all_lanes(const Inst *inst)
            inst->op == V_READFIRSTLANE_B32 || mir_sets_exec(inst) || mir_reads_exec(inst);
 }
 
+/* Nothing checks its bounds, so a helper lane may do it only if that lane has computed the address. */
+static bool trusts_address(const Inst *inst)
+{
+    Format format = isa_format(inst->op);
+    return (format == FORMAT_GLOBAL || format == FORMAT_SCRATCH) && mir_sources(inst)->kind == OPERAND_TEMP;
+}
+
 static bool ignores_exec(const Program *p, const Inst *inst)
 {
     Format format = isa_format(inst->op);
@@ -247,6 +254,8 @@ static const char *reason_for_need(const Needs *n, uint32_t at)
         return "it ignores exec";
     if (inst->flags & INST_HELPERS)
         return "it reads helper lanes";
+    if (n->needs[at] == MODE_ANY && trusts_address(inst))
+        return "helper lanes may lack its address";
     if (n->needs[at] != MODE_WQM)
         return n->needs[at] ? "helper lanes are left out of the subgroup" : "nothing needs it in helper lanes";
     if (n->took_shortcut)
@@ -269,7 +278,7 @@ static void choose_modes(Needs *n)
             mode = MODE_WQM;
         else if (ignores_exec(n->p, inst))
             mode = MODE_ANY;
-        else if (mode == MODE_ANY && trusts_all_lanes(inst))
+        else if (mode == MODE_ANY && (trusts_all_lanes(inst) || trusts_address(inst)))
             mode = MODE_EXACT;
 
         if (mode == MODE_ANY && (next == MODE_EXACT || inst->flags & INST_GLUED))

@@ -33,6 +33,8 @@ static const Word words[] = {
     {"invalidate", BUFFER_GL0_INV, 0},
     {"put", SCRATCH_STORE_DWORD, 0},
     {"get", SCRATCH_LOAD_DWORD, 0},
+    {"far", GLOBAL_LOAD_DWORD, 0},
+    {"load", BUFFER_LOAD_DWORD, 0},
     {"split", P_SPLIT, 0},
     {"collect", P_COLLECT, 0},
     {"address", P_ADD_TO_ADDRESS, 0},
@@ -156,6 +158,20 @@ IR_TEST(lane_modes, follow_operands_private_memory_and_what_steers_lanes)
         {"vote>t store vote>s sample<s", "SAVE WQM vote RESTORE store SAVE WQM vote sample RESTORE"},
     };
     check_cases(b, cases, COUNT_OF(cases), false);
+}
+
+IR_TEST(lane_modes, keep_helper_lanes_from_an_unchecked_address_that_they_lack)
+{
+    static const Case cases[] = {
+        {"store valu>a valu>b far>c<a sample<b", "store valu SAVE WQM valu RESTORE far SAVE WQM sample RESTORE"},
+        {"store valu>a valu>b get>c<a sample<b", "store valu SAVE WQM valu RESTORE get SAVE WQM sample RESTORE"},
+        {"store valu>a valu>b put<a sample<b", "store valu SAVE WQM valu RESTORE put SAVE WQM sample RESTORE"},
+        {"store valu>a valu>b load>c<a sample<b", "store valu SAVE WQM valu load sample RESTORE"},
+        {"store valu>a valu>b get>c sample<b", "store valu SAVE WQM valu get sample RESTORE"},
+        {"store valu>a far>b<a sample<b", "store SAVE WQM valu far sample RESTORE"},
+        {"valu>a valu>b far>c<a sample<b", "SAVE WQM valu valu far sample RESTORE"},
+    };
+    check_cases(b, cases, COUNT_OF(cases), true);
 }
 
 IR_TEST(lane_modes, make_islands_in_a_construct_and_demote_in_any_mode)
