@@ -98,7 +98,7 @@ Usage sweep_dead_code(Program *p)
         if (inst->op == P_REPEAT) {
             s.changes = s.changes ? s.changes : NEW_ZEROED(p->context, Pressure, count + 1);
             LIST_PUSH(p->context, s.last_reads, (LastRead){.until = kept});
-        } else if (inst->op == P_LOOP) {
+        } else if (inst->op == P_LOOP && s.last_reads.count) {
             leave_loop(&s);
         }
         s.usage.live[kept] = s.live;

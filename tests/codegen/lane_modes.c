@@ -215,10 +215,11 @@ IR_TEST(lane_modes, do_not_lend_the_notes_of_a_bracket_to_the_jump_around_an_isl
 {
     static const char *const program[] = {"valu", "{", "sample", "{", "store", "}", "}"};
     Program p;
+    Operand temps['z' - 'a'] = {{0}};
     fixture_start_program(b, &p, 32);
     b->context->explains = p.has_lane_modes = true;
     for (size_t i = 0; i < COUNT_OF(program); i++) {
-        append_word(&p, NULL, program[i]);
+        append_word(&p, temps, program[i]);
         note_of(&p, &LIST_LAST(p.code))->origin = program[i];
     }
     mir_append_bare(&p, S_ENDPGM, 0);
