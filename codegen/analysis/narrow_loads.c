@@ -1,5 +1,6 @@
 /* A load of which only a byte or a short is needed fetches just that. If one user would cut it out, the load does. */
 #include "codegen/analysis/analysis.h"
+#include "codegen/analysis/facts.h"
 
 /* The scalar unit has no such loads, and a dword that has a neighbour travels with it for nothing. */
 static bool can_narrow(const Shader *shader, const Analysis *analysis, Value value)
@@ -13,19 +14,53 @@ static bool can_narrow(const Shader *shader, const Analysis *analysis, Value val
     return !(group->dwords & (own << 1 | own >> 1));
 }
 
-/* A user that is no part has NO_VALUE as its whole, which has no uses. */
-static void absorb_user(const Shader *shader, Analysis *analysis, Value user)
+/* Makes a load with one user fetch only this part. No part has NO_VALUE as its whole, which has no uses. */
+static bool fetch_part(const Shader *shader, Analysis *analysis, Part part)
 {
-    Part part = ir_part_of(shader, user);
     if (analysis->uses[part.whole] != 1 || !can_narrow(shader, analysis, part.whole))
-        return;
+        return false;
     Node *load = ir_node(shader, part.whole);
     if (part.first + part.bytes > (load->aux ? load->aux : sizeof(uint32_t)))
-        return;
+        return false;
     load->imm += part.first;
     load->aux = part.bytes;
     load->flags = part.is_signed ? NODE_SIGNED : 0;
     analysis->group_of[part.whole] = 0;
+    return true;
+}
+
+/* The part that a mask keeps in its place, above the low byte. */
+static Part masked_part(const Shader *shader, const Node *node)
+{
+    static const struct {
+        uint32_t mask;
+        uint8_t first, bytes;
+    } parts[] = {{0xFF00, 1, 1}, {0xFF0000, 2, 1}, {0xFF000000, 3, 1}, {0xFFFF0000, 2, 2}};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (ir_is_constant(shader, node->args[1], parts[i].mask))
+            return (Part){node->args[0], parts[i].first, parts[i].bytes, false};
+    return (Part){0};
+}
+
+/* A shift, which needs no literal, puts the part back. */
+static void replace_mask(const Shader *shader, Analysis *analysis, Node *user)
+{
+    Part part = masked_part(shader, user);
+    if (!fetch_part(shader, analysis, part))
+        return;
+    analysis->narrowing[part.whole] = (Narrowing){0};
+    shader->facts[part.whole] = facts_of(shader, ir_node(shader, part.whole));
+    user->op = IR_SHL;
+    user->args[1] = shader->byte_shifts[part.first];
+    if (!analysis->uses[user->args[1]]++)
+        LIST_PUSH(shader->context, analysis->globals, user->args[1]);
+}
+
+static void absorb_user(const Shader *shader, Analysis *analysis, Value user)
+{
+    Part part = ir_part_of(shader, user);
+    if (!fetch_part(shader, analysis, part))
+        return;
     analysis->narrowing[part.whole] = analysis->narrowing[user];
     analysis->narrowing[part.whole].uses = analysis->narrowing[user].uses == analysis->uses[user];
     shader->facts[part.whole] = *ir_facts(shader, user);
@@ -47,5 +82,7 @@ void narrow_loads(const Shader *shader, Analysis *analysis)
     for (uint32_t i = 0; i < analysis->cuts.count; i++) {
         Value cut = analysis->cuts.items[i];
         (ir_is(shader, cut, IR_LOAD) ? drop_upper_bytes : absorb_user)(shader, analysis, cut);
+        if (ir_is(shader, cut, IR_AND))
+            replace_mask(shader, analysis, ir_node(shader, cut));
     }
 }

@@ -63,6 +63,8 @@ void ir_start(Builder *b, Shader *shader, uint32_t expected_nodes)
         LIST_PUSH(context, shader->blocks, (Block){.dominator = GLOBAL_BLOCK, .dominates_current = true});
     b->numbered_mask = low_mask(32 - leading_zeros(expected_nodes | 127));
     b->numbered = NEW_ZEROED(context, Value, b->numbered_mask + 1);
+    for (uint32_t byte = 1; byte < COUNT_OF(shader->byte_shifts); byte++)
+        shader->byte_shifts[byte] = ir_constant(b, 8 * byte);
 }
 
 static Value append_here(Builder *b, const Node *node)

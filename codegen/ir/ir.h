@@ -210,6 +210,7 @@ typedef struct {
     LIST(ImageAccess) images;
     LIST(SourceLine) lines;
     WordList lists;
+    Value byte_shifts[4]; /* 8, 16 and 24, from entry 1, for rewrites that come too late to make a node */
     bool has_halves;
 } Shader;
 

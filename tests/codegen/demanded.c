@@ -179,10 +179,17 @@ IR_TEST(demanded, parts_of_a_load_are_all_that_it_fetches)
         {"(and (sar x 16) 0x7000)", "load_ushort", .units = "mvv"},
         {"(and x 255)", "!load_ubyte", .units = "vvv"}, /* coherent */
         {"(and x 511)", "load_ushort", .units = "mvv"},
-        {"(and x 0xFF00)", "load_ushort", .units = "mvv"},
+        {"(and x 0xFF00)", "load_ubyte; offset:1 ; v_lshlrev_b32", .units = "mvv"},
+        {"(and x 0xFF0000)", "load_ubyte; offset:2 ; v_lshlrev_b32", .units = "mvv"},
+        {"(and x 0xFF000000)", "load_ubyte; offset:3 ; v_lshlrev_b32", .units = "mvv"},
+        {"(or (and x 0xFFFF0000) y)", "load_ushort; offset:2 ; v_lshl_or_b32", .units = "mvv"},
+        {"(add (and x 0xFF0000) (shl y 16))", "load_ubyte", .units = "mvv"},
+        {"(and x 0xFFFF00)", "!load_u", .units = "mvv"},
+        {"(or x 0xFF0000)", "!load_u", .units = "mvv"},
+        {"(sub (and x 0xFF0000) x)", "!load_u", .units = "mvv"},
+        {"(and x 0xFE00)", "load_ushort", .units = "mvv"},
         {"(and (not x) 0xFFFF)", "load_ushort", .units = "mvv"},
         {"(and x 0x1FFFF)", "!load_u", .units = "mvv"},
-        {"(and x 0xFF0000)", "!load_u", .units = "mvv"},
         {"(and (not x) 255)", "!load_u", .units = "vvv"},
         {"(and (if (ucmp.lt z 9) x y) 255)", "load_ubyte.*load_ubyte", .units = "mmv"},
         {"(if (ucmp.lt z 9) (and x 255) (ctz x))", "!load_u", .units = "mmv"},
@@ -209,7 +216,8 @@ IR_TEST(demanded, parts_leave_some_loads_whole)
         {"lane", "(shr v 24)", SPACE_CONSTANT_BUFFER, 8, ALONE, 0, 1},
         {"x", "(shr v 24)", SPACE_CONSTANT_BUFFER, 8, ALONE, 0, 0},
         {"lane", "(sbfe v 8 8)", SPACE_BUFFER, 8, 12, 2, 1},
-        {"lane", "(sbfe v 0 16)", SPACE_BUFFER, 8, ALONE, 1, 1}, /* it stays a byte */
+        {"lane", "(and v 0xFF0000)", SPACE_BUFFER, 8, ALONE, 2, 2}, /* above what it fetches */
+        {"lane", "(sbfe v 0 16)", SPACE_BUFFER, 8, ALONE, 1, 1},    /* it stays a byte */
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         fixture_restart(b);

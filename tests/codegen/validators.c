@@ -68,24 +68,24 @@ IR_TEST(validators, reject_broken_ir)
 IR_TEST(printing, indents_the_ir_by_region_and_shows_flags_and_facts)
 {
     build_sample(b);
-    static const char want[] = "%1 = input\n"
-                               "%3:bool = ucmp %1 9 #1\n"
-                               "if %3 #1\n"
-                               "  %6 = and %1 0xffff  ; zeros 0xffff0000, ones 0x0, max 65535\n"
+    static const char want[] = "%4 = input\n"
+                               "%6:bool = ucmp %4 9 #1\n"
+                               "if %6 #1\n"
+                               "  %9 = and %4 0xffff  ; zeros 0xffff0000, ones 0x0, max 65535\n"
                                "else #1\n"
-                               "  %8 = rcp %1 exact\n"
+                               "  %11 = rcp %4 exact\n"
                                "end #1\n"
-                               "%10 = phi %6 %8 #1\n"
+                               "%13 = phi %9 %11 #1\n"
                                "loop #2\n"
-                               "  %12 = address.4 - %10\n"
-                               "  %13 = load %12 coherent\n"
-                               "  if %3 #3\n"
+                               "  %15 = address.4 - %13\n"
+                               "  %16 = load %15 coherent\n"
+                               "  if %6 #3\n"
                                "    break #2\n"
                                "  else #3\n"
                                "  end #3\n"
                                "end #2\n"
-                               "%19 = escape %13\n"
-                               "%20 = reverse %19\n";
+                               "%22 = escape %16\n"
+                               "%23 = reverse %22\n";
     cr_assert_str_eq(fixture_ir(b), want);
 }
 
