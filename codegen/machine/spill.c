@@ -12,7 +12,7 @@ enum { MAX_TEMP_SIZE = 16, LOOP_WEIGHT_SHIFT = 3, MAX_WEIGHTED_DEPTH = 4, REMAKE
 typedef struct {
     uint32_t start, end; /* `end` is 0 until the temporary is seen */
     uint32_t def;        /* a phi's moves start its interval, but do not define it */
-    uint32_t next_ending;
+    uint32_t next_ending, mentions;
     float uses;
     bool is_defined, is_spilled;
     bool is_staged; /* a phi whose old value is read after its moves have written the new one */
@@ -51,6 +51,7 @@ static void note_mention(Spiller *s, const Loops *loops, uint32_t temp, uint32_t
     if (defines)
         interval->def = at;
     interval->end = max_u32(interval->end, at + 1);
+    interval->mentions++;
     interval->uses += (float)(1U << LOOP_WEIGHT_SHIFT * min_u32(loops->open.count, MAX_WEIGHTED_DEPTH));
 
     /* A use in a loop that began after the definition lasts to that loop's end. */
@@ -203,7 +204,8 @@ static Operand new_short_temp(Program *p, Bank bank, uint32_t size)
 /* For check_allocation.c, which could not otherwise tell whose value a slot is to hold. */
 static void leave_note(Program *p, const Inst *inst, uint32_t temp, SpillRole role)
 {
-    LIST_PUSH(p->context, p->spill_notes, (SpillNote){inst->operands, temp, role});
+    if (p->context->debug.validate)
+        LIST_PUSH(p->context, p->spill_notes, (SpillNote){inst->operands, temp, role});
 }
 
 static void access_slot(Spiller *s, Operand value, uint32_t slot, bool stores)
@@ -379,6 +381,17 @@ static uint32_t rewrite_phis(Spiller *s, const Inst *code, uint32_t first)
     return end;
 }
 
+/* Each mention of a victim costs an access and perhaps its base. A list that doubled would leave its copies behind. */
+static void reserve_accesses(const Spiller *s, uint32_t old_count)
+{
+    Program *p = s->p;
+    size_t accesses = 0;
+    for (uint32_t temp = 0; temp < s->temp_count; temp++)
+        accesses += s->intervals[temp].is_spilled ? s->intervals[temp].mentions : 0;
+    LIST_RESERVE(p->context, p->code, old_count + 2 * accesses);
+    LIST_RESERVE(p->context, p->temps, 2 * accesses);
+}
+
 void spill_temps(Program *p, Bank bank, uint32_t budget)
 {
     Spiller s = {.p = p, .bank = bank, .temp_count = p->temps.count};
@@ -389,6 +402,7 @@ void spill_temps(Program *p, Bank bank, uint32_t budget)
     assign_slots(&s);
 
     InstList old = mir_take_code(p);
+    reserve_accesses(&s, old.count);
     for (uint32_t at = 0; at < old.count;) {
         Opcode op = old.items[at].op;
         at = (op == P_PHI_MOVE ? rewrite_moves : op == P_PHI ? rewrite_phis : rewrite_plain)(&s, old.items, at);

@@ -63,7 +63,7 @@ static Program *select_code(Builder *b, Compiled *c, Bytes module, unsigned wave
     Context *context = b->context;
     fixture_restart(b);
     context->limits.nesting = 64;
-    context->debug = (CodegenDebug){.max_vgprs = spills, .max_sgprs = spills};
+    context->debug = (CodegenDebug){.validate = true, .max_vgprs = spills, .max_sgprs = spills};
     CodegenStage request = {.spirv = module.data, .spirv_size = module.size, .wave = wave, .kind = CODEGEN_FRAGMENT};
     state_reduce(context, &(CodegenState){0}, 1 << CODEGEN_FRAGMENT, &c->state);
     spirv_translate(context, &request, &c->stage, 1, &c->state);
