@@ -109,6 +109,16 @@ void pointer_step_far(Translator *t, Pointer *pointer, uint32_t word, uint32_t s
     add_to_address(b, pointer, long_binary(b, IR_MUL, steps, long_constant(b, stride)));
 }
 
+/* Unlike a step, a difference needs no ArrayStride on the pointer's type. It then counts by the pointee's size. */
+static uint32_t difference_unit(const Translator *t, const Type *type)
+{
+    const Type *pointee = type->element;
+    if (type->storage != SpvStorageClassStorageBuffer || type->stride || !pointee->is_data)
+        return pointer_stride(t, type);
+    bool is_spaced = pointee->kind == TYPE_ARRAY && pointee->stride;
+    return is_spaced ? saturate_u32((uint64_t)pointee->length * pointee->stride) : pointee->size;
+}
+
 static void compare(Translator *t)
 {
     Builder *b = t->b;
@@ -119,7 +129,7 @@ static void compare(Translator *t)
     if (t->op == SpvOpPtrDiff) {
         uint32_t offset = x.type->storage == SpvStorageClassStorageBuffer ? BUFFER_WORDS : 0;
         Value bytes = ir_binary(b, IR_SUB, x.scalars[offset], y[offset]);
-        Long steps = long_extend(b, ir_sdiv(b, bytes, ir_constant(b, pointer_stride(t, x.type))), true);
+        Long steps = long_extend(b, ir_sdiv(b, bytes, ir_constant(b, difference_unit(t, x.type))), true);
         spirv_expect_result(t, TYPE_INT, 1);
         t->result_is_at_work = false;
         memcpy(t->result, (Value[]){steps.low, steps.high}, t->type->scalars * sizeof(Value));

@@ -18,6 +18,7 @@ static const struct {
     const char *name;
 } names[] = {
 #define NAME(set, name, number) {SET_##set, number, #name},
+#include "codegen/spirv/newer_names.def"
 #include "spirv_names.def" /* which the build takes from spirv.h */
 #undef NAME
 };

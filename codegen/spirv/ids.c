@@ -36,6 +36,8 @@ static bool is_in_frame(const Translator *t, const Id *id)
 static _Noreturn void fail_operand(Translator *t, const Id *id, IdKind kind)
 {
     uint32_t number = (uint32_t)(id - t->ids);
+    if (id->kind == ID_UNSET && t->lacking.count && id->at && id->at < min_u32(t->at, t->functions_start))
+        spirv_unsupported(t, "id %u could not be declared", number);
     if (id->kind == ID_UNSET)
         spirv_invalid(t, "id %u is not defined here", number);
     if (id->kind != kind)

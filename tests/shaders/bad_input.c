@@ -274,6 +274,8 @@ Test(bad_input, a_missing_capability_is_named_if_it_is_used)
         {"OpCapability WorkgroupMemoryExplicitLayoutKHR\n OpExtension \"SPV_KHR_workgroup_memory_explicit_layout\"",
          "%P = OpTypePointer Workgroup %Block\n %a = OpVariable %P Workgroup\n %b = OpVariable %P Workgroup",
          "OpCopyMemory %a %b", "WorkgroupMemoryExplicitLayoutKHR"},
+        {"OpCapability !5425", "%T = OpTypeVector %uint 5\n %P = OpTypePointer Private %T\n %v = OpVariable %P Private",
+         "%r = OpLoad %T %v", "LongVectorEXT"},
     };
     for (size_t i = 0; i < COUNT(rows); i++) {
         expect_of_assembly(rows[i].header, rows[i].globals, rows[i].body, CODEGEN_UNSUPPORTED, rows[i].name);

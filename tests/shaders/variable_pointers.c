@@ -88,3 +88,17 @@ Test(variable_pointers, into_buffers_as_pointers)
     shader_check(&(Shader){into_buffers, .file = "assembly/variable_pointers.spvasm", .environment = "vulkan1.2",
                            .buffers_are_pointers = true});
 }
+
+SHADER_TEST(variable_pointers, a_difference_needs_no_stride, .file = "assembly/variable_pointers.spvasm",
+            .environment = "vulkan1.2")
+{
+    script_bind(s, (SimResource){0, 0, .size = 4 * WORDS});
+    script_bind(s, (SimResource){0, 1, .size = 4 * WORDS});
+    script_line(
+        s, "%i = OpBitwiseAnd %uint %a %u3\n %k = OpBitwiseAnd %uint %b %u3\n"
+           "%row_i = OpAccessChain %buffer_Row %by_rows %u0 %i\n %row_k = OpAccessChain %buffer_Row %by_rows %u0 %k\n"
+           "%at_i = OpAccessChain %plain_uint %first %u0 %i\n %at_k = OpAccessChain %plain_uint %first %u0 %k");
+    int distance = (int)(s->in.a & 3) - (int)(s->in.b & 3);
+    expect_int(s, "OpPtrDiff %int %row_i %row_k", distance);
+    expect_int(s, "OpPtrDiff %int %at_i %at_k", distance);
+}
