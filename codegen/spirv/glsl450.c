@@ -1,6 +1,7 @@
 /* GLSL.std.450: its dispatch, and the functions that look at whole vectors. */
 #include <spirv/unified1/GLSL.std.450.h>
 
+#include "codegen/fold/long.h"
 #include "codegen/spirv/elementary.h"
 
 enum { FIRST_ARGUMENT = 5, MAX_COMPONENTS = 4 };
@@ -46,13 +47,25 @@ static void apply_elementary(Translator *t, const Elementary *function)
     }
 }
 
+static Value nearest_int32(Builder *b, Long x)
+{
+    x = long_binary(b, IR_SMIN, x, long_constant(b, INT32_MAX));
+    return long_binary(b, IR_SMAX, x, long_constant(b, (uint64_t)INT32_MIN)).low;
+}
+
+/* Any exponent is allowed, so the low dword of a 64-bit one will not do. */
 static void load_exponent(Translator *t)
 {
     uint32_t count = spirv_expect_result(t, TYPE_FLOAT, 0);
     t->extension = EXTEND_SIGNED;
     const Value *x = floats(t, 0, count), *exponent = spirv_vector(t, FIRST_ARGUMENT + 1, TYPE_INT, count);
-    for (uint32_t i = 0; i < count; i++)
-        t->result[i] = ir_binary(t->b, IR_LDEXP, x[i], exponent[i]);
+    Data whole = spirv_data(t, FIRST_ARGUMENT + 1);
+    for (size_t i = 0; i < count; i++) {
+        Value power = exponent[i];
+        if (whole.type->width == 64)
+            power = nearest_int32(t->b, (Long){power, whole.scalars[2 * i + 1]});
+        t->result[i] = ir_binary(t->b, IR_LDEXP, x[i], power);
+    }
 }
 
 /* Modf and Frexp give their second part through a pointer, or in a struct. */

@@ -181,7 +181,7 @@ static void step_into_array(Translator *t, Pointer *pointer, uint32_t word, Valu
     pointer->type = pointer->type->element;
 }
 
-/* OpPtrAccessChain's first index counts whole pointees, and may be negative. */
+/* OpPtrAccessChain's first index counts whole pointees, and is signed whatever its type. */
 static void step_to_neighbour(Translator *t, Pointer *pointer)
 {
     uint32_t stride = pointer_stride(t, t->ids[t->instruction[3]].type);
@@ -212,8 +212,11 @@ static void access_chain(Translator *t)
     *pointer = *spirv_pointer(t, 3);
 
     bool has_element = t->op == SpvOpPtrAccessChain || t->op == SpvOpInBoundsPtrAccessChain;
-    if (has_element)
+    if (has_element) {
+        t->extension = EXTEND_SIGNED;
         step_to_neighbour(t, pointer);
+        t->extension = EXTEND_BY_TYPE;
+    }
     pointer->handle.is_non_uniform |= spirv_is_non_uniform(t, 2);
 
     for (uint32_t word = 4 + has_element; word < t->length; word++) {

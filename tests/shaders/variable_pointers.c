@@ -25,6 +25,9 @@ static void into_buffers(Script *s)
     expect_uint(s, script_text(s, "OpLoad %%uint %s", script_define(s, "OpLoad %%buffer_uint %%kept")), p[step]);
     expect_uint(s, "OpArrayLength %uint %chosen 0", WORDS + !(a & 1));
     expect_int(s, "OpPtrDiff %int %near %p", step);
+    script_line(s,
+                "%narrow_step = OpUConvert %ushort %step\n %as_near = OpPtrAccessChain %buffer_uint %p %narrow_step");
+    expect_uint(s, "OpLoad %uint %as_near", p[step]);
     expect_bool(s, "OpPtrEqual %bool %p %at_i", a & 1);
     expect_bool(s, "OpPtrNotEqual %bool %p %near", step != 0);
     expect_bool(s, "OpPtrEqual %bool %or_null %no_word", a & 1);

@@ -122,6 +122,19 @@ SHADER_TEST(wide_integers, carries_and_bits_of_every_width, WIDE_ASSEMBLY, .skip
     }
 }
 
+SHADER_TEST(wide_integers, an_exponent_counts_with_all_its_bits, WIDE_ASSEMBLY)
+{
+    /* Either a small exponent, or one far below the least with the same low dword. */
+    script_line(s, "%low = OpBitFieldSExtract %uint %a %u0 %u5\n %small = OpSConvert %ulong %low\n"
+                   "%bit = OpBitwiseAnd %uint %b %u1\n %long_bit = OpUConvert %ulong %bit\n"
+                   "%far = OpShiftLeftLogical %ulong %long_bit %u40\n %power = OpISub %ulong %small %far\n"
+                   "%single = OpConvertUToF %float %u3\n %twin = OpConvertUToF %double %u3");
+    double wanted = s->in.b & 1 ? 0 : ldexp(3, (int)sign_extended(s->in.a & 31, 5));
+    expect_float(s, "OpExtInst %float %glsl Ldexp %single %power", wanted);
+    const char *scaled = script_define(s, "OpExtInst %%double %%glsl Ldexp %%twin %%power");
+    expect_float(s, script_text(s, "OpFConvert %%float %s", scaled), wanted);
+}
+
 /* The selector keeps two low bits and the top one. A signed type's literals are sign-extended. */
 static void switch_on(Script *s, const char *type, unsigned width, bool is_signed)
 {

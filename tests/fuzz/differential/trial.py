@@ -4,6 +4,7 @@ import os
 import struct
 import subprocess
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from .tree import Edits, Type, indent
 
 SUFFIXES = {"compute": "comp", "vertex": "vert", "fragment": "frag"}
 PATIENCE = 600  # seconds; it only turns a hang into a failure
+LAVAPIPE_PATIENCE = 60  # for one program, since the odd one keeps Mesa busy for good
 
 # Nearly all of lavapipe's time goes to LLVM, which is quickest without optimisations and on short vectors.
 QUICK_LAVAPIPE = {"GALLIVM_PERF": "nopt,no_quad_lod,no_aos_sampling,no_rho_approx", "LP_NATIVE_VECTOR_WIDTH": "128"}
@@ -99,8 +101,21 @@ def newer_mesa() -> Path | None:
     return root if root.is_dir() else None
 
 
+def run_while_writing(command: list[str | Path], outputs: list[Path], environment: dict[str, str]) -> str:
+    """Returns why it ended."""
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, errors="replace",
+                          env=environment) as process:
+        written, before = 0, -1
+        while written > before:
+            with suppress(subprocess.TimeoutExpired):
+                return process.communicate(timeout=LAVAPIPE_PATIENCE)[1].strip() or f"exit status {process.returncode}"
+            written, before = sum(output.exists() for output in outputs), written
+        process.kill()
+    return "it hangs"
+
+
 def run_on_lavapipe(build: Path, trials: list[Trial], mesa: Path | None) -> None:
-    """Sets each one's reference, from that Mesa or else the system's. After a crash, it goes on with the next."""
+    """Sets each one's reference, from that Mesa or else the system's. It goes on after a crash or a hang."""
     environment = QUICK_LAVAPIPE | dict(os.environ)
     command: list[str | Path] = [build / "shaderd-lavapipe"]
     if mesa:
@@ -109,7 +124,8 @@ def run_on_lavapipe(build: Path, trials: list[Trial], mesa: Path | None) -> None
         environment["VK_ICD_FILENAMES"] = str(next(mesa.glob("usr/share/vulkan/icd.d/lvp_icd*.json")))
     pending = [trial for trial in trials if trial.file("job").exists()]
     while pending:
-        _, cause = run(command + [each.file(kind) for each in pending for kind in ("job", "out")], env=environment)
+        files = [each.file(kind) for each in pending for kind in ("job", "out")]
+        cause = run_while_writing([*command, *files], files[1::2], environment)
         while pending and pending[0].file("out").exists():
             pending[0].reference = read_result(pending[0].file("out"))
             del pending[0]
