@@ -32,7 +32,8 @@ class Work(FarmTest):
         requests = [*variants(100), pair(state=STATE), request(target="gfx1100"), request(emit="asm")]
 
         results = first.run(requests)
-        self.assertEqual([first.stats()[key] for key in ("compiles", "farm_compiles", "farm_nodes")], [0, 103, 2])
+        self.assertEqual([first.stats()[key] for key in ("compiles", "farm_compiles")], [0, 103])
+        wait_until(lambda: first.stats()["farm_nodes"] == 2)  # a node answers one roll call a tick
         self.assertTrue(all(result["compile_us"] > 0 for result in results))
         self.assertEqual(sum(node.stats()["compiles"] for node in nodes), 103)
         self.assert_right(first, requests, results, "farm")
