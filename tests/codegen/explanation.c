@@ -136,6 +136,26 @@ Test(explanation, gives_each_lane_mode_its_reason)
     free(module.data);
 }
 
+Test(explanation, says_which_unchecked_load_helper_lanes_must_skip)
+{
+    Bytes module = tools_compile_stage("#version 450\n"
+                                       "#extension GL_EXT_buffer_reference : require\n"
+                                       "layout(buffer_reference) buffer Floats { float f[]; };\n"
+                                       "layout(push_constant) uniform Push { Floats far; };\n"
+                                       "layout(location = 0) in vec2 at;\n"
+                                       "layout(location = 0) out vec4 colour;\n"
+                                       "layout(binding = 0) uniform sampler2D image;\n"
+                                       "void main() {\n"
+                                       "    far.f[0] = at.x;\n"
+                                       "    float x = far.f[int(at.x)], y = far.f[int(at.y)];\n"
+                                       "    colour = texture(image, vec2(x)) + y;\n"
+                                       "}\n",
+                                       ".frag", "vulkan1.2");
+    EXPECT_LINES(explain(module, NULL), "global_load.*\\| WQM: its result is read in helper lanes \\|",
+                 "global_load.*\\| Exact: helper lanes may lack its address \\|");
+    free(module.data);
+}
+
 Test(explanation, ends_with_what_limits_occupancy)
 {
     Bytes module = tools_compile_glsl("#version 450\n"
